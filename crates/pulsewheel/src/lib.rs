@@ -1,0 +1,33 @@
+//! The clock and scheduler of a game server: exact timers that survive overload.
+//!
+//! Events are plain values. The host pulls the ones that are due, so a handler has the whole
+//! world and the whole scheduler to work with.
+//!
+//! ```
+//! use pulsewheel::{Scheduler, Ticks, Timer};
+//!
+//! let mut scheduler = Scheduler::new();
+//! let goblin = scheduler.add_owner(17);
+//! scheduler.schedule(Ticks(2), "the door closes")?;
+//! scheduler.schedule(Timer::after(Ticks(1)).owner(goblin), "the goblin flees")?;
+//! scheduler.remove_owner(goblin)?; // its timers die with it
+//!
+//! let mut seen = Vec::new();
+//! for _ in 0..3 {
+//!     scheduler.run_tick(|_, fired| seen.push(fired.event));
+//! }
+//! assert_eq!(seen, ["the door closes"]);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! Start at [`Scheduler`]. [`Config`] says what happens under overload.
+
+mod scheduler;
+mod storage;
+mod time;
+
+pub use scheduler::{
+    Callback, Cancelled, Config, ConfigError, Corruption, Cut, Error, Event, EventId, Every, Fired,
+    Host, Owner, PassReport, Refused, Scheduler, Stop, Timer, TimerInfo,
+};
+pub use time::{Clock, ManualClock, Rate, RateError, Tick, Ticks};

@@ -1,0 +1,148 @@
+//! How timers begin and end. Everything is checked before anything is changed.
+//!
+//! The path of a plain timer is inlined into the caller, where the tests for links and repeats
+//! fold away.
+
+use super::cadence::Cadence;
+use super::record::Record;
+use super::wheel::MAX_ITEMS;
+use super::{Error, Event, EventId, Every, Refused, Scheduler, Timer};
+use crate::time::Tick;
+
+/// Which checks a new timer is excused from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Admission {
+    Ordinary,
+    /// It may exceed `max_pending`, and take the key of the timer in this slot.
+    Replacing(u32),
+}
+
+impl<E: Event> Scheduler<E> {
+    /// Arms a timer that fires once. A refusal hands the event back.
+    #[inline(always)]
+    pub fn schedule(&mut self, timer: impl Into<Timer>, event: E) -> Result<EventId, Refused<E>> {
+        self.arm(timer.into(), None, Admission::Ordinary, event)
+    }
+
+    /// Arms a timer that first fires at `timer`, and then as `every` says, under one id.
+    ///
+    /// It is re-armed as each run is handed out, so the handler can cancel or move it.
+    pub fn repeat(
+        &mut self,
+        timer: impl Into<Timer>,
+        every: Every,
+        event: E,
+    ) -> Result<EventId, Refused<E>>
+    where
+        E: Clone,
+    {
+        self.clone_event = Some(E::clone);
+        self.arm(timer.into(), Some(every), Admission::Ordinary, event)
+    }
+
+    /// Swaps a pending timer for a new one-shot, and drops the old event. If the new timer is
+    /// refused, the old one stays.
+    ///
+    /// The new timer inherits nothing, but may take the old one's key. `max_pending` never refuses it.
+    pub fn replace(
+        &mut self,
+        id: EventId,
+        timer: impl Into<Timer>,
+        event: E,
+    ) -> Result<EventId, Refused<E>> {
+        let old = match self.slot(id) {
+            Ok(old) => old,
+            Err(reason) => return Err(Refused { reason, event }),
+        };
+        let new = self.arm(timer.into(), None, Admission::Replacing(old), event)?;
+        self.disarm(old);
+        Ok(new)
+    }
+
+    /// Removes a pending timer, and returns its event.
+    #[inline(always)]
+    pub fn cancel(&mut self, id: EventId) -> Result<E, Error> {
+        let index = self.slot(id)?;
+        Ok(self.disarm(index))
+    }
+
+    #[inline(always)]
+    fn arm(
+        &mut self,
+        timer: Timer,
+        every: Option<Every>,
+        admission: Admission,
+        event: E,
+    ) -> Result<EventId, Refused<E>> {
+        let wanted = match self.admit(&timer, every, admission) {
+            Ok(wanted) => wanted,
+            Err(reason) => return Err(Refused { reason, event }),
+        };
+        let index = self.timers.next_index();
+        let link = timer
+            .links
+            .any()
+            .then(|| self.relations.attach(index, timer.links));
+        let frozen = self.relations.owner_is_paused(link);
+        let floor = self.agenda.floor(frozen);
+        let mut deadline = wanted.max(floor);
+        let cadence = every.map(|every| {
+            let cadence;
+            (cadence, deadline) = Cadence::start(every, deadline, floor, &mut self.dealer);
+            self.cadences.insert(cadence)
+        });
+        let mut record = Record::new(timer.urgent, link, cadence);
+        self.agenda.file(index, &mut record, deadline, frozen);
+        let handle = self.timers.insert(record, event);
+        Ok(self.id(handle))
+    }
+
+    /// Returns the deadline that was asked for.
+    #[inline(always)]
+    fn admit(
+        &self,
+        timer: &Timer,
+        every: Option<Every>,
+        admission: Admission,
+    ) -> Result<Tick, Error> {
+        if timer.links.any() {
+            self.relations.validate(&timer.links)?;
+        }
+        let wanted = timer.when.deadline(self.now())?;
+        every.map_or(Ok(()), Every::validate)?;
+        if let Some(key) = timer.links.key
+            && let Some(holder) = self.relations.keyed(timer.links.owner, key)
+            && admission != Admission::Replacing(holder)
+        {
+            return Err(Error::Duplicate(self.id_at(holder)));
+        }
+        if admission == Admission::Ordinary && self.len() >= self.max_pending {
+            return Err(Error::Full);
+        }
+        if self.timers.next_index() >= MAX_ITEMS {
+            return Err(Error::Exhausted);
+        }
+        Ok(wanted)
+    }
+
+    /// Removes the timer in a live slot.
+    #[inline(always)]
+    pub(super) fn disarm(&mut self, index: u32) -> E {
+        let record = self.timers[index];
+        let event = self.timers.remove(index);
+        self.agenda.unfile(&record);
+        self.free_parts(&record);
+        event
+    }
+
+    /// Frees what a finished timer kept outside its slot.
+    #[inline(always)]
+    pub(super) fn free_parts(&mut self, record: &Record) {
+        if let Some(link) = record.link {
+            self.relations.detach(link);
+        }
+        if let Some(cadence) = record.cadence {
+            self.cadences.remove(cadence);
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The policy for overload: how far a pass may go, given the debt that it opens with.
+
+use super::Config;
+use crate::time::nanos;
+
+/// Debt is planned to be repaid within this many passes.
+const WINDOW: u8 = 4;
+
+/// The weight of history in the mean cost; a new sample has weight 1.
+const COST_HISTORY: u64 = 15;
+
+pub(crate) const NO_LIMIT: u64 = u64::MAX;
+
+/// A count of events and a time in nanoseconds. Either may be [`NO_LIMIT`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Limits {
+    pub(crate) events: u64,
+    pub(crate) time: u64,
+}
+
+#[derive(Debug)]
+pub(crate) struct Budget {
+    base: Limits,
+    catch_up: Limits,
+    /// Where the urgent share ends.
+    pub(crate) share: Limits,
+    /// Passes left in which to repay the debt, while there is some.
+    pub(crate) window: Option<u8>,
+    /// A moving average of handler time, in nanoseconds.
+    pub(crate) mean_cost: Option<u64>,
+}
+
+impl Budget {
+    pub(crate) fn new(config: &Config) -> Budget {
+        let (events, time) = (u64::from(config.event_budget), nanos(config.time_budget));
+        let percent = u64::from(config.urgent_share);
+        let share_of = |base: u64| match (percent, base) {
+            (0, _) => 0,
+            (_, 0) => NO_LIMIT,
+            _ => (base * percent).div_ceil(100),
+        };
+        let zero_is_off = |base| if base == 0 { NO_LIMIT } else { base };
+        Budget {
+            base: Limits {
+                events: zero_is_off(events),
+                time: zero_is_off(time),
+            },
+            catch_up: Limits {
+                events: config.catch_up_events.into(),
+                time: nanos(config.catch_up_time),
+            },
+            share: Limits {
+                events: share_of(events),
+                time: share_of(time),
+            },
+            window: None,
+            mean_cost: None,
+        }
+    }
+
+    pub(crate) fn is_timed(&self) -> bool {
+        self.base.time != NO_LIMIT
+    }
+
+    /// The limits for a pass that opens with `debt` overdue events.
+    pub(crate) fn limits(&self, debt: u64) -> Limits {
+        let Some(passes) = self.window.map(u64::from) else {
+            return self.base;
+        };
+        let events = debt.div_ceil(passes).min(self.catch_up.events);
+        let time = self.cost_of(debt).div_ceil(passes).min(self.catch_up.time);
+        Limits {
+            events: self.base.events.saturating_add(events),
+            time: self.base.time.saturating_add(time),
+        }
+    }
+
+    /// How long this many events are likely to take, in nanoseconds.
+    pub(crate) fn cost_of(&self, events: u64) -> u64 {
+        events.saturating_mul(self.mean_cost.unwrap_or(0))
+    }
+
+    #[inline]
+    pub(crate) fn record_cost(&mut self, sample: u64) {
+        let history = self
+            .mean_cost
+            .unwrap_or(sample)
+            .saturating_mul(COST_HISTORY);
+        self.mean_cost = Some(history.saturating_add(sample) / (COST_HISTORY + 1));
+    }
+
+    /// Moves the window on after a pass that left `deferred` events.
+    pub(crate) fn end_pass(&mut self, deferred: u64) {
+        self.window = (deferred > 0).then(|| match self.window.unwrap_or(WINDOW) {
+            1 => WINDOW,
+            passes => passes - 1,
+        });
+    }
+
+    pub(crate) fn window_is_valid(&self, debt: u64) -> bool {
+        self.window
+            .map_or(debt == 0, |passes| (1..=WINDOW).contains(&passes))
+    }
+}

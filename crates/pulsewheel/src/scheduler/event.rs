@@ -1,0 +1,54 @@
+//! What can be scheduled.
+
+/// A value that a timer carries. Most games use one enum.
+///
+/// ```
+/// enum Action { Think, Regenerate }
+///
+/// impl pulsewheel::Event for Action {
+///     fn kind(&self) -> &str {
+///         match self {
+///             Action::Think => "think",
+///             Action::Regenerate => "regenerate",
+///         }
+///     }
+/// }
+/// ```
+pub trait Event {
+    /// The name under which reports group this event. The default is the type's name.
+    fn kind(&self) -> &str {
+        std::any::type_name::<Self>()
+    }
+}
+
+macro_rules! named_by_type {
+    ($($type:ty),+) => { $(impl Event for $type {})+ };
+}
+
+named_by_type!(
+    (),
+    u8,
+    u16,
+    u32,
+    u64,
+    u128,
+    usize,
+    i8,
+    i16,
+    i32,
+    i64,
+    i128,
+    isize
+);
+
+impl Event for &'static str {
+    fn kind(&self) -> &str {
+        self
+    }
+}
+
+impl Event for String {
+    fn kind(&self) -> &str {
+        self
+    }
+}

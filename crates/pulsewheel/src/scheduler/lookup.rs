@@ -1,0 +1,95 @@
+//! Finding pending timers, and reading them.
+
+use super::timer::Links;
+use super::{Error, Event, EventId, Owner, Scheduler, TimerInfo};
+use crate::storage::{Handle, Missing};
+use crate::time::Ticks;
+
+impl<E: Event> Scheduler<E> {
+    /// The event of a pending timer.
+    #[inline]
+    pub fn get(&self, id: EventId) -> Option<&E> {
+        Some(self.timers.live(self.slot(id).ok()?).2)
+    }
+
+    /// The event of a pending timer, to change. Later runs of a repeat see the change.
+    #[inline]
+    pub fn get_mut(&mut self, id: EventId) -> Option<&mut E> {
+        let index = self.slot(id).ok()?;
+        Some(self.timers.live_mut(index).1)
+    }
+
+    /// The state of a pending timer.
+    pub fn info(&self, id: EventId) -> Option<TimerInfo> {
+        Some(self.info_at(self.slot(id).ok()?))
+    }
+
+    /// Ticks until a pending timer is due; zero when it is due or late.
+    pub fn remaining(&self, id: EventId) -> Option<Ticks> {
+        Some(self.agenda.remaining(&self.timers[self.slot(id).ok()?]))
+    }
+
+    /// The pending timer with this owner and [key](crate::Timer::key).
+    pub fn find(&self, owner: Option<Owner>, key: u64) -> Option<EventId> {
+        if let Some(owner) = owner {
+            self.relations.live(owner).ok()?;
+        }
+        self.relations
+            .keyed(owner, key)
+            .map(|index| self.id_at(index))
+    }
+
+    /// Every pending timer. The order is not that of firing, but equal calls give an equal one.
+    pub fn pending(&self) -> impl Iterator<Item = (EventId, &E)> {
+        self.timers
+            .iter()
+            .map(|(handle, _, event)| (self.id(handle), event))
+    }
+
+    /// The slot of a pending timer.
+    #[inline(always)]
+    pub(super) fn slot(&self, id: EventId) -> Result<u32, Error> {
+        if id.tag != self.relations.tag {
+            return Err(Error::Invalid);
+        }
+        match self.timers.find(id.handle) {
+            Ok(_) => Ok(id.handle.index),
+            Err(Missing::Removed) => Err(Error::Inactive),
+            Err(Missing::Reused) => Err(Error::Stale),
+            Err(Missing::NeverIssued) => Err(Error::Invalid),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn id(&self, handle: Handle) -> EventId {
+        EventId {
+            handle,
+            tag: self.relations.tag,
+        }
+    }
+
+    #[inline]
+    pub(super) fn id_at(&self, index: u32) -> EventId {
+        self.id(self.timers.live(index).0)
+    }
+
+    pub(super) fn info_at(&self, index: u32) -> TimerInfo {
+        let record = &self.timers[index];
+        let Links {
+            owner,
+            target,
+            tie,
+            key,
+        } = self.relations.links(record.link);
+        TimerInfo {
+            remaining: self.agenda.remaining(record),
+            paused: record.is_frozen(),
+            urgent: record.is_urgent(),
+            every: record.cadence.map(|cadence| self.cadences[cadence].every),
+            key,
+            owner,
+            target,
+            tie,
+        }
+    }
+}

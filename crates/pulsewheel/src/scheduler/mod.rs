@@ -1,0 +1,162 @@
+//! Exact timers: each event runs once, in one defined order, however late.
+//!
+//! [`Scheduler`] joins four parts: the arena of timers, the `agenda` that knows when each is due,
+//! the `relations` that know whose each is, and the `pass` that decides how many run now. Its
+//! methods are in `arming`, `moving`, `ownership`, `lookup`, `dispatch` and `invariants`.
+
+mod agenda;
+mod arming;
+mod budget;
+mod cadence;
+mod callback;
+mod config;
+mod dispatch;
+mod error;
+mod event;
+mod host;
+mod id;
+mod invariants;
+mod lookup;
+mod moving;
+mod ownership;
+mod pass;
+mod record;
+mod relations;
+mod report;
+mod timer;
+mod wheel;
+
+use std::fmt;
+
+pub use callback::Callback;
+pub use config::{Config, ConfigError};
+pub use error::{Corruption, Error, Refused};
+pub use event::Event;
+pub use host::Host;
+pub use id::{EventId, Owner};
+pub use report::{Cancelled, Cut, Fired, PassReport, Stop, TimerInfo};
+pub use timer::{Every, Timer};
+
+use crate::storage::{Arena, Pool};
+use crate::time::{Clock, Tick, Ticks, Timebase};
+use agenda::Agenda;
+use cadence::{Cadence, Dealer};
+use id::Tag;
+use pass::Pass;
+use record::Record;
+use relations::Relations;
+
+/// Holds timers, and hands out their events tick by tick.
+///
+/// | To | Call |
+/// |---|---|
+/// | arm | [`schedule`](Self::schedule), [`repeat`](Self::repeat), [`replace`](Self::replace) |
+/// | change | [`cancel`](Self::cancel), [`reschedule_at`](Self::reschedule_at), [`hasten_by`](Self::hasten_by), [`delay_by`](Self::delay_by), [`pause`](Self::pause), [`set_every`](Self::set_every) |
+/// | look | [`info`](Self::info), [`remaining`](Self::remaining), [`find`](Self::find), [`pending`](Self::pending) |
+/// | follow an entity | [`add_owner`](Self::add_owner), [`pause_owner`](Self::pause_owner), [`remove_owner`](Self::remove_owner) |
+/// | run a tick | [`run_tick`](Self::run_tick), or [`next_due`](Self::next_due) until `None` and then [`advance`](Self::advance) |
+///
+/// Events come in order of deadline, then priority, then the order in which they were armed. Each
+/// tick has one *pass*, which stops when nothing is due or a limit in the [`Config`] is reached.
+///
+/// ```
+/// use pulsewheel::{Every, Scheduler, Ticks};
+///
+/// let mut scheduler = Scheduler::new();
+/// scheduler.repeat(Ticks(0), Every::rate(Ticks(4)), "regenerate")?;
+///
+/// let mut runs = 0;
+/// for _ in 0..12 {
+///     while let Some(_fired) = scheduler.next_due() {
+///         runs += 1;
+///     }
+///     scheduler.advance();
+/// }
+/// assert_eq!(runs, 3);
+/// # Ok::<(), pulsewheel::Error>(())
+/// ```
+pub struct Scheduler<E> {
+    timers: Arena<Record, E>,
+    agenda: Agenda,
+    relations: Relations,
+    pass: Pass,
+    cadences: Pool<Cadence>,
+    dealer: Dealer,
+    /// Set by the first repeat, so that only those who repeat need `E: Clone`.
+    clone_event: Option<fn(&E) -> E>,
+    max_pending: usize,
+    in_handler: bool,
+    /// Room to sort an owner's timers: remaining time, sequence and slot.
+    scratch: Vec<(Ticks, u64, u32)>,
+}
+
+impl<E: Event> Scheduler<E> {
+    /// A scheduler with the default [`Config`].
+    pub fn new() -> Self {
+        Self::assemble(&Config::default(), Timebase::system())
+    }
+
+    /// A scheduler that measures its passes on the system's clock.
+    pub fn with_config(config: Config) -> Result<Self, ConfigError> {
+        config.validate()?;
+        Ok(Self::assemble(&config, Timebase::system()))
+    }
+
+    /// A scheduler that measures its passes on `clock`.
+    pub fn with_clock(config: Config, clock: impl Clock + 'static) -> Result<Self, ConfigError> {
+        config.validate()?;
+        Ok(Self::assemble(&config, Timebase::supplied(clock)))
+    }
+
+    fn assemble(config: &Config, clock: Timebase) -> Self {
+        if config.time_budget.is_zero() && config.event_budget == 0 {
+            tracing::warn!("the scheduler is unbounded: a burst of events will make its tick long");
+        }
+        Scheduler {
+            timers: Arena::default(),
+            agenda: Agenda::new(config.start_at, config.priorities),
+            relations: Relations::new(Tag::fresh()),
+            pass: Pass::new(config, clock),
+            cadences: Pool::default(),
+            dealer: Dealer::new(config.seed),
+            clone_event: None,
+            max_pending: config.max_pending,
+            in_handler: false,
+            scratch: Vec::new(),
+        }
+    }
+
+    /// The current tick.
+    #[inline]
+    pub fn now(&self) -> Tick {
+        self.agenda.now
+    }
+
+    /// How many timers are pending, paused ones too.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.timers.len()
+    }
+
+    /// Whether no timer is pending.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+impl<E: Event> Default for Scheduler<E> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<E> fmt::Debug for Scheduler<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Scheduler")
+            .field("now", &self.agenda.now)
+            .field("pending", &self.timers.len())
+            .field("owners", &self.relations.owners.len())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,97 @@
+//! Changing when a pending timer fires. A timer that moves gets a fresh sequence, so it goes behind
+//! the others of its new deadline.
+
+use super::timer::When;
+use super::{Error, Event, EventId, Every, Scheduler};
+use crate::time::{Tick, Ticks};
+
+impl<E: Event> Scheduler<E> {
+    /// Moves a timer to `tick`. A repeat goes on from there.
+    pub fn reschedule_at(&mut self, id: EventId, tick: Tick) -> Result<(), Error> {
+        self.reschedule(id, When::At(tick))
+    }
+
+    /// Moves a timer to `delay` ticks from now. A repeat goes on from there.
+    pub fn reschedule_after(&mut self, id: EventId, delay: Ticks) -> Result<(), Error> {
+        self.reschedule(id, When::After(delay))
+    }
+
+    /// Brings a timer forward, at most to the earliest tick that can still take it. One that is
+    /// due or late stays where it is.
+    pub fn hasten_by(&mut self, id: EventId, ticks: Ticks) -> Result<(), Error> {
+        let index = self.slot(id)?;
+        let record = &self.timers[index];
+        let old = self.agenda.deadline(record);
+        let new = (old - ticks).max(self.agenda.floor(record.is_frozen()));
+        if new < old {
+            self.move_to(index, new);
+        }
+        Ok(())
+    }
+
+    /// Adds to a timer's remaining time, stopping at [`Tick::LAST_DEADLINE`].
+    pub fn delay_by(&mut self, id: EventId, ticks: Ticks) -> Result<(), Error> {
+        let index = self.slot(id)?;
+        self.delay(index, ticks);
+        Ok(())
+    }
+
+    /// Changes how a repeat goes on. Its next run stays where it is, and is the first of the new
+    /// count, so refreshing a poison does not lose its beat.
+    pub fn set_every(&mut self, id: EventId, every: Every) -> Result<(), Error> {
+        let index = self.slot(id)?;
+        every.validate()?;
+        let cadence = self.timers[index].cadence.ok_or(Error::NotRepeating)?;
+        self.cadences[cadence].change(every);
+        Ok(())
+    }
+
+    /// Freezes a timer's remaining time. Pausing it again does nothing.
+    pub fn pause(&mut self, id: EventId) -> Result<(), Error> {
+        let index = self.slot(id)?;
+        let record = &mut self.timers[index];
+        record.set_paused(true);
+        self.agenda.freeze(record);
+        Ok(())
+    }
+
+    /// Undoes [`pause`](Self::pause). The timer runs again unless its owner is paused.
+    pub fn resume(&mut self, id: EventId) -> Result<(), Error> {
+        let index = self.slot(id)?;
+        self.timers[index].set_paused(false);
+        self.thaw(index);
+        Ok(())
+    }
+
+    fn reschedule(&mut self, id: EventId, when: When) -> Result<(), Error> {
+        let index = self.slot(id)?;
+        self.move_to(index, when.deadline(self.now())?);
+        if let Some(cadence) = self.timers[index].cadence {
+            self.cadences[cadence].offset = 0;
+        }
+        Ok(())
+    }
+
+    pub(super) fn delay(&mut self, index: u32, ticks: Ticks) {
+        if ticks > Ticks(0) {
+            let remaining = self.agenda.remaining(&self.timers[index]);
+            self.move_to(index, self.now() + remaining + ticks);
+        }
+    }
+
+    /// Re-arms a frozen timer, if nothing holds it any more.
+    pub(super) fn thaw(&mut self, index: u32) {
+        let record = &mut self.timers[index];
+        if record.is_frozen() && !record.is_paused() && !self.relations.owner_is_paused(record.link)
+        {
+            let deadline = self.agenda.deadline(record);
+            self.agenda.refile(index, record, deadline, false);
+        }
+    }
+
+    fn move_to(&mut self, index: u32, deadline: Tick) {
+        let record = &mut self.timers[index];
+        self.agenda
+            .refile(index, record, deadline, record.is_frozen());
+    }
+}

@@ -1,0 +1,230 @@
+//! The policy of one pass: which lane gives the next event, and when to stop. It sees only the
+//! first deadline of each lane and the clock.
+
+use std::time::Duration;
+
+use super::budget::{Budget, Limits, NO_LIMIT};
+use super::{Config, Cut, PassReport, Stop};
+use crate::time::{Tick, Ticks, Timebase};
+
+/// From this lateness on, urgent timers go after ordinary ones of the same deadline, so that a
+/// stream of them cannot starve the rest.
+const URGENCY_LAPSES: Ticks = Ticks(2);
+
+/// Each priority has a wheel of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Lane {
+    Ordinary,
+    Urgent,
+}
+
+/// The deadline of the first due event in each lane.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Heads {
+    pub(crate) ordinary: Option<Tick>,
+    pub(crate) urgent: Option<Tick>,
+}
+
+impl Heads {
+    fn first(self, now: Tick) -> Option<Lane> {
+        let Some(urgent) = self.urgent else {
+            return self.ordinary.map(|_| Lane::Ordinary);
+        };
+        let ordinary_first = self.ordinary.is_some_and(|ordinary| {
+            ordinary < urgent || (ordinary == urgent && now - urgent >= URGENCY_LAPSES)
+        });
+        Some(if ordinary_first {
+            Lane::Ordinary
+        } else {
+            Lane::Urgent
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Phase {
+    Closed,
+    Share,
+    InOrder { share_ran: u64 },
+    Stopped(Cut),
+}
+
+#[derive(Debug)]
+pub(crate) struct Pass {
+    ran: u64,
+    /// Until this many have run, the ordinary lane is next and nothing needs deciding.
+    plain_until: u64,
+    /// Whether a handler is out, and being timed.
+    timing: bool,
+    phase: Phase,
+    opened_at: u64,
+    elapsed: u64,
+    limits: Limits,
+    share: Limits,
+    replaying: Option<Cut>,
+    pub(crate) next_replay: Option<Cut>,
+    pub(crate) budget: Budget,
+    pub(crate) clock: Timebase,
+}
+
+impl Pass {
+    pub(crate) fn new(config: &Config, clock: Timebase) -> Pass {
+        let budget = Budget::new(config);
+        Pass {
+            ran: 0,
+            plain_until: 0,
+            timing: false,
+            phase: Phase::Closed,
+            opened_at: 0,
+            elapsed: 0,
+            limits: budget.limits(0),
+            share: budget.share,
+            replaying: None,
+            next_replay: None,
+            budget,
+            clock,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn is_open(&self) -> bool {
+        self.phase != Phase::Closed
+    }
+
+    pub(crate) fn open(&mut self, debt: u64) {
+        self.replaying = self.next_replay.take();
+        let untimed = |events| Limits {
+            events,
+            time: NO_LIMIT,
+        };
+        (self.limits, self.share) = match self.replaying {
+            Some(cut) => (untimed(cut.ran), untimed(cut.share)),
+            None => (self.budget.limits(debt), self.budget.share),
+        };
+        self.phase = Phase::Share;
+        (self.ran, self.elapsed) = (0, 0);
+        self.opened_at = self.clock.nanos();
+    }
+
+    /// Notes that the last handler has returned.
+    #[inline(always)]
+    pub(crate) fn lap(&mut self) {
+        if self.timing {
+            let cost = self.read_clock();
+            self.budget.record_cost(cost);
+            if self.elapsed >= self.limits.time {
+                self.plain_until = 0;
+            }
+        }
+    }
+
+    /// Brings `elapsed` up to date, and returns how much that added.
+    #[inline(always)]
+    fn read_clock(&mut self) -> u64 {
+        // Counters of different cores can disagree slightly, so never trust a step back.
+        let step = self
+            .clock
+            .nanos()
+            .saturating_sub(self.opened_at + self.elapsed);
+        self.elapsed += step;
+        step
+    }
+
+    /// Whether [`Pass::choose`] is sure to say `Ordinary`, given that such an event is due.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self) -> bool {
+        self.ran < self.plain_until
+    }
+
+    #[inline(always)]
+    pub(crate) fn count_event(&mut self) {
+        self.ran += 1;
+    }
+
+    /// The lane of the next event, or `None` once the pass has stopped.
+    pub(crate) fn choose(&mut self, heads: Heads, now: Tick) -> Option<Lane> {
+        if let Phase::Stopped(_) = self.phase {
+            return None;
+        }
+        let lane = heads
+            .first(now)
+            .ok_or(Stop::Drained)
+            .and_then(|first| self.admit(first, heads));
+        match lane {
+            Ok(_) => self.timing = self.budget.is_timed(),
+            Err(stop) => drop(self.stop(stop)),
+        }
+        lane.ok()
+    }
+
+    fn admit(&mut self, first: Lane, heads: Heads) -> Result<Lane, Stop> {
+        if let Some(cut) = self.replaying.filter(|cut| self.ran >= cut.ran) {
+            // More is due than in the recorded pass, so this one did not drain.
+            return Err(if cut.stop == Stop::Drained {
+                Stop::Events
+            } else {
+                cut.stop
+            });
+        }
+        if self.phase == Phase::Share {
+            if heads.urgent.is_some()
+                && self.ran < self.share.events
+                && self.elapsed < self.share.time
+            {
+                return Ok(Lane::Urgent);
+            }
+            // Time beyond the share is forgiven, and no limit is checked for this one event.
+            let forgiven = self.elapsed.saturating_sub(self.share.time);
+            self.limits.time = self.limits.time.saturating_add(forgiven);
+            self.phase = Phase::InOrder {
+                share_ran: self.ran,
+            };
+        } else if self.ran >= self.limits.events {
+            return Err(Stop::Events);
+        } else if self.elapsed >= self.limits.time {
+            return Err(Stop::Time);
+        }
+        if heads.urgent.is_none() {
+            self.plain_until = self.limits.events;
+        }
+        Ok(first)
+    }
+
+    fn stop(&mut self, stop: Stop) -> Cut {
+        let share = match self.phase {
+            Phase::Stopped(cut) => return cut,
+            Phase::InOrder { share_ran } => share_ran,
+            Phase::Closed | Phase::Share => self.ran,
+        };
+        if !self.timing && self.ran > 0 {
+            self.read_clock();
+        }
+        let cut = Cut {
+            share,
+            ran: self.ran,
+            stop,
+        };
+        (self.phase, self.timing, self.plain_until) = (Phase::Stopped(cut), false, 0);
+        cut
+    }
+
+    pub(crate) fn close(&mut self, tick: Tick, deferred: u64) -> PassReport {
+        self.lap();
+        let cut = self.stop(if deferred == 0 {
+            Stop::Drained
+        } else {
+            Stop::Host
+        });
+        self.phase = Phase::Closed;
+        self.budget.end_pass(deferred);
+        let elapsed = Duration::from_nanos(self.elapsed);
+        PassReport {
+            tick,
+            ran: cut.ran,
+            deferred,
+            stopped_by: cut.stop,
+            elapsed,
+            cut,
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! The lists of the coming ticks, found by the tick's low bits.
+
+use std::mem;
+
+use super::chunks::List;
+use crate::storage::{Checked, ensure};
+use crate::time::Tick;
+
+const WORD_BITS: usize = u64::BITS as usize;
+
+/// Holds any span of `width` ticks. The caller keeps track of which span that is.
+#[derive(Debug)]
+pub(super) struct Ring {
+    lists: Box<[List]>,
+    /// One bit for each list that has items.
+    occupied: Box<[u64]>,
+    occupied_count: usize,
+}
+
+impl Ring {
+    /// `width` is a power of two, and at least one word of bits.
+    pub(super) fn new(width: usize) -> Ring {
+        Ring {
+            lists: vec![List::EMPTY; width].into(),
+            occupied: vec![0; width / WORD_BITS].into(),
+            occupied_count: 0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn width(&self) -> u64 {
+        self.lists.len() as u64
+    }
+
+    #[inline]
+    fn index(&self, tick: Tick) -> usize {
+        tick.0 as usize & (self.lists.len() - 1)
+    }
+
+    /// Whoever fills or empties the list then calls [`Ring::flip_occupied`].
+    #[inline]
+    pub(super) fn list_mut(&mut self, tick: Tick) -> &mut List {
+        &mut self.lists[self.index(tick)]
+    }
+
+    pub(super) fn flip_occupied(&mut self, tick: Tick) {
+        let index = self.index(tick);
+        let (word, bit) = (
+            &mut self.occupied[index / WORD_BITS],
+            1 << (index % WORD_BITS),
+        );
+        *word ^= bit;
+        match *word & bit {
+            0 => self.occupied_count -= 1,
+            _ => self.occupied_count += 1,
+        }
+    }
+
+    /// Gives a tick that has no items a list that has some.
+    pub(super) fn put(&mut self, tick: Tick, list: List) {
+        *self.list_mut(tick) = list;
+        self.flip_occupied(tick);
+    }
+
+    pub(super) fn take(&mut self, tick: Tick) -> List {
+        let list = mem::replace(self.list_mut(tick), List::EMPTY);
+        if list.len > 0 {
+            self.flip_occupied(tick);
+        }
+        list
+    }
+
+    /// The first tick with items, searching once round from `start`.
+    pub(super) fn first_from(&self, start: Tick) -> Option<Tick> {
+        if self.occupied_count == 0 {
+            return None;
+        }
+        let mut tick = start.0;
+        loop {
+            let index = self.index(Tick(tick));
+            match self.occupied[index / WORD_BITS] >> (index % WORD_BITS) {
+                0 => tick += (WORD_BITS - index % WORD_BITS) as u64,
+                bits => return Some(Tick(tick + u64::from(bits.trailing_zeros()))),
+            }
+        }
+    }
+
+    /// The lists that have items, for the span that begins at `start`.
+    pub(super) fn lists_from(&self, start: Tick) -> impl Iterator<Item = (Tick, List)> {
+        (start.0..start.0 + self.width())
+            .map(|tick| (Tick(tick), self.lists[self.index(Tick(tick))]))
+            .filter(|(_, list)| *list != List::EMPTY)
+    }
+
+    pub(super) fn widen(&mut self, start: Tick, width: usize) {
+        let mut wider = Ring::new(width);
+        self.lists_from(start)
+            .for_each(|(tick, list)| wider.put(tick, list));
+        *self = wider;
+    }
+
+    pub(super) fn check(&self) -> Checked {
+        for (index, list) in self.lists.iter().enumerate() {
+            let marked = self.occupied[index / WORD_BITS] >> (index % WORD_BITS) & 1 == 1;
+            ensure!(
+                marked == (list.len > 0),
+                "the ring's mark for list {index} is wrong"
+            );
+        }
+        let occupied = self.lists.iter().filter(|list| list.len > 0).count();
+        ensure!(
+            occupied == self.occupied_count,
+            "the ring miscounts its occupied lists"
+        );
+        Ok(())
+    }
+}

@@ -1,0 +1,274 @@
+//! Slots behind handles that are never reused: each use of a slot has its own generation, and a
+//! slot whose generations have run out is retired.
+
+use std::mem;
+use std::num::NonZeroU32;
+use std::ops::{Index, IndexMut};
+
+use super::{Checked, ensure};
+
+const NO_SLOT: u32 = u32::MAX;
+
+/// One use of one slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Handle {
+    pub(crate) index: u32,
+    pub(crate) generation: NonZeroU32,
+}
+
+/// Why a handle leads nowhere.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Missing {
+    Removed,
+    Reused,
+    NeverIssued,
+}
+
+// The record and the value are separate fields so that the generation can fill the record's
+// padding, which makes a timer with an eight-byte event 32 bytes.
+#[derive(Debug)]
+enum Slot<R, V> {
+    Live {
+        generation: NonZeroU32,
+        record: R,
+        value: V,
+    },
+    Free {
+        generation: NonZeroU32,
+        next_free: u32,
+    },
+}
+
+/// Each live slot holds our record of a thing, and the user's value. Indexing gives the record.
+#[derive(Debug)]
+pub(crate) struct Arena<R, V = ()> {
+    slots: Vec<Slot<R, V>>,
+    first_free: u32,
+    len: usize,
+}
+
+impl<R, V> Default for Arena<R, V> {
+    fn default() -> Self {
+        Arena {
+            slots: Vec::new(),
+            first_free: NO_SLOT,
+            len: 0,
+        }
+    }
+}
+
+impl<R, V> Arena<R, V> {
+    #[inline]
+    pub(crate) fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The slot that the next `insert` will use.
+    #[inline]
+    pub(crate) fn next_index(&self) -> u32 {
+        match self.first_free {
+            NO_SLOT => self.slots.len() as u32,
+            index => index,
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn insert(&mut self, record: R, value: V) -> Handle {
+        let index = self.first_free;
+        let Some(slot) = self.slots.get_mut(index as usize) else {
+            return self.push(record, value);
+        };
+        let Slot::Free {
+            generation,
+            next_free,
+        } = *slot
+        else {
+            wrong_slot()
+        };
+        let generation = generation.saturating_add(1);
+        *slot = Slot::Live {
+            generation,
+            record,
+            value,
+        };
+        self.first_free = next_free;
+        self.len += 1;
+        Handle { index, generation }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, record: R, value: V) -> Handle {
+        assert!(self.slots.len() < NO_SLOT as usize, "out of 32-bit handles");
+        let (index, generation) = (self.slots.len() as u32, NonZeroU32::MIN);
+        self.slots.push(Slot::Live {
+            generation,
+            record,
+            value,
+        });
+        self.len += 1;
+        Handle { index, generation }
+    }
+
+    /// Empties a live slot.
+    #[inline(always)]
+    pub(crate) fn remove(&mut self, index: u32) -> V {
+        let slot = &mut self.slots[index as usize];
+        let Slot::Live { generation, .. } = *slot else {
+            wrong_slot()
+        };
+        let next_free = self.first_free;
+        let Slot::Live { value, .. } = mem::replace(
+            slot,
+            Slot::Free {
+                generation,
+                next_free,
+            },
+        ) else {
+            wrong_slot()
+        };
+        if generation != NonZeroU32::MAX {
+            self.first_free = index;
+        }
+        self.len -= 1;
+        value
+    }
+
+    /// The one place where handles from outside are checked.
+    #[inline(always)]
+    pub(crate) fn find(&self, handle: Handle) -> Result<&R, Missing> {
+        match self.slots.get(handle.index as usize) {
+            Some(Slot::Live {
+                generation, record, ..
+            }) if *generation == handle.generation => Ok(record),
+            Some(Slot::Free { generation, .. }) if *generation == handle.generation => {
+                Err(Missing::Removed)
+            }
+            Some(Slot::Live { generation, .. } | Slot::Free { generation, .. })
+                if *generation > handle.generation =>
+            {
+                Err(Missing::Reused)
+            }
+            _ => Err(Missing::NeverIssued),
+        }
+    }
+
+    /// What is in a slot, if it is live.
+    #[inline(always)]
+    pub(crate) fn get(&self, index: u32) -> Option<(Handle, &R, &V)> {
+        match self.slots.get(index as usize)? {
+            Slot::Live {
+                generation,
+                record,
+                value,
+            } => Some((
+                Handle {
+                    index,
+                    generation: *generation,
+                },
+                record,
+                value,
+            )),
+            Slot::Free { .. } => None,
+        }
+    }
+
+    /// What is in a slot that is known to be live.
+    #[inline(always)]
+    pub(crate) fn live(&self, index: u32) -> (Handle, &R, &V) {
+        self.get(index).unwrap_or_else(|| wrong_slot())
+    }
+
+    #[inline(always)]
+    pub(crate) fn live_mut(&mut self, index: u32) -> (&mut R, &mut V) {
+        match &mut self.slots[index as usize] {
+            Slot::Live { record, value, .. } => (record, value),
+            Slot::Free { .. } => wrong_slot(),
+        }
+    }
+
+    /// Live slots, by index.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Handle, &R, &V)> {
+        (0..self.slots.len() as u32).filter_map(|index| self.get(index))
+    }
+
+    /// Every slot is live, retired, or on the free list once.
+    pub(crate) fn check(&self) -> Checked {
+        let live = self.iter().count();
+        ensure!(
+            live == self.len,
+            "{live} slots are live, but the count is {}",
+            self.len
+        );
+        let reusable = |slot: &&Slot<R, V>| matches!(slot, Slot::Free { generation, .. } if *generation != NonZeroU32::MAX);
+        let mut index = self.first_free;
+        for _ in self.slots.iter().filter(reusable) {
+            let Some(Slot::Free { next_free, .. }) =
+                self.slots.get(index as usize).filter(reusable)
+            else {
+                return Err(format!("the free list is broken at slot {index}"));
+            };
+            index = *next_free;
+        }
+        ensure!(index == NO_SLOT, "the free list does not end");
+        Ok(())
+    }
+}
+
+#[cold]
+fn wrong_slot() -> ! {
+    unreachable!("a slot is not in the state that its links say")
+}
+
+impl<R, V> Index<u32> for Arena<R, V> {
+    type Output = R;
+
+    #[inline(always)]
+    fn index(&self, index: u32) -> &R {
+        self.live(index).1
+    }
+}
+
+impl<R, V> IndexMut<u32> for Arena<R, V> {
+    #[inline(always)]
+    fn index_mut(&mut self, index: u32) -> &mut R {
+        self.live_mut(index).0
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_slot_is_retired_after_its_last_generation() {
+        let mut arena = Arena::<(), char>::default();
+        arena.insert((), 'a');
+        arena.remove(0);
+        let generation = NonZeroU32::new(u32::MAX - 1).unwrap();
+        arena.slots[0] = Slot::Free {
+            generation,
+            next_free: NO_SLOT,
+        };
+
+        let last = arena.insert((), 'b');
+        assert_eq!((last.index, last.generation), (0, NonZeroU32::MAX));
+        arena.remove(0);
+
+        assert_eq!(arena.insert((), 'c').index, 1);
+        assert_eq!(arena.find(last), Err(Missing::Removed));
+        assert_eq!(arena.check(), Ok(()));
+    }
+
+    #[test]
+    fn the_check_sees_a_wrong_count_and_a_lost_free_slot() {
+        let mut arena = Arena::<(), ()>::default();
+        arena.insert((), ());
+        arena.len = 2;
+        assert!(arena.check().unwrap_err().contains("the count is 2"));
+
+        arena.len = 1;
+        arena.remove(0);
+        arena.first_free = NO_SLOT;
+        assert!(arena.check().unwrap_err().contains("free list"));
+    }
+}
