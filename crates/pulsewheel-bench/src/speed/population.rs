@@ -1,0 +1,107 @@
+//! A fixed number of timers on one queue, each armed again as soon as it fires or is cancelled.
+//! A timer's event is its number.
+
+use std::marker::PhantomData;
+
+use fastrand::Rng;
+
+use super::delays::{Churning, Delays};
+use crate::harness::{Tally, dice};
+use crate::queues::{Cancel, Queue};
+
+/// Timers that only fire. No ids are kept.
+pub(crate) struct Firing<Q, D> {
+    queue: Q,
+    now: u64,
+    delays: PhantomData<D>,
+}
+
+impl<Q: Queue, D: Delays> Firing<Q, D> {
+    pub(crate) fn new(mut queue: Q, timers: u64) -> Self {
+        queue.enter(|queue| {
+            for event in 0..timers {
+                queue.schedule(D::first(&mut dice(event, 0)), event);
+            }
+        });
+        Self {
+            queue,
+            now: 0,
+            delays: PhantomData,
+        }
+    }
+
+    /// Runs whole ticks until at least `operations` are done.
+    pub(crate) fn run(&mut self, operations: u64) -> Tally {
+        self.queue.enter(|queue| {
+            let mut tally = Tally::default();
+            while tally.operations < operations {
+                let now = self.now;
+                queue.tick(|queue, event| {
+                    tally.count(event, now);
+                    queue.schedule(D::next(&mut dice(event, now)), event);
+                });
+                self.now += 1;
+            }
+            tally
+        })
+    }
+
+    pub(crate) fn into_queue(self) -> Q {
+        self.queue
+    }
+}
+
+/// Timers of which one in 200, picked at random, is cancelled before each tick.
+pub(crate) struct Churn<Q: Queue> {
+    queue: Q,
+    now: u64,
+    ids: Vec<Q::Id>,
+    victims: Rng,
+}
+
+impl<Q: Cancel> Churn<Q> {
+    pub(crate) fn new(mut queue: Q, timers: u64) -> Self {
+        let ids = queue.enter(|queue| {
+            let arm = |event| queue.schedule(Churning::first(&mut dice(event, 0)), event);
+            (0..timers).map(arm).collect()
+        });
+        Self {
+            queue,
+            now: 0,
+            ids,
+            victims: Rng::with_seed(1),
+        }
+    }
+
+    /// Runs whole ticks until at least `operations` are done.
+    pub(crate) fn run(&mut self, operations: u64) -> Tally {
+        let Self {
+            queue,
+            ids,
+            victims,
+            ..
+        } = self;
+        queue.enter(|queue| {
+            let mut tally = Tally::default();
+            while tally.operations < operations {
+                let now = self.now;
+                for _ in 0..ids.len().div_ceil(200) {
+                    let victim = victims.usize(..ids.len());
+                    tally.count(queue.cancel(ids[victim]), now);
+                    ids[victim] = queue.schedule(Churning::next(victims), victim as u64);
+                }
+                queue.tick(|queue, event| {
+                    tally.count(event, now);
+                    let delay = Churning::next(&mut dice(event, now));
+                    ids[event as usize] = queue.schedule(delay, event);
+                });
+                self.now += 1;
+            }
+            tally
+        })
+    }
+
+    pub(crate) fn into_queue(self) -> Q {
+        self.queue
+    }
+}
