@@ -1,0 +1,16 @@
+//! Runs the Rust examples in the README and `docs/` as doctests. It is a crate of its own because a
+//! published crate cannot include files from outside its folder.
+
+macro_rules! pages {
+    ($($name:ident: $path:literal,)+) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../../", $path))]
+        mod $name {}
+    )+};
+}
+
+pages! {
+    readme: "README.md",
+    overload: "docs/overload.md",
+    scheduling: "docs/scheduling.md",
+}
