@@ -1,0 +1,195 @@
+//! Draws settings and operations from one seed, favouring ties, edges and faults.
+
+use fastrand::Rng;
+use pulsewheel::{EventId, Owner};
+
+use crate::list::List;
+use crate::ops::Op;
+use crate::spec::{EverySpec, LAST_DEADLINE, LAST_START, Settings, TimerSpec, When};
+
+const OWNER_KEYS: u64 = 8;
+const TIMER_KEYS: u64 = 6;
+
+#[derive(Debug)]
+pub(crate) struct Dice {
+    pub(crate) rng: Rng,
+    /// Every handle issued so far, dead ones too.
+    pub(crate) ids: Vec<EventId>,
+    pub(crate) owners: Vec<Owner>,
+    /// Each run has its own mix, so that some are all plain timers and some all far ones.
+    far_percent: u32,
+    linked_percent: u32,
+    largest_burst: u32,
+}
+
+impl Dice {
+    pub(crate) fn new(seed: u64) -> Self {
+        let mut rng = Rng::with_seed(seed);
+        Self {
+            far_percent: rng.choice([0, 10, 30, 90]).unwrap(),
+            linked_percent: rng.choice([0, 20, 50, 90]).unwrap(),
+            largest_burst: rng.choice([3, 12, 12, 45, 45, 150]).unwrap(),
+            rng,
+            ids: Vec::new(),
+            owners: Vec::new(),
+        }
+    }
+
+    pub(crate) fn percent(&mut self, chance: u32) -> bool {
+        self.rng.u32(0..100) < chance
+    }
+
+    fn one_of<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.rng.usize(..choices.len())]
+    }
+
+    pub(crate) fn settings(&mut self) -> Settings {
+        Settings {
+            time_budget: self.one_of(&[0, 0, 10_000, 50_000, 400_000]),
+            event_budget: self.one_of(&[0, 0, 1, 2, 7, 40]),
+            catch_up_time: self.one_of(&[0, 8_000, 1_000_000]),
+            catch_up_events: self.one_of(&[0, 1, 5, 4_000]),
+            priorities: self.percent(85),
+            urgent_share: self.one_of(&[0, 0, 1, 20, 50, 90]),
+            max_pending: self.one_of(&[12, 100, 400, 400, 2_000]),
+            start: self.one_of(&[0, 0, 250, (1 << 32) - 100, (1 << 36) + 5, LAST_START - 100]),
+        }
+    }
+
+    /// Nanoseconds. Round costs land exactly on limits, and odd ones show rounding.
+    pub(crate) fn cost(&mut self) -> u64 {
+        match self.rng.u32(0..20) {
+            0 => 120_000,
+            1..=4 => 0,
+            5..=8 => self.rng.u64(..6_000),
+            _ => 1_000 * self.rng.u64(1..=5),
+        }
+    }
+
+    pub(crate) fn ticks(&mut self, now: u64) -> u64 {
+        if !self.percent(self.far_percent) {
+            let longest = self.one_of(&[1, 3, 8, 40]);
+            return self.rng.u64(..=longest);
+        }
+        let power = 1 << self.rng.u32(7..=19);
+        match self.rng.u32(0..40) {
+            0 => u64::MAX,
+            1 => LAST_DEADLINE - now - 1 + self.rng.u64(..=2),
+            2 => 1 << self.rng.u32(20..50),
+            3..=12 => power - 2 + self.rng.u64(..=4),
+            // Timers armed at different times meet on a round tick.
+            13..=28 => (now + 1).next_multiple_of(power) - now + self.rng.u64(..=1),
+            _ => self.rng.u64(..700),
+        }
+    }
+
+    fn when(&mut self, list: &List) -> When {
+        let ticks = self.ticks(list.now);
+        match self.rng.u32(0..10) {
+            0 => When::At(list.now.saturating_sub(ticks)),
+            1 | 2 => When::At(list.now.saturating_add(ticks)),
+            3 => {
+                let other = self
+                    .rng
+                    .choice(&list.entries)
+                    .and_then(|entry| entry.deadline());
+                When::At(other.unwrap_or(list.now))
+            }
+            _ => When::After(ticks),
+        }
+    }
+
+    fn id(&mut self, list: &List) -> EventId {
+        let id = match self.rng.u32(0..40) {
+            0 => None,
+            1..=4 => self.rng.choice(&self.ids).copied(),
+            // Piling operations on a few timers reaches their combinations.
+            5..=16 => self
+                .rng
+                .choice(list.entries.iter().take(3))
+                .map(|entry| entry.id),
+            _ => self.rng.choice(&list.entries).map(|entry| entry.id),
+        };
+        id.unwrap_or(list.foreign.id)
+    }
+
+    fn owner(&mut self, list: &List) -> Owner {
+        let owner = match self.rng.u32(0..50) {
+            0 => None,
+            1 | 2 => self.rng.choice(&self.owners).copied(),
+            _ => self.rng.choice(&list.owners).map(|live| live.owner),
+        };
+        owner.unwrap_or(list.foreign.owner)
+    }
+
+    fn timer(&mut self, list: &List) -> TimerSpec {
+        let owner = self.percent(self.linked_percent).then(|| self.owner(list));
+        let aimed = if owner.is_some() { 30 } else { 1 };
+        TimerSpec {
+            when: self.when(list),
+            owner,
+            target: self.percent(aimed).then(|| self.owner(list)),
+            tie: self.percent(aimed).then(|| self.owner(list)),
+            urgent: self.percent(30),
+            key: self
+                .percent(self.linked_percent / 3)
+                .then(|| self.rng.u64(..TIMER_KEYS)),
+        }
+    }
+
+    fn every(&mut self, now: u64) -> EverySpec {
+        EverySpec {
+            interval: self.ticks(now).saturating_add(self.one_of(&[0, 1, 1, 5])),
+            rate: self.rng.bool(),
+            times: self.percent(80).then(|| self.rng.u32(..6)),
+            spread: self.percent(25),
+        }
+    }
+
+    pub(crate) fn op(&mut self, list: &List) -> Op {
+        let now = list.now;
+        match self.rng.u32(0..100) {
+            0..=23 => Op::Schedule(self.timer(list)),
+            24..=25 => Op::Burst(self.timer(list), self.rng.u32(2..=self.largest_burst)),
+            26..=34 => Op::Repeat(self.timer(list), self.every(now)),
+            35..=38 => Op::Replace(self.id(list), self.timer(list)),
+            39..=45 => Op::Cancel(self.id(list)),
+            46..=66 => {
+                let id = self.id(list);
+                self.op_on(id, list)
+            }
+            67..=70 => Op::Resume(self.id(list)),
+            71..=73 => Op::Inspect(self.id(list)),
+            74..=75 => Op::Find(
+                self.rng.bool().then(|| self.owner(list)),
+                self.rng.u64(..TIMER_KEYS),
+            ),
+            76..=80 => Op::AddOwner(self.rng.u64(..OWNER_KEYS)),
+            81 => Op::RemoveOwner(self.owner(list)),
+            82..=83 => Op::InspectOwner(self.owner(list)),
+            84..=85 => Op::CancelOwned(self.owner(list), self.rng.u64(1..=4)),
+            86..=87 => Op::CancelAimedAt(self.owner(list), self.rng.u64(1..=4)),
+            88..=89 => Op::PauseOwner(self.owner(list)),
+            90..=94 => Op::ResumeOwner(self.owner(list)),
+            95..=96 => Op::DelayOwner(self.owner(list), self.ticks(now)),
+            _ => Op::SkipIdle(
+                now.saturating_add(self.ticks(now).min(1 << 30))
+                    .saturating_sub(1),
+            ),
+        }
+    }
+
+    pub(crate) fn op_on(&mut self, id: EventId, list: &List) -> Op {
+        match self.rng.u32(0..16) {
+            0..=2 => Op::Reschedule(id, self.when(list)),
+            3..=5 => Op::HastenBy(id, self.ticks(list.now)),
+            6..=7 => Op::DelayBy(id, self.ticks(list.now)),
+            8..=9 => Op::SetEvery(id, self.every(list.now)),
+            10..=11 => Op::Pause(id),
+            12 => Op::Resume(id),
+            13 => Op::Rewrite(id),
+            14 => Op::Replace(id, self.timer(list)),
+            _ => Op::Cancel(id),
+        }
+    }
+}

@@ -1,0 +1,20 @@
+//! The scheduler's behaviour, seen through its public API, one topic a module.
+
+mod callbacks;
+mod config;
+mod deadlines;
+mod idle;
+mod ids;
+mod jitter;
+mod keys;
+mod limits;
+mod order;
+mod owners;
+mod passes;
+mod pausing;
+mod repeats;
+mod replay;
+mod support;
+mod time;
+mod urgent_share;
+mod wheel_edges;
