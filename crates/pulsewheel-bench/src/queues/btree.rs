@@ -14,7 +14,7 @@ impl Queue for BTree {
     const NAME: &'static str = "btree";
     type Id = Rank;
 
-    #[inline]
+    #[inline(always)]
     fn schedule(&mut self, delay: u64, event: u64) -> Rank {
         let rank = self.timeline.rank_after(delay);
         self.events.insert(rank, event);
@@ -34,7 +34,7 @@ impl Queue for BTree {
 }
 
 impl Cancel for BTree {
-    #[inline]
+    #[inline(always)]
     fn cancel(&mut self, id: Rank) -> u64 {
         self.events.remove(&id).expect("the timer is pending")
     }

@@ -43,7 +43,7 @@ impl Queue for TokioQueue {
     const NAME: &'static str = "delay_queue";
     type Id = Key;
 
-    #[inline]
+    #[inline(always)]
     fn schedule(&mut self, delay: u64, event: u64) -> Key {
         self.queue
             .insert_at(event, self.now + Duration::from_millis(delay))
@@ -65,7 +65,7 @@ impl Queue for TokioQueue {
 }
 
 impl Cancel for TokioQueue {
-    #[inline]
+    #[inline(always)]
     fn cancel(&mut self, id: Key) -> u64 {
         self.queue.remove(&id).into_inner()
     }

@@ -18,7 +18,7 @@ impl Queue for HashWheel {
     const NAME: &'static str = "floor";
     type Id = ();
 
-    #[inline]
+    #[inline(always)]
     fn schedule(&mut self, delay: u64, event: u64) {
         self.wheel
             .insert_with_delay(event, Duration::from_millis(delay))

@@ -70,7 +70,7 @@ impl Queue for Heap {
     const NAME: &'static str = "heap";
     type Id = DefaultKey;
 
-    #[inline]
+    #[inline(always)]
     fn schedule(&mut self, delay: u64, event: u64) -> DefaultKey {
         let id = self.events.insert(event);
         let rank = self.timeline.rank_after(delay);
@@ -113,7 +113,7 @@ impl Queue for Heap {
 }
 
 impl Cancel for Heap {
-    #[inline]
+    #[inline(always)]
     fn cancel(&mut self, id: DefaultKey) -> u64 {
         self.events.remove(id).expect("the timer is pending")
     }

@@ -17,7 +17,7 @@ impl Queue for Ours {
     const NAME: &'static str = OURS;
     type Id = EventId;
 
-    #[inline]
+    #[inline(always)]
     fn schedule(&mut self, delay: u64, event: u64) -> EventId {
         Scheduler::schedule(self, Ticks(delay), event).expect("there is room")
     }
@@ -32,7 +32,7 @@ impl Queue for Ours {
 }
 
 impl Cancel for Ours {
-    #[inline]
+    #[inline(always)]
     fn cancel(&mut self, id: EventId) -> u64 {
         Scheduler::cancel(self, id).expect("the timer is pending")
     }

@@ -85,10 +85,12 @@ impl<Q: Cancel> Churn<Q> {
             let mut tally = Tally::default();
             while tally.operations < operations {
                 let now = self.now;
+                // A local, so that drawing the next victim does not wait on this one's stores.
+                let mut victims = victims.fork();
                 for _ in 0..ids.len().div_ceil(200) {
                     let victim = victims.usize(..ids.len());
                     tally.count(queue.cancel(ids[victim]), now);
-                    ids[victim] = queue.schedule(Churning::next(victims), victim as u64);
+                    ids[victim] = queue.schedule(Churning::next(&mut victims), victim as u64);
                 }
                 queue.tick(|queue, event| {
                     tally.count(event, now);

@@ -13,7 +13,8 @@ use crate::time::{Tick, Ticks};
 pub(crate) struct Agenda {
     pub(crate) now: Tick,
     pub(crate) next_sequence: u64,
-    priorities: bool,
+    /// Where urgent timers go, which is with the rest if priorities are off.
+    urgent_lane: Lane,
     wheels: [Wheel; 2],
     pub(crate) frozen: Pool<Ticks>,
 }
@@ -23,7 +24,11 @@ impl Agenda {
         Agenda {
             now,
             next_sequence: 0,
-            priorities,
+            urgent_lane: if priorities {
+                Lane::Urgent
+            } else {
+                Lane::Ordinary
+            },
             wheels: [Wheel::new(now), Wheel::new(now)],
             frozen: Pool::default(),
         }
@@ -31,8 +36,8 @@ impl Agenda {
 
     #[inline(always)]
     pub(crate) fn lane(&self, record: &Record) -> Lane {
-        match record.is_urgent() && self.priorities {
-            true => Lane::Urgent,
+        match record.is_urgent() {
+            true => self.urgent_lane,
             false => Lane::Ordinary,
         }
     }
@@ -56,6 +61,14 @@ impl Agenda {
         }
     }
 
+    /// Prepares for reading or changing a timer's deadline.
+    #[inline]
+    pub(crate) fn prefetch(&self, record: &Record) {
+        if let Position::Running(place) = record.position() {
+            self[self.lane(record)].prefetch(place);
+        }
+    }
+
     pub(crate) fn remaining(&self, record: &Record) -> Ticks {
         self.deadline(record) - self.now
     }
@@ -74,12 +87,22 @@ impl Agenda {
         record.set_position(position);
     }
 
+    /// The usual case is a branch of its own. Were the wheel's address computed from the record,
+    /// everything after a cancel would wait for the record's cache miss.
     #[inline(always)]
     pub(crate) fn unfile(&mut self, record: &Record) {
-        let lane = self.lane(record);
         match record.position() {
+            Position::Running(place) if !record.is_urgent() => self[Lane::Ordinary].remove(place),
+            position => self.unfile_unusual(position),
+        }
+    }
+
+    #[inline(never)]
+    fn unfile_unusual(&mut self, position: Position) {
+        let lane = self.urgent_lane;
+        match position {
             Position::Running(place) => self[lane].remove(place),
-            Position::Frozen(key) => drop(self.frozen.remove(key)),
+            Position::Frozen(key) => _ = self.frozen.remove(key),
         }
     }
 
@@ -108,17 +131,17 @@ impl Agenda {
             .sum()
     }
 
+    /// Both wheels have been refilled.
     #[inline]
     pub(crate) fn heads(&self) -> Heads {
         Heads {
-            ordinary: self[Lane::Ordinary].first_due(),
-            urgent: self[Lane::Urgent].first_due(),
+            ordinary: self[Lane::Ordinary].batch.deadline(),
+            urgent: self[Lane::Urgent].batch.deadline(),
         }
     }
 
     pub(crate) fn first_deadline(&self) -> Option<Tick> {
-        let first = |wheel: &Wheel| wheel.first_due().or_else(|| wheel.first_waiting());
-        self.wheels.iter().filter_map(first).min()
+        self.wheels.iter().filter_map(Wheel::first).min()
     }
 
     /// Makes this tick's timers due.

@@ -128,8 +128,7 @@ impl<E: Event> Scheduler<E> {
     /// Removes the timer in a live slot.
     #[inline(always)]
     pub(super) fn disarm(&mut self, index: u32) -> E {
-        let record = self.timers[index];
-        let event = self.timers.remove(index);
+        let (_, record, event) = self.timers.remove(index);
         self.agenda.unfile(&record);
         self.free_parts(&record);
         event

@@ -7,6 +7,7 @@ use crate::time::{Tick, Ticks};
 
 /// The state of one repeat.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
 pub(crate) struct Cadence {
     /// Its count is of the runs that are left.
     pub(crate) every: Every,
@@ -40,9 +41,9 @@ impl Cadence {
     /// Counts the run that was due at `due` and happens at `now`. Returns `None` after the last.
     #[inline]
     pub(crate) fn next(&mut self, due: Tick, now: Tick, dealer: &mut Dealer) -> Option<NextRun> {
-        if let Some(runs) = &mut self.every.times {
-            *runs -= 1;
-            if *runs == 0 {
+        if self.every.counted {
+            self.every.times -= 1;
+            if self.every.times == 0 {
                 return None;
             }
         }

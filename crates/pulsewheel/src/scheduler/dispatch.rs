@@ -1,10 +1,10 @@
 //! Running ticks: opening a pass, handing out its events, and moving time on.
 
-use std::hint::black_box;
-
 use super::pass::Lane;
+use super::record::Record;
 use super::timer::Links;
 use super::{Cut, Event, Fired, Host, PassReport, Scheduler};
+use crate::storage::prefetch;
 use crate::time::{Tick, Ticks};
 
 impl<E: Event> Scheduler<E> {
@@ -87,19 +87,27 @@ impl<E: Event> Scheduler<E> {
     #[inline(always)]
     pub(super) fn pull(&mut self) -> Option<Fired<E>> {
         self.pass.lap();
-        let (due, index) = if self.pass.is_plain() && self.agenda[Lane::Ordinary].due_len() > 0 {
-            self.pop(Lane::Ordinary)
+        let (due, index) = if self.pass.is_plain()
+            && let Some(next) = self.agenda[Lane::Ordinary].batch.pop()
+        {
+            next
         } else {
             self.choose_and_pop()?
         };
+        self.pass.count_event();
         Some(self.hand_out(due, index))
     }
 
     #[inline(never)]
     fn choose_and_pop(&mut self) -> Option<(Tick, u32)> {
         self.open_pass();
+        for lane in [Lane::Ordinary, Lane::Urgent] {
+            if self.agenda[lane].refill() {
+                self.prefetch(lane);
+            }
+        }
         let lane = self.pass.choose(self.agenda.heads(), self.now())?;
-        Some(self.pop(lane))
+        self.agenda[lane].batch.pop()
     }
 
     fn open_pass(&mut self) {
@@ -109,57 +117,53 @@ impl<E: Event> Scheduler<E> {
         }
     }
 
-    #[inline(always)]
-    fn pop(&mut self, lane: Lane) -> (Tick, u32) {
-        self.pass.count_event();
-        let (due, index, new_batch) = self.agenda[lane].pop_due();
-        if new_batch {
-            self.prefetch(lane);
+    /// Asks for all that a new batch will need, so that the cache misses overlap. Met one by one
+    /// between handlers, each would be paid in full.
+    fn prefetch(&self, lane: Lane) {
+        let batch = &self.agenda[lane].batch;
+        batch
+            .items()
+            .for_each(|(index, _)| self.timers.prefetch(index));
+        if self.relations.any_links() || self.cadences.len() > 0 {
+            batch
+                .items()
+                .for_each(|(index, _)| self.prefetch_parts(&self.timers[index]));
         }
-        (due, index)
     }
 
-    /// Reads the timers that are next in a lane. These loads do not depend on each other, so their
-    /// cache misses overlap; met one by one between handlers, each would be paid in full.
-    #[inline(never)]
-    fn prefetch(&self, lane: Lane) {
-        let records = self.agenda[lane]
-            .upcoming()
-            .map(|index| self.timers.live(index));
-        let (mut touched, mut has_parts) = (0, false);
-        for (handle, record, _) in records.clone() {
-            touched ^= record.sequence() ^ u64::from(handle.generation.get());
-            has_parts |= record.link.is_some() | record.cadence.is_some();
+    #[inline]
+    fn prefetch_parts(&self, record: &Record) {
+        if let Some(link) = record.link {
+            self.relations.prefetch(link);
         }
-        if has_parts {
-            for (_, record, _) in records {
-                touched ^= record
-                    .link
-                    .map_or(0, |link| self.relations.timer(link).into());
-                touched ^= record
-                    .cadence
-                    .map_or(0, |key| self.cadences[key].every.interval.0);
-            }
+        if let Some(cadence) = record.cadence {
+            prefetch(&self.cadences[cadence]);
         }
-        black_box(touched);
     }
 
     #[inline(always)]
     fn hand_out(&mut self, due: Tick, index: u32) -> Fired<E> {
-        let (handle, &record, _) = self.timers.live(index);
+        if self.timers[index].has_parts() {
+            return self.hand_out_with_parts(due, index);
+        }
+        let (handle, _, event) = self.timers.remove(index);
+        Fired {
+            id: self.id(handle),
+            event,
+            due,
+            late: self.now() - due,
+            missed: 0,
+            last: true,
+            owner: None,
+            target: None,
+        }
+    }
+
+    #[inline(always)]
+    fn hand_out_with_parts(&mut self, due: Tick, index: u32) -> Fired<E> {
+        let (handle, record, _) = self.timers.live(index);
         let Links { owner, target, .. } = self.relations.links(record.link);
-        let rearmed = match record.cadence {
-            Some(_) => self.rearm(due, index),
-            None => None,
-        };
-        let (last, missed, event) = match rearmed {
-            Some((missed, event)) => (false, missed, event),
-            None => {
-                let event = self.timers.remove(index);
-                self.free_parts(&record);
-                (true, 0, event)
-            }
-        };
+        let (last, missed, event) = self.rearm_or_finish(due, index);
         Fired {
             id: self.id(handle),
             event,
@@ -172,17 +176,23 @@ impl<E: Event> Scheduler<E> {
         }
     }
 
-    /// Files a repeat's next run, if it has one. Returns the beats missed, and a clone of the event.
+    /// Returns whether this run is the last, the beats that it missed, and its event.
     #[inline(never)]
-    fn rearm(&mut self, due: Tick, index: u32) -> Option<(u64, E)> {
+    fn rearm_or_finish(&mut self, due: Tick, index: u32) -> (bool, u64, E) {
         let (record, event) = self.timers.live_mut(index);
-        let next = self.cadences[record.cadence?].next(due, self.agenda.now, &mut self.dealer)?;
-        self.agenda.file(index, record, next.deadline, false);
-        // Cloned last, so that a panic in `clone` finds everything in order.
-        let clone = self
-            .clone_event
-            .expect("arming a repeat sets the clone function");
-        Some((next.missed, clone(event)))
+        if let Some(cadence) = record.cadence
+            && let Some(next) = self.cadences[cadence].next(due, self.agenda.now, &mut self.dealer)
+        {
+            self.agenda.file(index, record, next.deadline, false);
+            // Cloned last, so that a panic in `clone` finds everything in order.
+            let clone = self
+                .clone_event
+                .expect("arming a repeat sets the clone function");
+            return (false, next.missed, clone(event));
+        }
+        let (_, record, event) = self.timers.remove(index);
+        self.free_parts(&record);
+        (true, 0, event)
     }
 }
 

@@ -39,7 +39,7 @@ pub enum Error {
     /// [`Config::max_pending`](crate::Config::max_pending) timers are pending.
     #[error("the scheduler holds max_pending timers already")]
     Full,
-    /// All 2^27 − 2 places for timers are in use or worn out.
+    /// All 134 million places for timers are in use or worn out.
     #[error("the scheduler has run out of ids")]
     Exhausted,
 }

@@ -4,6 +4,7 @@ use std::mem;
 
 use super::relations::Role;
 use super::{Cancelled, Error, Event, EventId, Owner, Scheduler};
+use crate::storage::prefetch;
 use crate::time::Ticks;
 
 /// The order in which an owner's timers are taken.
@@ -148,6 +149,10 @@ impl<E: Event> Scheduler<E> {
             .flat_map(|&role| self.relations.timers(owner, role))
         {
             let record = &self.timers[index];
+            if let Some(cadence) = record.cadence {
+                prefetch(&self.cadences[cadence]);
+            }
+            self.agenda.prefetch(record);
             let remaining = match order {
                 Order::Sequence => Ticks(0),
                 Order::RemainingThenSequence => self.agenda.remaining(record),

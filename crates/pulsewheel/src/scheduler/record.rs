@@ -46,6 +46,12 @@ impl Record {
         }
     }
 
+    /// Whether any of it is kept elsewhere.
+    #[inline]
+    pub(crate) fn has_parts(&self) -> bool {
+        self.link.is_some() | self.cadence.is_some()
+    }
+
     #[inline]
     pub(crate) fn sequence(&self) -> u64 {
         self.stamp >> FLAG_BITS
@@ -99,5 +105,15 @@ impl Record {
         } else {
             self.stamp & !flag
         };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::storage::Arena;
+
+    #[test]
+    fn a_timer_with_a_small_event_fills_half_a_cache_line() {
+        assert_eq!(Arena::<super::Record, u64>::SLOT_BYTES, 32);
     }
 }

@@ -135,7 +135,9 @@ impl From<Tick> for Timer {
 pub struct Every {
     pub(crate) interval: Ticks,
     pub(crate) jitter: Ticks,
-    pub(crate) times: Option<u32>,
+    /// With `counted`, an `Option` that keeps a repeat's state within 32 bytes.
+    pub(crate) times: u32,
+    pub(crate) counted: bool,
     pub(crate) keeps_phase: bool,
     pub(crate) spread: bool,
 }
@@ -157,7 +159,8 @@ impl Every {
         Every {
             interval,
             jitter: Ticks(0),
-            times: None,
+            times: 0,
+            counted: false,
             keeps_phase: false,
             spread: false,
         }
@@ -167,7 +170,8 @@ impl Every {
     #[inline]
     pub fn times(self, runs: u32) -> Every {
         Every {
-            times: Some(runs),
+            times: runs,
+            counted: true,
             ..self
         }
     }
@@ -199,13 +203,14 @@ impl Every {
     }
 
     /// How many runs there are to come, if they are counted.
+    #[inline]
     pub fn runs_left(self) -> Option<u32> {
-        self.times
+        self.counted.then_some(self.times)
     }
 
     #[inline]
     pub(crate) fn validate(self) -> Result<(), Error> {
-        if self.interval == Ticks(0) || self.times == Some(0) {
+        if self.interval == Ticks(0) || self.runs_left() == Some(0) {
             return Err(Error::ZeroInterval);
         }
         Ok(())

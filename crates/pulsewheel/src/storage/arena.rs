@@ -1,10 +1,13 @@
 //! Slots behind handles that are never reused: each use of a slot has its own generation, and a
 //! slot whose generations have run out is retired.
 
+use std::cmp::Ordering;
 use std::mem;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
+use super::pages::Pages;
+use super::prefetch::prefetch_by;
 use super::{Checked, ensure};
 
 const NO_SLOT: u32 = u32::MAX;
@@ -34,15 +37,21 @@ enum Slot<R, V> {
         value: V,
     },
     Free {
-        generation: NonZeroU32,
+        /// That of its last use, or 0.
+        generation: u32,
         next_free: u32,
     },
 }
 
+/// Keeps a small slot within one cache line.
+#[derive(Debug)]
+#[repr(align(32))]
+struct Aligned<T>(T);
+
 /// Each live slot holds our record of a thing, and the user's value. Indexing gives the record.
 #[derive(Debug)]
 pub(crate) struct Arena<R, V = ()> {
-    slots: Vec<Slot<R, V>>,
+    slots: Pages<Aligned<Slot<R, V>>>,
     first_free: u32,
     len: usize,
 }
@@ -50,7 +59,7 @@ pub(crate) struct Arena<R, V = ()> {
 impl<R, V> Default for Arena<R, V> {
     fn default() -> Self {
         Arena {
-            slots: Vec::new(),
+            slots: Pages::default(),
             first_free: NO_SLOT,
             len: 0,
         }
@@ -58,6 +67,14 @@ impl<R, V> Default for Arena<R, V> {
 }
 
 impl<R, V> Arena<R, V> {
+    #[cfg(test)]
+    pub(crate) const SLOT_BYTES: usize = size_of::<Aligned<Slot<R, V>>>();
+
+    #[inline(always)]
+    fn slot(&self, index: u32) -> Option<&Slot<R, V>> {
+        Some(&self.slots.get(index)?.0)
+    }
+
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.len
@@ -67,17 +84,23 @@ impl<R, V> Arena<R, V> {
     #[inline]
     pub(crate) fn next_index(&self) -> u32 {
         match self.first_free {
-            NO_SLOT => self.slots.len() as u32,
+            NO_SLOT => self.slots.len(),
             index => index,
         }
     }
 
     #[inline(always)]
     pub(crate) fn insert(&mut self, record: R, value: V) -> Handle {
-        let index = self.first_free;
-        let Some(slot) = self.slots.get_mut(index as usize) else {
-            return self.push(record, value);
+        let index = match self.first_free {
+            NO_SLOT => self.slots.grow(|| {
+                Aligned(Slot::Free {
+                    generation: 0,
+                    next_free: NO_SLOT,
+                })
+            }),
+            index => index,
         };
+        let slot = &mut self.slots[index].0;
         let Slot::Free {
             generation,
             next_free,
@@ -85,7 +108,7 @@ impl<R, V> Arena<R, V> {
         else {
             wrong_slot()
         };
-        let generation = generation.saturating_add(1);
+        let generation = NonZeroU32::MIN.saturating_add(generation);
         *slot = Slot::Live {
             generation,
             record,
@@ -96,66 +119,49 @@ impl<R, V> Arena<R, V> {
         Handle { index, generation }
     }
 
-    #[inline(always)]
-    fn push(&mut self, record: R, value: V) -> Handle {
-        assert!(self.slots.len() < NO_SLOT as usize, "out of 32-bit handles");
-        let (index, generation) = (self.slots.len() as u32, NonZeroU32::MIN);
-        self.slots.push(Slot::Live {
-            generation,
-            record,
-            value,
-        });
-        self.len += 1;
-        Handle { index, generation }
-    }
-
     /// Empties a live slot.
     #[inline(always)]
-    pub(crate) fn remove(&mut self, index: u32) -> V {
-        let slot = &mut self.slots[index as usize];
+    pub(crate) fn remove(&mut self, index: u32) -> (Handle, R, V) {
+        let slot = &mut self.slots[index].0;
         let Slot::Live { generation, .. } = *slot else {
             wrong_slot()
         };
-        let next_free = self.first_free;
-        let Slot::Live { value, .. } = mem::replace(
-            slot,
-            Slot::Free {
-                generation,
-                next_free,
-            },
-        ) else {
+        let free = Slot::Free {
+            generation: generation.get(),
+            next_free: self.first_free,
+        };
+        let Slot::Live { record, value, .. } = mem::replace(slot, free) else {
             wrong_slot()
         };
         if generation != NonZeroU32::MAX {
             self.first_free = index;
         }
         self.len -= 1;
-        value
+        (Handle { index, generation }, record, value)
     }
 
     /// The one place where handles from outside are checked.
     #[inline(always)]
     pub(crate) fn find(&self, handle: Handle) -> Result<&R, Missing> {
-        match self.slots.get(handle.index as usize) {
+        let latest = match self.slot(handle.index) {
             Some(Slot::Live {
                 generation, record, ..
-            }) if *generation == handle.generation => Ok(record),
-            Some(Slot::Free { generation, .. }) if *generation == handle.generation => {
-                Err(Missing::Removed)
-            }
-            Some(Slot::Live { generation, .. } | Slot::Free { generation, .. })
-                if *generation > handle.generation =>
-            {
-                Err(Missing::Reused)
-            }
-            _ => Err(Missing::NeverIssued),
-        }
+            }) if *generation == handle.generation => return Ok(record),
+            Some(Slot::Live { generation, .. }) => generation.get(),
+            Some(Slot::Free { generation, .. }) => *generation,
+            None => 0,
+        };
+        Err(match latest.cmp(&handle.generation.get()) {
+            Ordering::Equal => Missing::Removed,
+            Ordering::Greater => Missing::Reused,
+            Ordering::Less => Missing::NeverIssued,
+        })
     }
 
     /// What is in a slot, if it is live.
     #[inline(always)]
     pub(crate) fn get(&self, index: u32) -> Option<(Handle, &R, &V)> {
-        match self.slots.get(index as usize)? {
+        match self.slot(index)? {
             Slot::Live {
                 generation,
                 record,
@@ -180,15 +186,20 @@ impl<R, V> Arena<R, V> {
 
     #[inline(always)]
     pub(crate) fn live_mut(&mut self, index: u32) -> (&mut R, &mut V) {
-        match &mut self.slots[index as usize] {
+        match &mut self.slots[index].0 {
             Slot::Live { record, value, .. } => (record, value),
             Slot::Free { .. } => wrong_slot(),
         }
     }
 
+    #[inline(always)]
+    pub(crate) fn prefetch(&self, index: u32) {
+        prefetch_by(&self.slots[index].0, mem::discriminant);
+    }
+
     /// Live slots, by index.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Handle, &R, &V)> {
-        (0..self.slots.len() as u32).filter_map(|index| self.get(index))
+        (0..self.slots.len()).filter_map(|index| self.get(index))
     }
 
     /// Every slot is live, retired, or on the free list once.
@@ -199,12 +210,13 @@ impl<R, V> Arena<R, V> {
             "{live} slots are live, but the count is {}",
             self.len
         );
-        let reusable = |slot: &&Slot<R, V>| matches!(slot, Slot::Free { generation, .. } if *generation != NonZeroU32::MAX);
+        let reusable = |slot: &&Slot<R, V>| matches!(slot, Slot::Free { generation, .. } if (1..u32::MAX).contains(generation));
         let mut index = self.first_free;
-        for _ in self.slots.iter().filter(reusable) {
-            let Some(Slot::Free { next_free, .. }) =
-                self.slots.get(index as usize).filter(reusable)
-            else {
+        for _ in (0..self.slots.len())
+            .map(|index| &self.slots[index].0)
+            .filter(reusable)
+        {
+            let Some(Slot::Free { next_free, .. }) = self.slot(index).filter(reusable) else {
                 return Err(format!("the free list is broken at slot {index}"));
             };
             index = *next_free;
@@ -244,8 +256,8 @@ mod tests {
         let mut arena = Arena::<(), char>::default();
         arena.insert((), 'a');
         arena.remove(0);
-        let generation = NonZeroU32::new(u32::MAX - 1).unwrap();
-        arena.slots[0] = Slot::Free {
+        let generation = u32::MAX - 1;
+        arena.slots[0].0 = Slot::Free {
             generation,
             next_free: NO_SLOT,
         };

@@ -5,6 +5,8 @@ use std::marker::PhantomData;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
+use super::pages::Pages;
+
 /// Names a record in a [`Pool`]. `Option<Key>` is four bytes too.
 pub(crate) struct Key<T>(NonZeroU32, PhantomData<fn() -> T>);
 
@@ -18,8 +20,8 @@ impl<T> Key<T> {
     }
 
     #[inline]
-    fn index(self) -> usize {
-        self.0.get() as usize - 1
+    fn index(self) -> u32 {
+        self.0.get() - 1
     }
 }
 
@@ -45,14 +47,14 @@ impl<T> fmt::Debug for Key<T> {
 
 #[derive(Debug)]
 pub(crate) struct Pool<T> {
-    records: Vec<T>,
+    records: Pages<T>,
     free: Vec<Key<T>>,
 }
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
         Pool {
-            records: Vec::new(),
+            records: Pages::default(),
             free: Vec::new(),
         }
     }
@@ -60,20 +62,19 @@ impl<T> Default for Pool<T> {
 
 impl<T: Copy> Pool<T> {
     pub(crate) fn len(&self) -> usize {
-        self.records.len() - self.free.len()
+        self.records.len() as usize - self.free.len()
     }
 
     #[inline]
     pub(crate) fn insert(&mut self, record: T) -> Key<T> {
-        if let Some(key) = self.free.pop() {
-            self[key] = record;
-            return key;
-        }
-        self.records.push(record);
-        u32::try_from(self.records.len())
-            .ok()
-            .and_then(Key::from_bits)
-            .expect("the cap on timers keeps every pool under 2^32 records")
+        let key = self.free.pop().unwrap_or_else(|| {
+            Key(
+                NonZeroU32::MIN.saturating_add(self.records.grow(|| record)),
+                PhantomData,
+            )
+        });
+        self[key] = record;
+        key
     }
 
     #[inline]

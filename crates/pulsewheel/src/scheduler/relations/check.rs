@@ -38,7 +38,7 @@ impl Relations {
             if let Some(key) = extras.key {
                 let holder = self.timers_by_key.get(&scoped(link.owner, key));
                 ensure!(
-                    holder == Some(&timer),
+                    holder == Some(timer),
                     "key {key} does not lead to its timer, {timer}"
                 );
                 keys += 1;
@@ -67,7 +67,7 @@ impl Relations {
         for (handle, owner, ()) in self.owners.iter() {
             let name = owner.key;
             ensure!(
-                self.owners_by_key.get(&name) == Some(&handle),
+                self.owners_by_key.get(&name) == Some(handle),
                 "owner {name} is not found by its key"
             );
             for role in [Role::Owned, Role::Aimed] {
@@ -109,11 +109,11 @@ mod tests {
                 "list of owner 20 is broken",
             ),
             (|it| it.owners[0].key = 11, "owner 11 is not found"),
-            (|it| it.timers_by_key.clear(), "key 7 does not lead"),
             (
-                |it| _ = it.timers_by_key.insert((0, 8), 0),
-                "a key outlived",
+                |it| _ = it.timers_by_key.remove(&(0, 7)),
+                "key 7 does not lead",
             ),
+            (|it| it.timers_by_key.insert((0, 8), 0), "a key outlived"),
         ];
         for (damage, expected) in cases {
             let mut scheduler = Scheduler::new();

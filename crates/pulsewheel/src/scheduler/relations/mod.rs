@@ -7,12 +7,10 @@ mod check;
 
 use std::iter;
 
-use foldhash::HashMap;
-
 use super::id::Tag;
 use super::timer::Links;
 use super::{Error, Owner};
-use crate::storage::{Arena, Handle, Key, Missing, Pool};
+use crate::storage::{Arena, Handle, Key, Missing, Pool, SplitMap, prefetch};
 
 /// An owner's two lists.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,8 +55,8 @@ fn scoped(owner: Option<Handle>, key: u64) -> ScopedKey {
 pub(crate) struct Relations {
     pub(crate) tag: Tag,
     pub(crate) owners: Arena<OwnerRecord>,
-    owners_by_key: HashMap<u64, Handle>,
-    timers_by_key: HashMap<ScopedKey, u32>,
+    owners_by_key: SplitMap<u64, Handle>,
+    timers_by_key: SplitMap<ScopedKey, u32>,
     links: Pool<Link>,
     extras: Pool<Extras>,
 }
@@ -68,8 +66,8 @@ impl Relations {
         Relations {
             tag,
             owners: Arena::default(),
-            owners_by_key: HashMap::default(),
-            timers_by_key: HashMap::default(),
+            owners_by_key: SplitMap::default(),
+            timers_by_key: SplitMap::default(),
             links: Pool::default(),
             extras: Pool::default(),
         }
@@ -84,16 +82,18 @@ impl Relations {
     }
 
     pub(crate) fn add_owner(&mut self, key: u64) -> Owner {
-        let record = OwnerRecord {
-            key,
-            pauses: 0,
-            first_links: [None; 2],
-        };
-        let handle = *self
-            .owners_by_key
-            .entry(key)
-            .or_insert_with(|| self.owners.insert(record, ()));
-        self.owner(handle)
+        self.find_owner(key).unwrap_or_else(|| {
+            let handle = self.owners.insert(
+                OwnerRecord {
+                    key,
+                    pauses: 0,
+                    first_links: [None; 2],
+                },
+                (),
+            );
+            self.owners_by_key.insert(key, handle);
+            self.owner(handle)
+        })
     }
 
     /// Removes a live owner whose lists are empty.
@@ -106,7 +106,7 @@ impl Relations {
     pub(crate) fn find_owner(&self, key: u64) -> Option<Owner> {
         self.owners_by_key
             .get(&key)
-            .map(|&handle| self.owner(handle))
+            .map(|handle| self.owner(handle))
     }
 
     #[inline]
@@ -145,7 +145,6 @@ impl Relations {
     pub(crate) fn keyed(&self, owner: Option<Owner>, key: u64) -> Option<u32> {
         self.timers_by_key
             .get(&scoped(owner.map(|owner| owner.handle), key))
-            .copied()
     }
 
     #[inline]
@@ -206,10 +205,16 @@ impl Relations {
         }
     }
 
-    /// The timer that a link belongs to.
     #[inline]
-    pub(crate) fn timer(&self, link: Key<Link>) -> u32 {
-        self.links[link].timer
+    pub(crate) fn prefetch(&self, link: Key<Link>) {
+        prefetch(&self.links[link].owner);
+        prefetch(&self.links[link].extras);
+    }
+
+    /// Whether any timer is bound.
+    #[inline]
+    pub(crate) fn any_links(&self) -> bool {
+        self.links.len() > 0
     }
 
     /// The timers on one of an owner's lists, in no useful order. One whose target is also its tie
@@ -218,7 +223,7 @@ impl Relations {
         iter::successors(owner.first_links[role as usize], |&link| {
             self.links[link].next
         })
-        .map(|link| self.timer(link))
+        .map(|link| self.links[link].timer)
     }
 
     #[inline]

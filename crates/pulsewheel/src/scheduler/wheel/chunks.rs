@@ -1,12 +1,12 @@
 //! Lists of items, kept in chunks of up to 32 cells.
 //!
-//! A chunk holds items of one deadline, in the order they came. Removing an item clears its bit
-//! in the chunk's header and nothing else, so an item's [`Place`] never changes. A chunk whose
-//! last bit is cleared is freed at once.
+//! A chunk holds items of one deadline, in the order they came. Adding an item writes its cell,
+//! and removing one clears its bit in the chunk's header, so an item's [`Place`] never changes. A
+//! chunk that loses its last item is freed.
 
-use std::hint::black_box;
+use std::iter;
 
-use crate::storage::{Checked, ensure};
+use crate::storage::{Checked, ensure, prefetch};
 use crate::time::Tick;
 
 const CELL_BITS: u32 = 5;
@@ -16,11 +16,11 @@ const LAST_CELL: u32 = FULL_SIZE - 1;
 /// A list starts with small chunks, so that a tick with one timer does not pay for 32.
 const SIZES: [u32; 3] = [2, 8, FULL_SIZE];
 
-/// Chunk 0 is never used. It is the tail of every empty list, and it is always full.
+/// Chunk 0 holds nothing. It stands beyond both ends of every list, and its own links mean nothing.
 const NO_CHUNK: u32 = 0;
 
-/// The most items that can be held even if each has a chunk to itself.
-pub(crate) const MAX_ITEMS: u32 = (u32::MAX >> CELL_BITS) - 1;
+/// The most chunks that places can name.
+pub(super) const MAX_CHUNKS: u32 = (u32::MAX >> CELL_BITS) - 1;
 
 /// Where an item is: a chunk, and a cell in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,18 +43,32 @@ impl Place {
     }
 }
 
-/// A circle of chunks, known by its tail.
+/// It holds all that adding an item needs, so that adding reads no chunk.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct List {
+    head: u32,
     last: Place,
+    /// Where `last` is in the storage of cells, unless the tail is full.
+    last_index: u32,
     pub(super) len: u32,
 }
 
 impl List {
     pub(super) const EMPTY: List = List {
+        head: NO_CHUNK,
         last: Place::new(NO_CHUNK, LAST_CELL),
+        last_index: 0,
         len: 0,
     };
+
+    /// The cells of one of its chunks that have been filled.
+    #[inline]
+    fn filled(&self, chunk: u32) -> u32 {
+        match chunk == self.last.chunk() {
+            true => u32::MAX >> (LAST_CELL - self.last.cell()),
+            false => u32::MAX,
+        }
+    }
 }
 
 /// A small chunk uses the highest cell numbers, so every chunk is full at the same one.
@@ -63,26 +77,63 @@ struct Chunk {
     deadline: Tick,
     previous: u32,
     next: u32,
+    /// A bit for each cell that holds an item, or is yet to be filled.
     live: u32,
     /// Where its cells end. They begin where those of the chunk before it in storage end.
     cells_end: u32,
 }
 
-impl Chunk {
+/// A chunk that has been taken off its list, to be handed out item by item.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Batch {
+    deadline: Tick,
+    live: u32,
+    chunk: u32,
+    cells: [u32; FULL_SIZE as usize],
+}
+
+impl Batch {
     #[inline]
-    fn cell_index(&self, cell: u32) -> usize {
-        (self.cells_end - FULL_SIZE + cell) as usize
+    pub(super) fn len(&self) -> u32 {
+        self.live.count_ones()
+    }
+
+    /// The deadline of its items, if any are left.
+    #[inline]
+    pub(crate) fn deadline(&self) -> Option<Tick> {
+        (self.live != 0).then_some(self.deadline)
+    }
+
+    #[inline(always)]
+    pub(crate) fn pop(&mut self) -> Option<(Tick, u32)> {
+        let item = *self.cells.get(self.live.trailing_zeros() as usize)?;
+        self.live &= self.live - 1;
+        Some((self.deadline, item))
+    }
+
+    /// Removes an item, if this is where it is.
+    #[inline(always)]
+    pub(super) fn remove(&mut self, place: Place) -> bool {
+        let is_here = place.chunk() == self.chunk;
+        if is_here {
+            self.live &= !(1 << place.cell());
+        }
+        is_here
     }
 
     #[inline]
-    fn live_cells(&self) -> impl Iterator<Item = u32> + Clone + use<> {
-        let mut live = self.live;
-        std::iter::from_fn(move || {
-            let cell = (live != 0).then(|| live.trailing_zeros())?;
-            live &= live - 1;
-            Some(cell)
-        })
+    pub(crate) fn items(&self) -> impl Iterator<Item = (u32, Place)> + Clone {
+        set_bits(self.live).map(|cell| (self.cells[cell as usize], Place::new(self.chunk, cell)))
     }
+}
+
+#[inline]
+fn set_bits(mut bits: u32) -> impl Iterator<Item = u32> + Clone {
+    iter::from_fn(move || {
+        let bit = (bits != 0).then(|| bits.trailing_zeros())?;
+        bits &= bits - 1;
+        Some(bit)
+    })
 }
 
 /// The storage that all lists of one wheel share.
@@ -116,114 +167,136 @@ impl Chunks {
         self.chunks[place.chunk() as usize].deadline
     }
 
-    #[inline]
-    fn head(&self, list: List) -> u32 {
-        self.chunks[list.last.chunk() as usize].next
-    }
-
-    #[inline]
-    pub(super) fn first_deadline(&self, list: List) -> Option<Tick> {
-        (list.len > 0).then(|| self.chunks[self.head(list) as usize].deadline)
+    #[inline(always)]
+    pub(super) fn prefetch_header(&self, place: Place) {
+        if let Some(chunk) = self.chunks.get(place.chunk() as usize) {
+            prefetch(&chunk.deadline);
+            prefetch(&chunk.cells_end);
+        }
     }
 
     #[inline(always)]
     pub(super) fn push(&mut self, list: &mut List, deadline: Tick, item: u32) -> Place {
-        let place = match list.last.cell() {
-            LAST_CELL => self.add_chunk(*list, deadline),
-            _ => Place(list.last.0 + 1),
-        };
-        *list = List {
-            last: place,
-            len: list.len + 1,
-        };
-        let chunk = &mut self.chunks[place.chunk() as usize];
-        chunk.live |= 1 << place.cell();
-        self.cells[chunk.cell_index(place.cell())] = item;
+        if list.last.cell() == LAST_CELL {
+            self.add_chunk(list, deadline);
+        } else {
+            list.last.0 += 1;
+            list.last_index += 1;
+        }
+        list.len += 1;
+        let place = list.last;
+        self.cells[list.last_index as usize] = item;
         place
     }
 
-    #[inline(always)]
+    #[inline]
     pub(super) fn remove(&mut self, list: &mut List, place: Place) {
         let chunk = &mut self.chunks[place.chunk() as usize];
         chunk.live &= !(1 << place.cell());
         list.len -= 1;
-        if chunk.live == 0 {
-            self.free_chunk(list, place.chunk());
+        if chunk.live & list.filled(place.chunk()) == 0 {
+            self.unlink(list, place.chunk());
+            self.free(place.chunk());
         }
     }
 
-    /// Takes the first item of a list that has one. Also says whether that finished a chunk.
-    #[inline(always)]
-    pub(super) fn pop(&mut self, list: &mut List) -> (Tick, u32, bool) {
-        let head = self.head(*list);
-        let chunk = &mut self.chunks[head as usize];
-        let item = self.cells[chunk.cell_index(chunk.live.trailing_zeros())];
-        chunk.live &= chunk.live - 1;
-        list.len -= 1;
-        let (deadline, finished) = (chunk.deadline, chunk.live == 0);
-        if finished {
-            self.free_chunk(list, head);
-        }
-        (deadline, item, finished)
-    }
-
-    /// Puts all of `back` after `front`, without visiting its items.
+    /// Puts all of `back` after `front`, without visiting its items. Nothing is pushed to `front`.
     pub(super) fn append(&mut self, front: &mut List, back: List) {
         if back.len == 0 {
             return;
         }
-        if front.len > 0 {
-            let (front_head, back_head) = (self.head(*front), self.head(back));
-            self.link(front.last.chunk(), back_head);
-            self.link(back.last.chunk(), front_head);
+        let tail = back.last.chunk();
+        self.chunks[tail as usize].live &= back.filled(tail);
+        self.link(front, front.last.chunk(), back.head);
+        front.last = back.last;
+        front.len += back.len;
+    }
+
+    /// Refills a spent batch with the first chunk of a list that has one. Asks ahead for the cells
+    /// of the next chunk, and the header of the one after.
+    pub(super) fn take_first(&mut self, list: &mut List, batch: &mut Batch) {
+        if batch.chunk != NO_CHUNK {
+            self.free(batch.chunk);
         }
-        *front = List {
-            last: back.last,
-            len: front.len + back.len,
+        let Chunk {
+            deadline,
+            live,
+            next,
+            ..
+        } = self.chunks[list.head as usize];
+        (batch.chunk, batch.deadline, batch.live) = (list.head, deadline, live);
+        batch.cells.copy_from_slice(self.cells_of(list.head));
+        list.len -= batch.len();
+        self.unlink(list, batch.chunk);
+
+        let cells = self.cells_of(next);
+        [0, 15, 31]
+            .into_iter()
+            .for_each(|cell| prefetch(&cells[cell]));
+        self.prefetch_header(Place::new(self.chunks[next as usize].next, 0));
+    }
+
+    #[inline]
+    fn cells_of(&self, chunk: u32) -> &[u32] {
+        let start = self.chunks[chunk as usize].cells_end - FULL_SIZE;
+        &self.cells[start as usize..][..FULL_SIZE as usize]
+    }
+
+    /// Each item of a list, in order, with its deadline and its place.
+    pub(super) fn items(&self, list: List) -> impl Iterator<Item = (Tick, u32, Place)> {
+        self.chunks_of(list).flat_map(move |(index, chunk)| {
+            set_bits(chunk.live & list.filled(index)).map(move |cell| {
+                (
+                    chunk.deadline,
+                    self.cells_of(index)[cell as usize],
+                    Place::new(index, cell),
+                )
+            })
+        })
+    }
+
+    fn chunks_of(&self, list: List) -> impl Iterator<Item = (u32, &Chunk)> {
+        let chunk = |index: u32| {
+            (index != NO_CHUNK).then(|| Some((index, self.chunks.get(index as usize)?)))?
         };
-    }
-
-    /// The items of a list's first chunk. Reads ahead into the two chunks after it, so that their
-    /// cache misses overlap with whatever the caller does with these.
-    #[inline]
-    pub(super) fn upcoming(&self, list: List) -> impl Iterator<Item = u32> + Clone {
-        let first = &self.chunks[self.head(list) as usize];
-        let second = &self.chunks[first.next as usize];
-        black_box((
-            self.cells[second.cell_index(second.live.trailing_zeros() & LAST_CELL)],
-            self.cells[second.cell_index(LAST_CELL)],
-            self.chunks[second.next as usize].live,
-        ));
-        first
-            .live_cells()
-            .map(|cell| self.cells[first.cell_index(cell)])
+        iter::successors(chunk(list.head), move |(_, previous)| chunk(previous.next))
     }
 
     #[inline]
-    fn link(&mut self, previous: u32, next: u32) {
+    fn link(&mut self, list: &mut List, previous: u32, next: u32) {
         self.chunks[previous as usize].next = next;
         self.chunks[next as usize].previous = previous;
+        if previous == NO_CHUNK {
+            list.head = next;
+        }
     }
 
-    /// Adds a tail to `list`, and returns its first cell.
-    fn add_chunk(&mut self, list: List, deadline: Tick) -> Place {
-        let wanted = match list.len {
-            0..2 => 0,
-            2..10 => 1,
-            _ => 2,
-        };
+    #[inline]
+    fn unlink(&mut self, list: &mut List, index: u32) {
+        let Chunk { previous, next, .. } = self.chunks[index as usize];
+        self.link(list, previous, next);
+        if next == NO_CHUNK {
+            (list.last, list.last_index) = (Place::new(previous, LAST_CELL), 0);
+        }
+    }
+
+    /// Adds a tail to `list`, and makes its first cell the list's last.
+    fn add_chunk(&mut self, list: &mut List, deadline: Tick) {
+        let wanted =
+            usize::from(list.len >= SIZES[0]) + usize::from(list.len >= SIZES[0] + SIZES[1]);
         let class = self.available_class(wanted);
-        let index = self.free[class];
+        let (index, first_cell) = (self.free[class], FULL_SIZE - SIZES[class]);
         let chunk = &mut self.chunks[index as usize];
         self.free[class] = chunk.next;
-        chunk.deadline = deadline;
-        if list.len == 0 {
-            self.link(index, index);
-        } else {
-            self.link(index, self.head(list));
-            self.link(list.last.chunk(), index);
-        }
-        Place::new(index, FULL_SIZE - SIZES[class])
+        *chunk = Chunk {
+            deadline,
+            next: NO_CHUNK,
+            live: u32::MAX << first_cell,
+            ..*chunk
+        };
+        list.last_index = chunk.cells_end - SIZES[class];
+        self.link(list, list.last.chunk(), index);
+        list.last = Place::new(index, first_cell);
     }
 
     /// A size with a free chunk: the wanted one, unless places have run out of bits.
@@ -232,7 +305,7 @@ impl Chunks {
         if self.free[wanted] != NO_CHUNK {
             return wanted;
         }
-        if self.chunks.len() > MAX_ITEMS as usize {
+        if self.chunks.len() > MAX_CHUNKS as usize {
             let any = self.free.iter().position(|&first| first != NO_CHUNK);
             return any.expect("there are never more items than chunks");
         }
@@ -246,59 +319,34 @@ impl Chunks {
         wanted
     }
 
-    fn free_chunk(&mut self, list: &mut List, index: u32) {
-        let Chunk {
-            previous,
-            next,
-            cells_end,
-            ..
-        } = self.chunks[index as usize];
-        if list.len == 0 {
-            *list = List::EMPTY;
-        } else {
-            self.link(previous, next);
-            if list.last.chunk() == index {
-                list.last = Place::new(previous, LAST_CELL);
-            }
-        }
-        let size = cells_end - self.chunks[index as usize - 1].cells_end;
+    #[inline]
+    fn free(&mut self, index: u32) {
+        let size =
+            self.chunks[index as usize].cells_end - self.chunks[index as usize - 1].cells_end;
         let class = usize::from(size > SIZES[0]) + usize::from(size > SIZES[1]);
         self.chunks[index as usize].next = self.free[class];
         self.free[class] = index;
     }
 
-    /// Checks a list's links and length, and shows each item to `visit`, in order.
-    pub(super) fn check_list(
-        &self,
-        list: List,
-        mut visit: impl FnMut(Tick, u32, Place) -> Checked,
-    ) -> Checked {
-        let chunk_at = |index: u32| {
-            let chunk = self.chunks.get(index as usize);
-            chunk.ok_or_else(|| format!("chunk {index} does not exist"))
-        };
-        let (mut previous, mut seen) = (list.last.chunk(), 0);
-        while seen < list.len {
-            let index = chunk_at(previous)?.next;
-            let chunk = chunk_at(index)?;
+    /// Checks a list's links and its length.
+    pub(super) fn check_list(&self, list: List) -> Checked {
+        let (mut previous, mut items) = (NO_CHUNK, 0);
+        for (index, chunk) in self.chunks_of(list) {
+            let live = chunk.live & list.filled(index);
             ensure!(
                 chunk.previous == previous,
                 "chunk {index} does not link back"
             );
-            ensure!(chunk.live != 0, "chunk {index} is empty, but in a list");
-            for cell in chunk.live_cells() {
-                visit(
-                    chunk.deadline,
-                    self.cells[chunk.cell_index(cell)],
-                    Place::new(index, cell),
-                )?;
-                seen += 1;
-            }
-            previous = index;
+            ensure!(live != 0, "chunk {index} is empty, but in a list");
+            (previous, items) = (index, items + live.count_ones());
         }
         ensure!(
-            seen == list.len && previous == list.last.chunk(),
-            "a list's length, {}, does not match its chunks",
+            previous == list.last.chunk(),
+            "a list does not end at its tail"
+        );
+        ensure!(
+            items == list.len,
+            "a list of {items} has a length of {}",
             list.len
         );
         Ok(())

@@ -37,6 +37,25 @@ impl Far {
         self.root.map(|root| self.nodes[root].entry.0)
     }
 
+    /// The earliest tick that `wanted` accepts. The cost follows the number that it rejects.
+    pub(super) fn first_where(&self, wanted: &impl Fn(Tick, List) -> bool) -> Option<Tick> {
+        self.first_below(self.root?, wanted)
+    }
+
+    fn first_below(&self, key: Key<Node>, wanted: &impl Fn(Tick, List) -> bool) -> Option<Tick> {
+        let Node {
+            entry: (tick, list),
+            children,
+        } = self.nodes[key];
+        if wanted(tick, list) {
+            return Some(tick);
+        }
+        children
+            .into_iter()
+            .filter_map(|child| self.first_below(child?, wanted))
+            .min()
+    }
+
     /// Changes the list of `tick`, which is in the tree only while it has items.
     pub(super) fn edit<T>(&mut self, tick: Tick, change: impl FnOnce(&mut List) -> T) -> T {
         let (mut edge, mut at, mut depth) = (None, self.root, 0);

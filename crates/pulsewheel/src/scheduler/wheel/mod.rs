@@ -7,6 +7,9 @@
 //!        due          cursor        ring         horizon         far
 //!   released ticks      |     one list a tick       |     one list a tick
 //! ```
+//!
+//! Both ways out work in groups, so that cache misses overlap: due items leave a [`Batch`] at a
+//! time, and removals wait until several can be done together. No answer shows that wait.
 
 mod chunks;
 mod far;
@@ -16,8 +19,8 @@ mod tests;
 
 use std::mem;
 
-use chunks::{Chunks, List};
-pub(crate) use chunks::{MAX_ITEMS, Place};
+pub(crate) use chunks::Place;
+use chunks::{Batch, Chunks, List, MAX_CHUNKS};
 use far::Far;
 use ring::Ring;
 
@@ -27,8 +30,11 @@ use crate::time::{Tick, Ticks};
 const FIRST_WIDTH: usize = 256;
 const MAX_WIDTH: u64 = 1 << 18;
 
-/// The ring widens only in proportion to the items, so that a small scheduler stays small.
-const RING_LISTS_PER_CELL: u64 = 2;
+/// Removals that are done together.
+const REMOVAL_GROUP: usize = 32;
+
+/// The most items that can be held, even if each has a chunk to itself.
+pub(crate) const MAX_ITEMS: u32 = MAX_CHUNKS - REMOVAL_GROUP as u32 - 1;
 
 /// Far lists brought into the ring at each tick, and at each far insert. Both outpace the one
 /// that either can add, so the horizon catches up after a jump, without one long tick.
@@ -41,7 +47,11 @@ pub(crate) struct Wheel {
     cursor: Tick,
     /// The first tick whose list is not in the ring. It is always after the cursor.
     horizon: Tick,
+    /// The first of the due items. The rest are in `due`.
+    pub(crate) batch: Batch,
     due: List,
+    /// Items that have been removed, but are still in their lists.
+    removed: Vec<Place>,
     ring: Ring,
     far: Far,
     chunks: Chunks,
@@ -52,7 +62,9 @@ impl Wheel {
         Wheel {
             cursor,
             horizon: cursor + Ticks(FIRST_WIDTH as u64),
+            batch: Batch::default(),
             due: List::EMPTY,
+            removed: Vec::with_capacity(REMOVAL_GROUP),
             ring: Ring::new(FIRST_WIDTH),
             far: Far::default(),
             chunks: Chunks::new(),
@@ -67,7 +79,7 @@ impl Wheel {
 
     #[inline]
     pub(crate) fn due_len(&self) -> u32 {
-        self.due.len
+        self.batch.len() + self.due.len - self.removed_where(|tick| tick < self.cursor)
     }
 
     #[inline]
@@ -75,17 +87,38 @@ impl Wheel {
         self.chunks.deadline(place)
     }
 
-    /// The deadline of the item that `pop_due` would return.
     #[inline]
-    pub(crate) fn first_due(&self) -> Option<Tick> {
-        self.chunks.first_deadline(self.due)
+    pub(crate) fn prefetch(&self, place: Place) {
+        self.chunks.prefetch_header(place);
+    }
+
+    /// The earliest deadline of all.
+    pub(crate) fn first(&self) -> Option<Tick> {
+        let mut due = self
+            .chunks
+            .items(self.due)
+            .filter(|(.., place)| !self.removed.contains(place));
+        (self.batch.deadline())
+            .or_else(|| Some(due.next()?.0))
+            .or_else(|| self.first_waiting())
     }
 
     /// The earliest deadline that has not been released.
     pub(crate) fn first_waiting(&self) -> Option<Tick> {
-        self.ring
-            .first_from(self.cursor)
-            .or_else(|| self.far.first())
+        let has_items = |tick, list: List| list.len > self.removed_where(|other| other == tick);
+        let near = self
+            .ring
+            .lists_from(self.cursor)
+            .find(|&(tick, list)| has_items(tick, list));
+        near.map(|(tick, _)| tick)
+            .or_else(|| self.far.first_where(&has_items))
+    }
+
+    fn removed_where(&self, counts: impl Fn(Tick) -> bool) -> u32 {
+        self.removed
+            .iter()
+            .filter(|&&place| counts(self.deadline(place)))
+            .count() as u32
     }
 
     #[inline(always)]
@@ -114,7 +147,8 @@ impl Wheel {
         let distance = (deadline - self.cursor).0;
         if (self.ring.width()..MAX_WIDTH).contains(&distance) {
             let width = (distance + 1).next_power_of_two();
-            if width <= self.chunks.cell_count() as u64 * RING_LISTS_PER_CELL {
+            // Only in proportion to the items, so that a small scheduler stays small.
+            if width <= self.chunks.cell_count() as u64 {
                 self.ring.widen(self.cursor, width as usize);
             }
         }
@@ -128,6 +162,24 @@ impl Wheel {
 
     #[inline(always)]
     pub(crate) fn remove(&mut self, place: Place) {
+        if !self.batch.remove(place) {
+            self.chunks.prefetch_header(place);
+            self.removed.push(place);
+            if self.removed.len() == REMOVAL_GROUP {
+                self.finish_removals();
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn finish_removals(&mut self) {
+        while let Some(place) = self.removed.pop() {
+            self.remove_from_list(place);
+        }
+    }
+
+    #[inline]
+    fn remove_from_list(&mut self, place: Place) {
         let deadline = self.deadline(place);
         if deadline < self.cursor {
             self.chunks.remove(&mut self.due, place);
@@ -150,6 +202,7 @@ impl Wheel {
 
     /// Makes the cursor's tick due, behind whatever is due already.
     pub(crate) fn release(&mut self) {
+        self.finish_removals();
         let list = self.ring.take(self.cursor);
         self.chunks.append(&mut self.due, list);
         self.skip_to(self.cursor + Ticks(1));
@@ -157,21 +210,23 @@ impl Wheel {
 
     /// Moves the cursor over ticks that have no items.
     pub(crate) fn skip_to(&mut self, tick: Tick) {
+        self.finish_removals();
         self.cursor = tick;
         self.promote(PROMOTIONS_PER_TICK);
     }
 
-    /// Takes the first due item; there must be one. The flag says that [`Wheel::upcoming`] now
-    /// has a new batch to show.
-    #[inline(always)]
-    pub(crate) fn pop_due(&mut self) -> (Tick, u32, bool) {
-        self.chunks.pop(&mut self.due)
-    }
-
-    /// The next few due items, for the caller to bring into cache together.
+    /// Fills the batch if it is spent and more is due, and says whether it did.
     #[inline]
-    pub(crate) fn upcoming(&self) -> impl Iterator<Item = u32> + Clone {
-        self.chunks.upcoming(self.due)
+    pub(crate) fn refill(&mut self) -> bool {
+        if self.due.len == 0 || self.batch.deadline().is_some() {
+            return false;
+        }
+        self.finish_removals();
+        let any_due = self.due.len > 0;
+        if any_due {
+            self.chunks.take_first(&mut self.due, &mut self.batch);
+        }
+        any_due
     }
 
     fn promote(&mut self, most: usize) {
@@ -199,27 +254,32 @@ impl Wheel {
             cursor < horizon && (horizon - cursor).0 <= self.ring.width(),
             "the horizon, {horizon}, is out of the ring's reach from {cursor}"
         );
-        let mut latest = Tick(0);
-        self.chunks.check_list(self.due, |deadline, item, place| {
-            ensure!(
-                (latest..cursor).contains(&deadline),
-                "tick {deadline} is out of place among the due"
-            );
-            latest = deadline;
-            visit(deadline, item, place)
+        let mut latest = self.batch.deadline().unwrap_or_default();
+        for (item, place) in self.batch.items() {
+            visit(latest, item, place)?;
+        }
+        let mut check_list = |list: List, fits: &mut dyn FnMut(Tick) -> bool| {
+            self.chunks.check_list(list)?;
+            for (deadline, item, place) in self.chunks.items(list) {
+                ensure!(
+                    fits(deadline),
+                    "a deadline of {deadline} is filed in the wrong place"
+                );
+                if !self.removed.contains(&place) {
+                    visit(deadline, item, place)?;
+                }
+            }
+            Ok(())
+        };
+        check_list(self.due, &mut |deadline| {
+            (mem::replace(&mut latest, deadline)..cursor).contains(&deadline)
         })?;
         let mut check_waiting = |tick: Tick, list: List, near: bool| {
             ensure!(
                 near == (tick < horizon),
                 "tick {tick} is on the wrong side of the horizon"
             );
-            self.chunks.check_list(list, |deadline, item, place| {
-                ensure!(
-                    deadline == tick,
-                    "a deadline of {deadline} is filed under {tick}"
-                );
-                visit(deadline, item, place)
-            })
+            check_list(list, &mut |deadline| deadline == tick)
         };
         self.ring.check()?;
         for (tick, list) in self.ring.lists_from(cursor) {

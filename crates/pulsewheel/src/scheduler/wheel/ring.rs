@@ -70,26 +70,21 @@ impl Ring {
         list
     }
 
-    /// The first tick with items, searching once round from `start`.
-    pub(super) fn first_from(&self, start: Tick) -> Option<Tick> {
-        if self.occupied_count == 0 {
-            return None;
-        }
-        let mut tick = start.0;
-        loop {
-            let index = self.index(Tick(tick));
-            match self.occupied[index / WORD_BITS] >> (index % WORD_BITS) {
-                0 => tick += (WORD_BITS - index % WORD_BITS) as u64,
-                bits => return Some(Tick(tick + u64::from(bits.trailing_zeros()))),
-            }
-        }
-    }
-
-    /// The lists that have items, for the span that begins at `start`.
+    /// The ticks that have items, in order, for the span that begins at `start`.
     pub(super) fn lists_from(&self, start: Tick) -> impl Iterator<Item = (Tick, List)> {
-        (start.0..start.0 + self.width())
-            .map(|tick| (Tick(tick), self.lists[self.index(Tick(tick))]))
-            .filter(|(_, list)| *list != List::EMPTY)
+        let mut tick = start.0;
+        (0..self.occupied_count).map(move |_| {
+            loop {
+                let index = self.index(Tick(tick));
+                let bits = self.occupied[index / WORD_BITS] >> (index % WORD_BITS);
+                if bits != 0 {
+                    let found = Tick(tick + u64::from(bits.trailing_zeros()));
+                    tick = found.0 + 1;
+                    return (found, self.lists[self.index(found)]);
+                }
+                tick += (WORD_BITS - index % WORD_BITS) as u64;
+            }
+        })
     }
 
     pub(super) fn widen(&mut self, start: Tick, width: usize) {

@@ -25,6 +25,11 @@ fn behaves_like_a_sorted_map() {
                 .next()
                 .map(|(&(tick, _), _)| tick);
             assert_eq!(wheel.first_waiting(), waiting, "seed {seed}");
+            assert_eq!(
+                wheel.first(),
+                model.keys().next().map(|&(tick, _)| tick),
+                "seed {seed}"
+            );
             match random.u32(..20) {
                 0..12 => drop(model.insert((somewhere, item), wheel.insert(somewhere, item))),
                 12..15 => {
@@ -38,7 +43,8 @@ fn behaves_like_a_sorted_map() {
                     wheel.release();
                 }
                 _ if wheel.due_len() > 0 => {
-                    let (deadline, item, _) = wheel.pop_due();
+                    wheel.refill();
+                    let (deadline, item) = wheel.batch.pop().unwrap();
                     assert_eq!(
                         model.pop_first().unwrap().0,
                         (deadline, item),
@@ -69,7 +75,7 @@ fn the_check_sees_each_kind_of_damage() {
                 let list = wheel.ring.take(Tick(5));
                 wheel.ring.put(Tick(6), list);
             },
-            "filed under",
+            "filed in the wrong place",
         ),
     ];
     for (damage, expected) in cases {
