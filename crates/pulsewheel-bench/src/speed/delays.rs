@@ -14,16 +14,23 @@ pub(crate) trait Delays: 'static {
 
 /// Maps the low 32 bits of `roll` evenly onto `least..=most`.
 #[inline]
-fn within(least: u64, most: u64, roll: u64) -> u64 {
+pub(super) fn within(least: u64, most: u64, roll: u64) -> u64 {
     least + ((u64::from(roll as u32) * (most - least + 1)) >> 32)
 }
 
 pub(crate) struct Uniform<const LEAST: u64, const MOST: u64>;
 
+impl<const LEAST: u64, const MOST: u64> Uniform<LEAST, MOST> {
+    #[inline]
+    pub(super) fn of_roll(roll: u64) -> u64 {
+        within(LEAST, MOST, roll)
+    }
+}
+
 impl<const LEAST: u64, const MOST: u64> Delays for Uniform<LEAST, MOST> {
     #[inline]
     fn next(dice: &mut Rng) -> u64 {
-        within(LEAST, MOST, dice.u64(..))
+        Self::of_roll(dice.u64(..))
     }
 }
 

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use fastrand::Rng;
 
-use super::delays::{Churning, Delays};
+use super::delays::{Churning, Delays, within};
 use crate::harness::{Tally, dice};
 use crate::queues::{Cancel, Queue};
 
@@ -82,15 +82,17 @@ impl<Q: Cancel> Churn<Q> {
             ..
         } = self;
         queue.enter(|queue| {
+            let ids = ids.as_mut_slice();
             let mut tally = Tally::default();
             while tally.operations < operations {
                 let now = self.now;
                 // A local, so that drawing the next victim does not wait on this one's stores.
                 let mut victims = victims.fork();
                 for _ in 0..ids.len().div_ceil(200) {
-                    let victim = victims.usize(..ids.len());
+                    let roll = victims.u64(..);
+                    let victim = within(0, ids.len() as u64 - 1, roll >> 32) as usize;
                     tally.count(queue.cancel(ids[victim]), now);
-                    ids[victim] = queue.schedule(Churning::next(&mut victims), victim as u64);
+                    ids[victim] = queue.schedule(Churning::of_roll(roll), victim as u64);
                 }
                 queue.tick(|queue, event| {
                     tally.count(event, now);

@@ -87,20 +87,10 @@ impl Agenda {
         record.set_position(position);
     }
 
-    /// The usual case is a branch of its own. Were the wheel's address computed from the record,
-    /// everything after a cancel would wait for the record's cache miss.
-    #[inline(always)]
+    #[inline]
     pub(crate) fn unfile(&mut self, record: &Record) {
+        let lane = self.lane(record);
         match record.position() {
-            Position::Running(place) if !record.is_urgent() => self[Lane::Ordinary].remove(place),
-            position => self.unfile_unusual(position),
-        }
-    }
-
-    #[inline(never)]
-    fn unfile_unusual(&mut self, position: Position) {
-        let lane = self.urgent_lane;
-        match position {
             Position::Running(place) => self[lane].remove(place),
             Position::Frozen(key) => _ = self.frozen.remove(key),
         }

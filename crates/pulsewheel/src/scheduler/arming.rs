@@ -4,6 +4,7 @@
 //! fold away.
 
 use super::cadence::Cadence;
+use super::pass::Lane;
 use super::record::Record;
 use super::wheel::MAX_ITEMS;
 use super::{Error, Event, EventId, Every, Refused, Scheduler, Timer};
@@ -128,6 +129,18 @@ impl<E: Event> Scheduler<E> {
     /// Removes the timer in a live slot.
     #[inline(always)]
     pub(super) fn disarm(&mut self, index: u32) -> E {
+        let Some(place) = self.timers[index].plain_place() else {
+            return self.disarm_any(index);
+        };
+        let (.., event) = self.timers.remove(index);
+        self.agenda[Lane::Ordinary].remove(place);
+        event
+    }
+
+    /// Kept out of line: the shorter a plain cancel, the further the processor can run ahead of
+    /// its cache miss.
+    #[inline(never)]
+    fn disarm_any(&mut self, index: u32) -> E {
         let (_, record, event) = self.timers.remove(index);
         self.agenda.unfile(&record);
         self.free_parts(&record);

@@ -46,6 +46,12 @@ impl Record {
         }
     }
 
+    /// Its place in the ordinary wheel, if there is nothing more to it than that.
+    #[inline]
+    pub(crate) fn plain_place(&self) -> Option<Place> {
+        (self.stamp & (URGENT | FROZEN) == 0 && !self.has_parts()).then_some(Place(self.position))
+    }
+
     /// Whether any of it is kept elsewhere.
     #[inline]
     pub(crate) fn has_parts(&self) -> bool {

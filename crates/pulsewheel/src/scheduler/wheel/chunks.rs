@@ -177,19 +177,17 @@ impl Chunks {
 
     #[inline(always)]
     pub(super) fn push(&mut self, list: &mut List, deadline: Tick, item: u32) -> Place {
-        if list.last.cell() == LAST_CELL {
-            self.add_chunk(list, deadline);
-        } else {
-            list.last.0 += 1;
-            list.last_index += 1;
-        }
+        let (place, index) = match list.last.cell() {
+            LAST_CELL => self.add_chunk(list, deadline),
+            _ => (Place(list.last.0 + 1), list.last_index + 1),
+        };
+        (list.last, list.last_index) = (place, index);
         list.len += 1;
-        let place = list.last;
-        self.cells[list.last_index as usize] = item;
+        self.cells[index as usize] = item;
         place
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn remove(&mut self, list: &mut List, place: Place) {
         let chunk = &mut self.chunks[place.chunk() as usize];
         chunk.live &= !(1 << place.cell());
@@ -280,8 +278,9 @@ impl Chunks {
         }
     }
 
-    /// Adds a tail to `list`, and makes its first cell the list's last.
-    fn add_chunk(&mut self, list: &mut List, deadline: Tick) {
+    /// Adds a tail to `list`, and returns its first cell: its place, and its index in storage.
+    #[cold]
+    fn add_chunk(&mut self, list: &mut List, deadline: Tick) -> (Place, u32) {
         let wanted =
             usize::from(list.len >= SIZES[0]) + usize::from(list.len >= SIZES[0] + SIZES[1]);
         let class = self.available_class(wanted);
@@ -294,9 +293,9 @@ impl Chunks {
             live: u32::MAX << first_cell,
             ..*chunk
         };
-        list.last_index = chunk.cells_end - SIZES[class];
+        let cells_start = chunk.cells_end - SIZES[class];
         self.link(list, list.last.chunk(), index);
-        list.last = Place::new(index, first_cell);
+        (Place::new(index, first_cell), cells_start)
     }
 
     /// A size with a free chunk: the wanted one, unless places have run out of bits.

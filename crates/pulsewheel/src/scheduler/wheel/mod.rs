@@ -19,6 +19,8 @@ mod tests;
 
 use std::mem;
 
+use arrayvec::ArrayVec;
+
 pub(crate) use chunks::Place;
 use chunks::{Batch, Chunks, List, MAX_CHUNKS};
 use far::Far;
@@ -51,7 +53,7 @@ pub(crate) struct Wheel {
     pub(crate) batch: Batch,
     due: List,
     /// Items that have been removed, but are still in their lists.
-    removed: Vec<Place>,
+    removed: ArrayVec<Place, REMOVAL_GROUP>,
     ring: Ring,
     far: Far,
     chunks: Chunks,
@@ -64,7 +66,7 @@ impl Wheel {
             horizon: cursor + Ticks(FIRST_WIDTH as u64),
             batch: Batch::default(),
             due: List::EMPTY,
-            removed: Vec::with_capacity(REMOVAL_GROUP),
+            removed: ArrayVec::new(),
             ring: Ring::new(FIRST_WIDTH),
             far: Far::default(),
             chunks: Chunks::new(),
@@ -163,9 +165,8 @@ impl Wheel {
     #[inline(always)]
     pub(crate) fn remove(&mut self, place: Place) {
         if !self.batch.remove(place) {
-            self.chunks.prefetch_header(place);
             self.removed.push(place);
-            if self.removed.len() == REMOVAL_GROUP {
+            if self.removed.is_full() {
                 self.finish_removals();
             }
         }
@@ -173,6 +174,9 @@ impl Wheel {
 
     #[inline(never)]
     fn finish_removals(&mut self) {
+        self.removed
+            .iter()
+            .for_each(|&place| self.chunks.prefetch_header(place));
         while let Some(place) = self.removed.pop() {
             self.remove_from_list(place);
         }

@@ -12,6 +12,7 @@ const WORD_BITS: usize = u64::BITS as usize;
 #[derive(Debug)]
 pub(super) struct Ring {
     lists: Box<[List]>,
+    index_mask: usize,
     /// One bit for each list that has items.
     occupied: Box<[u64]>,
     occupied_count: usize,
@@ -23,6 +24,7 @@ impl Ring {
         Ring {
             lists: vec![List::EMPTY; width].into(),
             occupied: vec![0; width / WORD_BITS].into(),
+            index_mask: width - 1,
             occupied_count: 0,
         }
     }
@@ -34,7 +36,7 @@ impl Ring {
 
     #[inline]
     fn index(&self, tick: Tick) -> usize {
-        tick.0 as usize & (self.lists.len() - 1)
+        tick.0 as usize & self.index_mask
     }
 
     /// Whoever fills or empties the list then calls [`Ring::flip_occupied`].
@@ -43,6 +45,7 @@ impl Ring {
         &mut self.lists[self.index(tick)]
     }
 
+    #[inline(never)]
     pub(super) fn flip_occupied(&mut self, tick: Tick) {
         let index = self.index(tick);
         let (word, bit) = (
