@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
-use pulsewheel::{Config, ConfigError, ManualClock, Scheduler};
+use pulsewheel::{Config, ConfigError, ManualClock, Rate, Scheduler};
 
 use crate::duration;
 use crate::toml_file::Field;
@@ -35,6 +35,16 @@ impl Default for Budget {
 impl Budget {
     pub(super) const MAX_EVENTS: u32 = 1_000_000;
     const MAX_URGENT_SHARE: u8 = 90;
+
+    fn recommended(rate: Rate) -> Self {
+        Self {
+            time: rate.period() / 2,
+            events: 0,
+            catch_up_time: rate.period() / 10,
+            urgent_share: 20,
+            ..Self::default()
+        }
+    }
 
     pub(super) fn read(section: Field<'_>) -> Result<Self> {
         let table = section.table(&[
@@ -99,6 +109,9 @@ impl Budget {
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Budgets (these override the file's)")]
 pub(super) struct BudgetFlags {
+    /// Start from the budget that we recommend for the file's rate
+    #[arg(long)]
+    recommended: bool,
     /// Time a pass may take, such as 25ms; 0 turns the limit off
     #[arg(long, visible_alias = "time", value_name = "TIME", value_parser = duration::parse)]
     time_budget: Option<Duration>,
@@ -113,12 +126,23 @@ pub(super) struct BudgetFlags {
     catch_up_events: Option<u32>,
     /// Percent of each pass that goes to urgent events first, 0 to 90
     #[arg(long, value_name = "PERCENT")]
-    #[arg(value_parser = clap::value_parser!(u8).range(0..=i64::from(Budget::MAX_URGENT_SHARE)))]
+    #[arg(value_parser = percent)]
     urgent_share: Option<u8>,
 }
 
+fn percent(typed: &str) -> Result<u8, String> {
+    let most = Budget::MAX_URGENT_SHARE;
+    let share = typed.trim_end_matches('%').trim().parse().ok();
+    share
+        .filter(|&share| share <= most)
+        .ok_or_else(|| format!("expected a whole number in 0..={most}"))
+}
+
 impl BudgetFlags {
-    pub(super) fn apply(&self, budget: &mut Budget) -> Result<()> {
+    pub(super) fn apply(&self, budget: &mut Budget, rate: Rate) -> Result<()> {
+        if self.recommended {
+            *budget = Budget::recommended(rate);
+        }
         *budget = Budget {
             time: self.time_budget.unwrap_or(budget.time),
             events: self.event_budget.unwrap_or(budget.events),
@@ -139,5 +163,17 @@ mod tests {
     #[test]
     fn the_defaults_are_the_librarys() {
         assert_eq!(Budget::default().config(), Config::default());
+    }
+
+    #[test]
+    fn the_recommendation_is_the_librarys() {
+        let rate = Rate::new(60).unwrap();
+        assert_eq!(Budget::recommended(rate).config(), Config::for_rate(rate));
+    }
+
+    #[test]
+    fn a_share_may_have_its_percent_sign() {
+        assert_eq!([percent("20"), percent("20%")], [Ok(20), Ok(20)]);
+        assert!(percent("91%").is_err());
     }
 }

@@ -54,7 +54,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     };
     let mut workload = Workload::read(&file, args.pulses)?;
     workload.seed = args.seed.unwrap_or(workload.seed);
-    args.budget.apply(&mut workload.budget)?;
+    args.budget.apply(&mut workload.budget, workload.rate)?;
     let claim = |path| ReportFile::claim(path, args.file.as_deref());
     let html_file = args.html.as_deref().map(claim).transpose()?;
 

@@ -27,7 +27,8 @@ impl<E: Event> Scheduler<E> {
 
     /// Arms a timer that first fires at `timer`, and then as `every` says, under one id.
     ///
-    /// It is re-armed as each run is handed out, so the handler can cancel or move it.
+    /// It is re-armed as each run is handed out, so the handler can cancel or move it, unless that
+    /// run is the [`last`](crate::Fired::last).
     pub fn repeat(
         &mut self,
         timer: impl Into<Timer>,

@@ -34,7 +34,8 @@ impl Cadence {
             false => wanted,
         };
         let mut cadence = Cadence { every, offset: 0 };
-        let deadline = cadence.deadline_near(beat, floor, dealer);
+        // Raising early draws to the floor would pile half of a new population onto that tick.
+        let deadline = cadence.deadline_near(beat, floor, beat - floor, dealer);
         (cadence, deadline)
     }
 
@@ -50,13 +51,16 @@ impl Cadence {
         let interval = self.every.interval;
         let (mut beat, mut missed) = (now + interval, 0);
         if self.every.keeps_phase {
-            beat = Tick((due + interval).0.saturating_sub_signed(self.offset));
-            if beat <= now {
-                missed = (now - beat).0 / interval.0 + 1;
-                beat += interval * missed;
+            if now - due >= interval {
+                missed = (now - due).0 / interval.0;
             }
+            beat = Tick(
+                (due + interval * (missed + 1))
+                    .0
+                    .saturating_sub_signed(self.offset),
+            );
         }
-        let deadline = self.deadline_near(beat, now + Ticks(1), dealer);
+        let deadline = self.deadline_near(beat, now + Ticks(1), interval, dealer);
         Some(NextRun { deadline, missed })
     }
 
@@ -69,13 +73,22 @@ impl Cadence {
     }
 
     #[inline]
-    fn deadline_near(&mut self, beat: Tick, floor: Tick, dealer: &mut Dealer) -> Tick {
+    fn deadline_near(
+        &mut self,
+        beat: Tick,
+        floor: Tick,
+        most_early: Ticks,
+        dealer: &mut Dealer,
+    ) -> Tick {
         let beat = beat.min(Tick::LAST_DEADLINE);
         let most = self.every.jitter.min(self.every.interval - Ticks(1));
         if most == Ticks(0) {
-            return beat;
+            return beat.max(floor);
         }
-        let shifted = Tick(beat.0.saturating_add_signed(dealer.jitter(most)));
+        let shifted = Tick(
+            beat.0
+                .saturating_add_signed(dealer.jitter(most.min(most_early), most)),
+        );
         let deadline = shifted.max(floor).min(Tick::LAST_DEADLINE);
         self.offset = deadline.0 as i64 - beat.0 as i64;
         deadline
@@ -98,18 +111,18 @@ impl Dealer {
         }
     }
 
-    /// A number in `-most..=most`. The generator is SplitMix64, spelled out because replays depend
+    /// A number in `-early..=late`. The generator is SplitMix64, spelled out because replays depend
     /// on its every output, in every release.
     #[inline]
-    fn jitter(&mut self, most: Ticks) -> i64 {
+    fn jitter(&mut self, early: Ticks, late: Ticks) -> i64 {
         self.random_state = self.random_state.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mut bits = self.random_state;
         bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
         bits ^= bits >> 31;
-        let most = most.0.min(i64::MAX as u64);
-        let draw = (u128::from(bits) * u128::from(2 * most + 1)) >> 64;
-        (draw as i128 - i128::from(most)) as i64
+        let [early, late] = [early, late].map(|most| most.0.min(i64::MAX as u64));
+        let draw = (u128::from(bits) * u128::from(early + late + 1)) >> 64;
+        (draw as i128 - i128::from(early)) as i64
     }
 
     /// The first tick from `start` that has the interval's next phase. Dealing phases, not offsets,

@@ -49,7 +49,12 @@ impl<H> Callback<H> {
 
     /// The handler for callbacks: `host.run_tick(Callback::run)` runs a tick of them.
     pub fn run(host: &mut H, fired: Fired<Callback<H>>) {
-        (fired.event.0.call)(host, &fired.with_event(()));
+        fired.event.call(host, &fired);
+    }
+
+    /// Calls the closure, for a callback that is one variant of a larger event type.
+    pub fn call<E>(&self, host: &mut H, fired: &Fired<E>) {
+        (self.0.call)(host, &fired.with_event(()));
     }
 }
 

@@ -156,13 +156,20 @@ impl<E: Event> Scheduler<E> {
             last: true,
             owner: None,
             target: None,
+            tie: None,
+            key: None,
         }
     }
 
     #[inline(always)]
     fn hand_out_with_parts(&mut self, due: Tick, index: u32) -> Fired<E> {
         let (handle, record, _) = self.timers.live(index);
-        let Links { owner, target, .. } = self.relations.links(record.link);
+        let Links {
+            owner,
+            target,
+            tie,
+            key,
+        } = self.relations.links(record.link);
         let (last, missed, event) = self.rearm_or_finish(due, index);
         Fired {
             id: self.id(handle),
@@ -173,6 +180,8 @@ impl<E: Event> Scheduler<E> {
             last,
             owner,
             target,
+            tie,
+            key,
         }
     }
 

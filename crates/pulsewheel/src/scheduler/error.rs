@@ -44,6 +44,14 @@ pub enum Error {
     Exhausted,
 }
 
+impl Error {
+    /// Whether the timer has fired or was cancelled. Test this rather than `Inactive` or `Stale`:
+    /// which of those you get depends on what else has been armed since.
+    pub fn is_finished(self) -> bool {
+        matches!(self, Error::Inactive | Error::Stale)
+    }
+}
+
 /// A timer that was not armed, with its event handed back.
 #[non_exhaustive]
 pub struct Refused<E> {

@@ -31,7 +31,7 @@ pub trait Host {
     ///
     /// # Panics
     /// If called from inside a handler. A handler's own panic passes through and loses only its
-    /// event: the next call goes on with the same pass.
+    /// event: the next call goes on with the same pass, whose time has been running meanwhile.
     #[inline]
     #[track_caller]
     fn run_tick(&mut self, mut handler: impl FnMut(&mut Self, Fired<Self::Event>)) -> PassReport {

@@ -1,7 +1,7 @@
 //! The names of timers and owners. Each carries the tag of the scheduler that issued it.
 
 use std::fmt;
-use std::hash::{BuildHasher, RandomState};
+use std::hash::{BuildHasher, Hash, Hasher, RandomState};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
@@ -24,10 +24,17 @@ impl Tag {
 macro_rules! id {
     ($(#[$docs:meta])* $name:ident) => {
         $(#[$docs])*
-        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
         pub struct $name {
             pub(crate) handle: Handle,
             pub(crate) tag: Tag,
+        }
+
+        // Without the tag, which differs from run to run and must not reorder a host's maps.
+        impl Hash for $name {
+            fn hash<H: Hasher>(&self, state: &mut H) {
+                self.handle.hash(state);
+            }
         }
 
         impl fmt::Debug for $name {

@@ -104,6 +104,11 @@ impl<E: Event> Scheduler<E> {
         }
     }
 
+    /// How many pauses a live owner is under.
+    pub fn owner_pauses(&self, owner: Owner) -> Option<u64> {
+        self.relations.live(owner).ok().map(|record| record.pauses)
+    }
+
     /// Calls [`delay_by`](Self::delay_by) for each of an owner's timers, soonest first.
     pub fn delay_owner(&mut self, owner: Owner, ticks: Ticks) -> Result<(), Error> {
         self.for_each_owned(owner, |scheduler, index| scheduler.delay(index, ticks))

@@ -9,7 +9,7 @@ use crate::time::{Tick, Ticks};
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Fired<E> {
-    /// The timer's id. It is still live if the timer repeats.
+    /// The timer's id. It is still live unless this is the [`last`](Fired::last) run.
     pub id: EventId,
     /// The event; a clone if the timer goes on.
     pub event: E,
@@ -25,6 +25,10 @@ pub struct Fired<E> {
     pub owner: Option<Owner>,
     /// The timer's target, which is alive.
     pub target: Option<Owner>,
+    /// The timer's tie, which is alive.
+    pub tie: Option<Owner>,
+    /// The timer's key.
+    pub key: Option<u64>,
 }
 
 impl<E> Fired<E> {
@@ -37,6 +41,8 @@ impl<E> Fired<E> {
             last,
             owner,
             target,
+            tie,
+            key,
             ..
         } = *self;
         Fired {
@@ -48,6 +54,8 @@ impl<E> Fired<E> {
             last,
             owner,
             target,
+            tie,
+            key,
         }
     }
 }

@@ -170,3 +170,33 @@ fn a_stall_cannot_bunch_spread_repeats_for_good() {
         assert_eq!(s.run_tick(|_, _| {}).ran, 5);
     }
 }
+
+#[test]
+fn a_jittered_rate_misses_nothing_while_less_than_an_interval_late() {
+    let mut scheduler = Scheduler::with_config(Config::unbounded()).unwrap();
+    for _ in 0..100 {
+        scheduler
+            .repeat(Ticks(10), Every::rate(Ticks(10)).jitter(Ticks(9)), ())
+            .unwrap();
+    }
+    let mut late_runs = 0;
+    for _ in 0..100 {
+        scheduler.advance();
+        scheduler.run_tick(|_, fired| {
+            assert_eq!(fired.missed, 0);
+            late_runs += fired.late.0;
+        });
+    }
+    assert!(late_runs > 100);
+}
+
+#[test]
+fn jitter_does_not_pile_first_runs_onto_the_earliest_tick() {
+    let mut scheduler = Scheduler::with_config(Config::unbounded()).unwrap();
+    for _ in 0..4_100 {
+        scheduler
+            .repeat(Ticks(0), Every::rate(Ticks(90)).jitter(Ticks(40)), ())
+            .unwrap();
+    }
+    assert!((50..150).contains(&scheduler.run_tick(|_, _| {}).ran));
+}

@@ -188,3 +188,26 @@ fn a_timer_at_the_last_deadline_does_not_stop_its_owner_being_delayed() {
     assert_eq!(s.remaining(soon), Some(Ticks(15)));
     assert_eq!(s.remaining(never), Some(Ticks(LAST_DEADLINE)));
 }
+
+#[test]
+fn a_last_run_still_tells_its_key_and_its_tie() {
+    let mut scheduler = pulsewheel::Scheduler::new();
+    let [mage, wand] = [1, 2].map(|key| scheduler.add_owner(key));
+    let id = scheduler
+        .schedule(after(0).owner(mage).tie(wand).key(9), ())
+        .unwrap();
+    let fired = scheduler.next_due().unwrap();
+    assert_eq!((fired.key, fired.tie), (Some(9), Some(wand)));
+    assert!(scheduler.cancel(id).unwrap_err().is_finished());
+}
+
+#[test]
+fn an_owner_tells_how_many_pauses_it_is_under() {
+    let mut scheduler = pulsewheel::Scheduler::<()>::new();
+    let orc = scheduler.add_owner(1);
+    scheduler.pause_owner(orc).unwrap();
+    scheduler.pause_owner(orc).unwrap();
+    assert_eq!(scheduler.owner_pauses(orc), Some(2));
+    scheduler.remove_owner(orc).unwrap();
+    assert_eq!(scheduler.owner_pauses(orc), None);
+}
