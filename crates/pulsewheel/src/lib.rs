@@ -22,12 +22,19 @@
 //!
 //! Start at [`Scheduler`]. [`Config`] says what happens under overload.
 
+pub mod diagnostics;
+pub mod jobs;
+pub mod mailbox;
 mod scheduler;
+#[cfg(feature = "serde")]
+mod snapshot;
 mod storage;
 mod time;
 
 pub use scheduler::{
-    Callback, Cancelled, Config, ConfigError, Corruption, Cut, Error, Event, EventId, Every, Fired,
-    Host, Owner, PassReport, Refused, Scheduler, Stop, Timer, TimerInfo,
+    Callback, Cancelled, Config, ConfigError, Corruption, Cut, Durability, Error, Event, EventId,
+    Every, Fired, Host, Owner, PassReport, Refused, Scheduler, Stop, Timer, TimerInfo,
 };
+#[cfg(feature = "serde")]
+pub use snapshot::{Imported, Orphan, SnapshotError};
 pub use time::{Clock, ManualClock, Rate, RateError, Tick, Ticks};

@@ -139,6 +139,18 @@ impl Agenda {
         self.wheels.iter_mut().for_each(Wheel::release);
     }
 
+    /// Moves to `now`, making due whatever is passed on the way.
+    #[cfg(feature = "serde")]
+    pub(crate) fn release_before(&mut self, now: Tick) {
+        for wheel in &mut self.wheels {
+            while let Some(tick) = wheel.first_waiting().filter(|&tick| tick < now) {
+                wheel.skip_to(tick);
+                wheel.release();
+            }
+        }
+        self.skip_to(now);
+    }
+
     /// Moves over ticks that have no timers.
     pub(crate) fn skip_to(&mut self, tick: Tick) {
         self.now = tick;

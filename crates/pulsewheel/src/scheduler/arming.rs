@@ -14,6 +14,8 @@ use crate::time::Tick;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Admission {
     Ordinary,
+    /// It may exceed `max_pending`.
+    Essential,
     /// It may exceed `max_pending`, and take the key of the timer in this slot.
     Replacing(u32),
 }
@@ -23,6 +25,15 @@ impl<E: Event> Scheduler<E> {
     #[inline(always)]
     pub fn schedule(&mut self, timer: impl Into<Timer>, event: E) -> Result<EventId, Refused<E>> {
         self.arm(timer.into(), None, Admission::Ordinary, event)
+    }
+
+    /// [`schedule`](Self::schedule), for a timer that `max_pending` must not refuse.
+    pub(crate) fn schedule_essential(
+        &mut self,
+        timer: Timer,
+        event: E,
+    ) -> Result<EventId, Refused<E>> {
+        self.arm(timer, None, Admission::Essential, event)
     }
 
     /// Arms a timer that first fires at `timer`, and then as `every` says, under one id.

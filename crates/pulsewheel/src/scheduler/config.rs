@@ -25,6 +25,7 @@ pub struct Config {
     pub(crate) max_pending: usize,
     pub(crate) start_at: Tick,
     pub(crate) seed: u64,
+    pub(crate) tag: Option<u32>,
 }
 
 /// Cautious limits for 4 ticks a second: 25 ms or 4,000 events a pass.
@@ -40,6 +41,7 @@ impl Default for Config {
             max_pending: 1 << 26,
             start_at: Tick(0),
             seed: 0,
+            tag: None,
         }
     }
 }
@@ -132,6 +134,16 @@ impl Config {
     /// The seed for [jitter](crate::Every::jitter). 0 by default.
     pub fn seed(self, seed: u64) -> Config {
         Config { seed, ..self }
+    }
+
+    /// Fixes the number that ids carry to tell schedulers apart, so that equal calls give equal ids
+    /// and equal snapshots. By default each scheduler gets its own. Two schedulers with one tag
+    /// cannot tell each other's ids from their own.
+    pub fn tag(self, tag: u32) -> Config {
+        Config {
+            tag: Some(tag),
+            ..self
+        }
     }
 
     pub(crate) fn validate(&self) -> Result<(), ConfigError> {

@@ -19,6 +19,24 @@ pub trait Event {
     fn kind(&self) -> &str {
         std::any::type_name::<Self>()
     }
+
+    /// Whether snapshots and exports keep this event, as they do by default.
+    fn durability(&self) -> Durability {
+        Durability::Saved
+    }
+}
+
+/// What becomes of an event when the server restarts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Durability {
+    /// It is left out of saves and never missed: a sword swing, an animation.
+    Ephemeral,
+    /// It is left out of saves, because loading the world arms it again: a mob's thinking.
+    Reconstructible,
+    /// It is saved with its time: a curse that wears off.
+    #[default]
+    Saved,
 }
 
 macro_rules! named_by_type {

@@ -23,6 +23,8 @@ mod pass;
 mod record;
 mod relations;
 mod report;
+#[cfg(feature = "serde")]
+pub(crate) mod state;
 mod timer;
 mod wheel;
 
@@ -31,7 +33,7 @@ use std::fmt;
 pub use callback::Callback;
 pub use config::{Config, ConfigError};
 pub use error::{Corruption, Error, Refused};
-pub use event::Event;
+pub use event::{Durability, Event};
 pub use host::Host;
 pub use id::{EventId, Owner};
 pub use report::{Cancelled, Cut, Fired, PassReport, Stop, TimerInfo};
@@ -76,15 +78,15 @@ use relations::Relations;
 /// # Ok::<(), pulsewheel::Error>(())
 /// ```
 pub struct Scheduler<E> {
-    timers: Arena<Record, E>,
-    agenda: Agenda,
-    relations: Relations,
-    pass: Pass,
-    cadences: Pool<Cadence>,
-    dealer: Dealer,
+    pub(crate) timers: Arena<Record, E>,
+    pub(crate) agenda: Agenda,
+    pub(crate) relations: Relations,
+    pub(crate) pass: Pass,
+    pub(crate) cadences: Pool<Cadence>,
+    pub(crate) dealer: Dealer,
     /// Set by the first repeat, so that only those who repeat need `E: Clone`.
-    clone_event: Option<fn(&E) -> E>,
-    max_pending: usize,
+    pub(crate) clone_event: Option<fn(&E) -> E>,
+    pub(crate) max_pending: usize,
     in_handler: bool,
     /// Room to sort an owner's timers: remaining time, sequence and slot.
     scratch: Vec<(Ticks, u64, u32)>,
@@ -115,7 +117,7 @@ impl<E: Event> Scheduler<E> {
         Scheduler {
             timers: Arena::default(),
             agenda: Agenda::new(config.start_at, config.priorities),
-            relations: Relations::new(Tag::fresh()),
+            relations: Relations::new(config.tag.map_or_else(Tag::fresh, Tag)),
             pass: Pass::new(config, clock),
             cadences: Pool::default(),
             dealer: Dealer::new(config.seed),

@@ -81,12 +81,17 @@ impl<E: Event> Scheduler<E> {
 
     /// Re-arms a frozen timer, if nothing holds it any more.
     pub(super) fn thaw(&mut self, index: u32) {
-        let record = &mut self.timers[index];
-        if record.is_frozen() && !record.is_paused() && !self.relations.owner_is_paused(record.link)
-        {
+        if self.timers[index].is_frozen() && !self.is_held(index) {
+            let record = &mut self.timers[index];
             let deadline = self.agenda.deadline(record);
             self.agenda.refile(index, record, deadline, false);
         }
+    }
+
+    /// Whether a timer or its owner is paused.
+    pub(crate) fn is_held(&self, index: u32) -> bool {
+        let record = &self.timers[index];
+        record.is_paused() || self.relations.owner_is_paused(record.link)
     }
 
     fn move_to(&mut self, index: u32, deadline: Tick) {

@@ -73,6 +73,36 @@ impl Relations {
         }
     }
 
+    /// Owners as they were saved, each with its slot and generation, its key and its pauses.
+    #[cfg(feature = "serde")]
+    pub(crate) fn rebuild(
+        tag: Tag,
+        owners: &[((u32, u32), u64, u64)],
+        unused: &[(u32, u32)],
+    ) -> crate::storage::Checked<Relations> {
+        let mut relations = Relations {
+            owners: Arena::rebuild(owners.len(), unused)?,
+            ..Relations::new(tag)
+        };
+        for &(id, key, pauses) in owners {
+            let handle = relations.owners.put(
+                id,
+                OwnerRecord {
+                    key,
+                    pauses,
+                    first_links: [None; 2],
+                },
+                (),
+            )?;
+            crate::storage::ensure!(
+                relations.find_owner(key).is_none(),
+                "two owners have the key {key}"
+            );
+            relations.owners_by_key.insert(key, handle);
+        }
+        Ok(relations)
+    }
+
     #[inline]
     pub(crate) fn owner(&self, handle: Handle) -> Owner {
         Owner {

@@ -1,6 +1,9 @@
 //! Slots behind handles that are never reused: each use of a slot has its own generation, and a
 //! slot whose generations have run out is retired.
 
+#[cfg(feature = "serde")]
+mod saved;
+
 use std::cmp::Ordering;
 use std::mem;
 use std::num::NonZeroU32;
@@ -80,6 +83,11 @@ impl<R, V> Arena<R, V> {
         self.len
     }
 
+    /// Slots made so far, live or not.
+    pub(crate) fn slot_count(&self) -> u32 {
+        self.slots.len()
+    }
+
     /// The slot that the next `insert` will use.
     #[inline]
     pub(crate) fn next_index(&self) -> u32 {
@@ -92,12 +100,7 @@ impl<R, V> Arena<R, V> {
     #[inline(always)]
     pub(crate) fn insert(&mut self, record: R, value: V) -> Handle {
         let index = match self.first_free {
-            NO_SLOT => self.slots.grow(|| {
-                Aligned(Slot::Free {
-                    generation: 0,
-                    next_free: NO_SLOT,
-                })
-            }),
+            NO_SLOT => self.slots.grow(Self::never_used),
             index => index,
         };
         let slot = &mut self.slots[index].0;
@@ -117,6 +120,13 @@ impl<R, V> Arena<R, V> {
         self.first_free = next_free;
         self.len += 1;
         Handle { index, generation }
+    }
+
+    fn never_used() -> Aligned<Slot<R, V>> {
+        Aligned(Slot::Free {
+            generation: 0,
+            next_free: NO_SLOT,
+        })
     }
 
     /// Empties a live slot.

@@ -1,0 +1,88 @@
+//! What goes round every saved body: a magic number, a version, a length and a checksum.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::SnapshotError;
+
+const VERSION: u32 = 1;
+const HEADER_BYTES: usize = 16;
+const CHECKSUM_BYTES: usize = 4;
+
+/// Far beyond any real event, and well within a thread's stack.
+const MAX_NESTING: usize = 128;
+
+/// One of the things that can be saved.
+pub(super) struct Envelope {
+    magic: [u8; 4],
+    name: &'static str,
+}
+
+pub(super) const SNAPSHOT: Envelope = Envelope {
+    magic: *b"PWSS",
+    name: "snapshot",
+};
+pub(super) const EXPORT: Envelope = Envelope {
+    magic: *b"PWOE",
+    name: "owner export",
+};
+
+impl Envelope {
+    pub(super) fn seal(&self, body: &impl Serialize) -> Result<Vec<u8>, SnapshotError> {
+        let mut bytes = [&self.magic[..], &VERSION.to_le_bytes(), &[0; 8]].concat();
+        // With names, so that events can gain fields and variants between a save and its restore.
+        let mut serializer = rmp_serde::Serializer::new(&mut bytes).with_struct_map();
+        body.serialize(&mut serializer)
+            .map_err(|error| SnapshotError::Encode(error.to_string()))?;
+        let length = (bytes.len() + CHECKSUM_BYTES) as u64;
+        bytes[8..HEADER_BYTES].copy_from_slice(&length.to_le_bytes());
+        bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
+        Ok(bytes)
+    }
+
+    pub(super) fn open<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<T, SnapshotError> {
+        let mut deserializer = rmp_serde::Deserializer::from_read_ref(self.body(bytes)?);
+        deserializer.set_max_depth(MAX_NESTING);
+        T::deserialize(&mut deserializer).map_err(|error| SnapshotError::Decode(error.to_string()))
+    }
+
+    fn body<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], SnapshotError> {
+        let found = bytes.len() as u64;
+        let damaged = |what: &str| Err(SnapshotError::Damaged(what.into()));
+        if !self
+            .magic
+            .starts_with(&bytes[..bytes.len().min(self.magic.len())])
+        {
+            return Err(SnapshotError::WrongFormat {
+                expected: self.name,
+            });
+        }
+        let Some((header, (body, checksum))) = bytes
+            .split_first_chunk::<HEADER_BYTES>()
+            .and_then(|(header, rest)| Some((header, rest.split_last_chunk::<CHECKSUM_BYTES>()?)))
+        else {
+            let expected = (HEADER_BYTES + CHECKSUM_BYTES) as u64;
+            return Err(SnapshotError::Truncated { found, expected });
+        };
+        let header = u128::from_le_bytes(*header);
+        let (version, expected) = ((header >> 32) as u32, (header >> 64) as u64);
+        if version > VERSION {
+            return Err(SnapshotError::Newer {
+                found: version,
+                supported: VERSION,
+            });
+        }
+        if found < expected {
+            return Err(SnapshotError::Truncated { found, expected });
+        }
+        if found > expected {
+            return damaged("there are more of them than were written");
+        }
+        if version == 0
+            || crc32fast::hash(&bytes[..HEADER_BYTES + body.len()]) != u32::from_le_bytes(*checksum)
+        {
+            return damaged("the checksum does not match");
+        }
+        Ok(body)
+    }
+}
