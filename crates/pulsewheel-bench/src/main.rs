@@ -8,6 +8,7 @@ mod games;
 mod growth;
 mod harness;
 mod queues;
+mod saving;
 mod speed;
 
 use std::io::{self, Write};
@@ -38,6 +39,8 @@ enum Suite {
     Games(games::Options),
     /// Memory, the slowest single steps, and costs that must not grow with size
     Growth,
+    /// Taking a snapshot, and restoring it
+    Saving,
 }
 
 impl Suite {
@@ -46,6 +49,7 @@ impl Suite {
             Self::Speed(speed::Options::default()),
             Self::Games(games::Options::default()),
             Self::Growth,
+            Self::Saving,
         ]
     }
 
@@ -54,6 +58,7 @@ impl Suite {
             Self::Speed(options) => speed::run(options, scale),
             Self::Games(options) => games::run(options, scale),
             Self::Growth => growth::run(scale),
+            Self::Saving => saving::run(scale),
         }
     }
 }

@@ -18,6 +18,14 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
+    /// A count alone, for work that has nothing to compare.
+    pub(crate) fn of(operations: u64) -> Self {
+        Self {
+            operations,
+            checksum: 0,
+        }
+    }
+
     /// Counts an operation on `event` at `tick`.
     #[inline]
     pub(crate) fn count(&mut self, event: u64, tick: u64) {

@@ -78,6 +78,10 @@ impl Harness {
 
     /// No pass is open here, so the scheduler may be swapped for an equal one.
     fn between_passes(&mut self) {
+        #[cfg(feature = "serde")]
+        if self.dice.percent(5) && !self.cut_given {
+            self.swap_for_restored_copy();
+        }
         if self.dice.percent(10) {
             self.compare_everything();
         }
@@ -92,6 +96,15 @@ impl Harness {
         self.spend_time();
         self.give_cut();
         self.cut_given = false;
+    }
+
+    #[cfg(feature = "serde")]
+    fn swap_for_restored_copy(&mut self) {
+        let bytes = self.real.snapshot().unwrap();
+        self.real =
+            Scheduler::restore_with_clock(&bytes, self.settings.config(), self.clock.clone())
+                .unwrap();
+        assert_eq!(self.real.snapshot().unwrap(), bytes);
     }
 
     fn pass(&mut self) -> Cut {

@@ -1,0 +1,37 @@
+//! Bytes that a release wrote. They must open for ever, so they are never made again.
+
+use crate::*;
+
+#[test]
+fn a_version_1_snapshot_opens_whole() {
+    let mut world =
+        World::restore(include_bytes!("samples/v1.snapshot"), Config::unbounded()).unwrap();
+    world.check_invariants().unwrap();
+    assert_eq!(world.snapshot(), rich_world().snapshot());
+    assert_eq!(
+        run_until(&mut world, 200),
+        "late@101 Poison { damage: 4 }@103 growl@103 Poison { damage: 4 }@106 cast@109 growl@116 growl@126"
+    );
+    world.resume_owner(world.find_owner(5).unwrap()).unwrap();
+    world
+        .resume(world.find(world.find_owner(1), 9).unwrap())
+        .unwrap();
+    assert_eq!(
+        run_until(&mut world, 1 << 51),
+        "wake@206 haste@230 doom@1125899906842624"
+    );
+}
+
+#[test]
+fn a_version_1_export_opens_whole() {
+    let mut world = world();
+    let [mage, ..] = [1, 2, 3].map(|key| world.add_owner(key));
+    world
+        .import_owner(mage, include_bytes!("samples/v1.export"))
+        .unwrap();
+    world.resume(world.find(Some(mage), 9).unwrap()).unwrap();
+    assert_eq!(
+        run_until(&mut world, 99),
+        "Poison { damage: 4 }@2 Poison { damage: 4 }@5 cast@8 haste@30"
+    );
+}
