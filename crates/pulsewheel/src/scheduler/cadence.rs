@@ -111,6 +111,27 @@ impl Dealer {
         }
     }
 
+    /// A repeat's first deadline and its jitter offset, for a chain of one-shots that acts as one.
+    pub(crate) fn first_run(&mut self, every: Every, wanted: Tick, floor: Tick) -> (Tick, i64) {
+        let (cadence, deadline) = Cadence::start(every, wanted.max(floor), floor, self);
+        (deadline, cadence.offset)
+    }
+
+    /// That chain's run after the one due at `due`, and its offset. The caller counts the runs.
+    pub(crate) fn next_run(
+        &mut self,
+        mut every: Every,
+        (due, offset): (Tick, i64),
+        now: Tick,
+    ) -> (NextRun, i64) {
+        every.counted = false;
+        // A saved offset may come from an earlier definition, with more jitter.
+        let offset = if every.jitter == Ticks(0) { 0 } else { offset };
+        let mut cadence = Cadence { every, offset };
+        let next = cadence.next(due, now, self);
+        (next.expect("an uncounted repeat goes on"), cadence.offset)
+    }
+
     /// A number in `-early..=late`. The generator is SplitMix64, spelled out because replays depend
     /// on its every output, in every release.
     #[inline]

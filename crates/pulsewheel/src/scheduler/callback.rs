@@ -1,5 +1,6 @@
 //! Closures as events.
 
+use std::any::Any;
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
@@ -32,6 +33,8 @@ type Call<H> = dyn Fn(&mut H, &Fired<()>) + Send + Sync;
 
 struct Named<F: ?Sized> {
     kind: Cow<'static, str>,
+    /// What the layers above send through a scheduler of closures: a job's run.
+    cargo: Option<Box<dyn Any + Send + Sync>>,
     call: F,
 }
 
@@ -43,11 +46,31 @@ impl<H> Callback<H> {
     ) -> Callback<H> {
         Callback(Arc::new(Named {
             kind: kind.into(),
+            cargo: None,
             call,
         }))
     }
 
+    /// A callback that stands for `cargo`. `call` runs if the host does not take it out.
+    pub(crate) fn carrying(
+        kind: String,
+        cargo: impl Any + Send + Sync,
+        call: impl Fn(&mut H, &Fired<()>) + Send + Sync + 'static,
+    ) -> Callback<H> {
+        Callback(Arc::new(Named {
+            kind: kind.into(),
+            cargo: Some(Box::new(cargo)),
+            call,
+        }))
+    }
+
+    pub(crate) fn cargo<T: Any>(&self) -> Option<&T> {
+        self.0.cargo.as_deref()?.downcast_ref()
+    }
+
     /// The handler for callbacks: `host.run_tick(Callback::run)` runs a tick of them.
+    ///
+    /// It cannot run a [job](crate::jobs), and logs a warning if it is given one.
     pub fn run(host: &mut H, fired: Fired<Callback<H>>) {
         fired.event.call(host, &fired);
     }

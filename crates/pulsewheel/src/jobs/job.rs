@@ -1,0 +1,77 @@
+//! What the host asks of a job, and what a job answers.
+
+use std::sync::Arc;
+
+use super::JobError;
+use crate::{Every, Tick, Ticks};
+
+/// The definition of a job. Two are the same if all their settings are.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct Job {
+    pub(super) key: Arc<str>,
+    pub(super) every: Every,
+    pub(super) first: Ticks,
+    pub(super) urgent: bool,
+    pub(super) enabled: bool,
+}
+
+impl Job {
+    /// A job that repeats as `every` says. [`Every::times`] counts completed runs, and the job is
+    /// disabled after the last.
+    pub fn new(key: &str, every: Every) -> Job {
+        Job {
+            key: key.into(),
+            every,
+            first: every.interval(),
+            urgent: false,
+            enabled: true,
+        }
+    }
+
+    /// The wait from registering or enabling to the first run. The default is the interval.
+    pub fn first(self, first: Ticks) -> Job {
+        Job { first, ..self }
+    }
+
+    /// Makes its runs [urgent](crate::Timer::urgent).
+    pub fn urgent(self) -> Job {
+        Job {
+            urgent: true,
+            ..self
+        }
+    }
+
+    /// It waits for [`Jobs::set_enabled`](super::Jobs::set_enabled).
+    pub fn disabled(self) -> Job {
+        Job {
+            enabled: false,
+            ..self
+        }
+    }
+
+    pub(super) fn validate(&self, now: Tick) -> Result<(), JobError> {
+        if self.every.validate().is_err() {
+            return Err(JobError::ZeroInterval(self.key.to_string()));
+        }
+        // A deadline derived from the interval saturates, as a repeat's does.
+        if self.first != self.every.interval() && now + self.first > Tick::LAST_DEADLINE {
+            return Err(JobError::TooFar(self.key.to_string()));
+        }
+        Ok(())
+    }
+}
+
+/// How a call of a job went. Waits count from now; in a pass, 0 means the next tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The run is complete. The next comes as the job's [`Every`] says.
+    Done,
+    /// The run is complete. The next comes after this wait, and starts a new phase.
+    NextAfter(Ticks),
+    /// The call failed, and is made again after this wait. A `rate` job keeps its phase.
+    RetryAfter(Ticks),
+    /// One slice is done, and the next comes after this wait. A `rate` job keeps its phase.
+    ContinueAfter(Ticks),
+}

@@ -1,0 +1,256 @@
+//! The registry: jobs by key, their callbacks, and the calls that the host makes.
+
+use std::any::{Any, TypeId};
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::chain::Chain;
+use super::saved::{SavedRun, SavedRuns};
+use super::{Job, JobError, JobEvent, JobHealth, JobRun, JobStatus, Outcome};
+use crate::{Corruption, Host, Scheduler};
+
+/// What [`Jobs::register`] found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Registered {
+    /// The key is new to this registry, though it may have adopted a saved run.
+    New,
+    /// The same job was registered already. Its schedule stays, and the new callback is used.
+    Duplicate,
+}
+
+/// The periodic jobs of one host. It lives beside the host, as each callback borrows all of that.
+///
+/// ```
+/// use pulsewheel::jobs::{Job, JobRun, Jobs, Outcome};
+/// use pulsewheel::{Every, Host, Scheduler, Ticks};
+///
+/// let mut world = (0, Scheduler::<JobRun>::new());
+/// let mut jobs = Jobs::new();
+/// jobs.register(&mut world, Job::new("autosave", Every::rate(Ticks(10))), |(saves, _)| {
+///     *saves += 1;
+///     Outcome::Done
+/// })?;
+///
+/// for _ in 0..=30 {
+///     world.run_tick(|world, fired| jobs.run(world, &fired.event));
+///     jobs.watch(&mut world)?;
+/// }
+/// assert_eq!(world.0, 3);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct Jobs<H> {
+    /// In order of registration.
+    pub(super) entries: Vec<Entry<H>>,
+    pub(super) by_key: HashMap<Arc<str>, usize>,
+    pub(super) by_function: HashMap<TypeId, usize>,
+    saved: SavedRuns,
+}
+
+pub(super) struct Entry<H> {
+    pub(super) chain: Chain,
+    call: Box<dyn FnMut(&mut H) -> Outcome + Send>,
+    /// The callback's type, if it has no state that could make two of it differ.
+    pub(super) function: Option<TypeId>,
+}
+
+impl<H> Jobs<H> {
+    /// An empty registry.
+    pub fn new() -> Self {
+        Jobs {
+            entries: Vec::new(),
+            by_key: HashMap::default(),
+            by_function: HashMap::default(),
+            saved: SavedRuns::default(),
+        }
+    }
+
+    /// The state and counts of one job.
+    pub fn health(&self, key: &str) -> Option<JobHealth> {
+        Some(self.entries[*self.by_key.get(key)?].chain.health())
+    }
+
+    /// Every job, in order of registration.
+    pub fn list(&self) -> impl Iterator<Item = JobStatus> {
+        self.entries.iter().map(|entry| entry.chain.status())
+    }
+}
+
+impl<H: Host> Jobs<H>
+where
+    H::Event: JobEvent,
+{
+    /// Adds a job and arms its first run, or adopts the run that a restored scheduler holds for its
+    /// key. The first registration looks through the pending timers once, for all keys.
+    pub fn register(
+        &mut self,
+        host: &mut H,
+        job: Job,
+        call: impl FnMut(&mut H) -> Outcome + Send + 'static,
+    ) -> Result<Registered, JobError> {
+        let scheduler = host.scheduler();
+        let function = (size_of_val(&call) == 0).then(|| call.type_id());
+        job.validate(scheduler.now())?;
+        let known = self.admit(&job, function)?;
+        self.follow(scheduler);
+
+        let index = known.unwrap_or(self.entries.len());
+        let call = Box::new(call);
+        let registered = if let Some(entry) = self.entries.get_mut(index) {
+            entry.call = call;
+            if let Some(old) = std::mem::replace(&mut entry.function, function) {
+                self.by_function.remove(&old);
+            }
+            entry.chain.count_duplicate();
+            if entry.chain.is_enabled() && entry.chain.successor(scheduler).is_none() {
+                self.catch_up(scheduler);
+            }
+            Registered::Duplicate
+        } else {
+            if self.entries.is_empty() {
+                self.saved.scan(scheduler);
+            }
+            let saved = self.saved.take(scheduler, &job.key);
+            let key = Arc::clone(&job.key);
+            let chain = Chain::new(scheduler, job, saved);
+            self.entries.push(Entry {
+                chain,
+                call,
+                function,
+            });
+            self.by_key.insert(key, index);
+            Registered::New
+        };
+        self.by_function
+            .extend(function.map(|function| (function, index)));
+        self.saved.notice_swap(scheduler);
+        Ok(registered)
+    }
+
+    /// Calls the job whose run the host has pulled, and arms its successor. A panic is caught,
+    /// recorded as a failure, and retried after the interval.
+    ///
+    /// A run that is not the job's current one, or is still pending, does nothing. One whose key is
+    /// not registered is kept, and is owed to the job if that is registered later.
+    pub fn run(&mut self, host: &mut H, run: &JobRun) {
+        self.follow(host.scheduler());
+        let Some(&index) = self.by_key.get(run.key()) else {
+            tracing::warn!(job = ?run.key(), "a run came due for a job that is not registered");
+            let now = host.scheduler().now();
+            return self.saved.offer(SavedRun::Owed(now, run.clone()));
+        };
+        let Entry { chain, call, .. } = &mut self.entries[index];
+        if !chain.begin(host.scheduler(), run) {
+            return;
+        }
+        let ended = catch_unwind(AssertUnwindSafe(|| call(host))).map_err(panic_message);
+        if let Err(panic) = &ended {
+            tracing::error!(job = ?run.key(), ?panic, "a job panicked");
+        }
+        chain.finish(host.scheduler(), run, ended);
+        self.saved.notice_swap(host.scheduler());
+    }
+
+    /// The watchdog: call it after each pass, before or after `advance`. It re-arms each job that
+    /// lost its successor, a `delay` job at the earliest tick and a `rate` job on its next beat.
+    ///
+    /// With nothing lost it costs O(jobs) and does not allocate.
+    ///
+    /// # Errors
+    /// Names the first job whose successor's id leads to another event. That event is left alone,
+    /// and the job is re-armed once it is gone. The other jobs are looked after all the same.
+    pub fn watch(&mut self, host: &mut H) -> Result<(), Corruption> {
+        let scheduler = host.scheduler();
+        self.follow(scheduler);
+        let mut verdict = Ok(());
+        for entry in &mut self.entries {
+            verdict = verdict.and(entry.chain.watch(scheduler));
+        }
+        verdict
+    }
+
+    /// Disabling cancels the successor. Enabling starts a new phase, after the job's
+    /// [`first`](Job::first) wait, unless a saved run has been waiting for it. Asking for the state
+    /// that the job is in does nothing.
+    pub fn set_enabled(&mut self, host: &mut H, key: &str, enabled: bool) -> Result<(), JobError> {
+        let &index = self
+            .by_key
+            .get(key)
+            .ok_or_else(|| JobError::Unknown(key.to_owned()))?;
+        let scheduler = host.scheduler();
+        self.follow(scheduler);
+        match enabled {
+            true => self.entries[index].chain.enable(scheduler),
+            false => self.entries[index].chain.disable(scheduler),
+        }
+        self.saved.notice_swap(scheduler);
+        Ok(())
+    }
+
+    /// Returns the job's place, if it is registered already.
+    fn admit(&self, job: &Job, function: Option<TypeId>) -> Result<Option<usize>, JobError> {
+        let known = self.by_key.get(&job.key).copied();
+        if known.is_some_and(|index| self.entries[index].chain.job != *job) {
+            return Err(JobError::Conflict(job.key.to_string()));
+        }
+        match function.and_then(|function| self.by_function.get(&function)) {
+            Some(&holder) if Some(holder) != known => Err(JobError::SharedCallback {
+                key: job.key.to_string(),
+                holder: self.entries[holder].chain.job.key.to_string(),
+            }),
+            _ => Ok(known),
+        }
+    }
+
+    /// After a rollback, or a swap for another scheduler, the runs that it holds are the current ones.
+    fn follow(&mut self, scheduler: &mut Scheduler<H::Event>) {
+        if !self.saved.notice_swap(scheduler) || self.entries.is_empty() {
+            return;
+        }
+        self.saved.scan(scheduler);
+        for Entry { chain, .. } in &mut self.entries {
+            chain.cut_adrift();
+            if let Some(saved) = self.saved.take(scheduler, &chain.job.key) {
+                chain.adopt(scheduler, saved);
+            }
+        }
+    }
+
+    /// A later save of the same scheduler looks like time passing, so `follow` cannot notice it.
+    fn catch_up(&mut self, scheduler: &mut Scheduler<H::Event>) {
+        self.saved.scan(scheduler);
+        for Entry { chain, .. } in &mut self.entries {
+            if let Some(saved) = self.saved.take(scheduler, &chain.job.key)
+                && chain.successor(scheduler).is_none()
+                && chain.is_behind(saved.run())
+            {
+                chain.adopt(scheduler, saved);
+            }
+        }
+    }
+}
+
+fn panic_message(payload: Box<dyn Any + Send>) -> String {
+    match payload.downcast::<String>() {
+        Ok(message) => *message,
+        Err(payload) => payload
+            .downcast_ref::<&str>()
+            .map_or("(no message)", |text| text)
+            .to_owned(),
+    }
+}
+
+impl<H> Default for Jobs<H> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<H> fmt::Debug for Jobs<H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.list()).finish()
+    }
+}
