@@ -121,6 +121,12 @@ impl Agenda {
             .sum()
     }
 
+    /// Running timers with a deadline before `now`, during a pass or between two.
+    pub(crate) fn overdue_len(&self) -> u64 {
+        let overdue = |wheel: &Wheel| u64::from(wheel.due_before(self.now));
+        self.wheels.iter().map(overdue).sum()
+    }
+
     /// Both wheels have been refilled.
     #[inline]
     pub(crate) fn heads(&self) -> Heads {

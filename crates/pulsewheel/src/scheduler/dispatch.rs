@@ -44,6 +44,8 @@ impl<E: Event> Scheduler<E> {
         self.open_pass();
         let report = self.pass.close(self.now(), self.agenda.due_len());
         self.agenda.now += Ticks(1);
+        self.observer
+            .pass_closed(&report, self.timers.len(), self.pass.last_reading());
         report
     }
 
@@ -68,10 +70,12 @@ impl<E: Event> Scheduler<E> {
         let stop = until
             .min(self.next_deadline().unwrap_or(until))
             .min(Tick::LAST_JUMP);
-        let skipped = stop - self.now();
+        let from = self.now();
+        let skipped = stop - from;
         if skipped > Ticks(0) {
             self.agenda.skip_to(stop);
             self.pass.budget.end_pass(0);
+            self.observer.skipped(from, stop, self.timers.len());
         }
         skipped
     }
@@ -106,12 +110,30 @@ impl<E: Event> Scheduler<E> {
                 self.prefetch(lane);
             }
         }
+        if self.pass.watched {
+            return self.watch_and_pop();
+        }
         let lane = self.pass.choose(self.agenda.heads(), self.now())?;
         self.agenda[lane].batch.pop()
     }
 
+    #[inline(never)]
+    fn watch_and_pop(&mut self) -> Option<(Tick, u32)> {
+        let (now, elapsed) = (self.now(), self.pass.observed_elapsed());
+        self.observer.handler_returned(now, elapsed);
+        let lane = self.pass.choose(self.agenda.heads(), now)?;
+        let batch = &mut self.agenda[lane].batch;
+        // The event stays filed meanwhile, so that a panic in `kind` loses nothing.
+        let (due, (index, _)) = batch.deadline().zip(batch.items().next())?;
+        let kind = self.timers.live(index).2.kind();
+        self.observer
+            .handing_out(kind, now - due, self.timers.len(), elapsed);
+        batch.pop()
+    }
+
     fn open_pass(&mut self) {
         if !self.pass.is_open() {
+            self.pass.watched = self.observer.pass_opens(self.pass.budget.is_timed());
             self.pass.open(self.agenda.due_len());
             self.agenda.release();
         }

@@ -1,5 +1,7 @@
 //! The slow, obvious check that the scheduler's parts agree with each other.
 
+use std::sync::PoisonError;
+
 use super::pass::Lane;
 use super::record::Position;
 use super::{Corruption, Event, Scheduler};
@@ -9,8 +11,12 @@ use crate::time::Ticks;
 impl<E: Event> Scheduler<E> {
     /// Checks every internal structure against the others, and says what is wrong. It repairs
     /// nothing. It takes O(n log n), so it is for tests and for an operator's command.
+    /// [`health`](Self::health) shows the latest result.
     pub fn check_invariants(&self) -> Result<(), Corruption> {
-        self.check().map_err(Corruption)
+        let result = self.check().map_err(Corruption);
+        let last_check = self.observer.last_check.lock();
+        *last_check.unwrap_or_else(PoisonError::into_inner) = Some((self.now(), result.clone()));
+        result
     }
 
     fn check(&self) -> Checked {
@@ -121,13 +127,20 @@ impl<E: Event> Scheduler<E> {
             .timers
             .iter()
             .filter(|(_, record, _)| !record.is_frozen());
-        let due = running
-            .filter(|(_, record, _)| self.agenda.deadline(record) < earliest)
-            .count() as u64;
+        let (mut due, mut overdue) = (0, 0);
+        for deadline in running.map(|(_, record, _)| self.agenda.deadline(record)) {
+            due += u64::from(deadline < earliest);
+            overdue += u64::from(deadline < self.now());
+        }
         ensure!(
             due == self.agenda.due_len(),
             "{due} timers are due, but the count is {}",
             self.agenda.due_len()
+        );
+        ensure!(
+            overdue == self.agenda.overdue_len(),
+            "{overdue} timers are overdue, but the count is {}",
+            self.agenda.overdue_len()
         );
         ensure!(
             self.pass.is_open() || self.pass.budget.window_is_valid(due),
@@ -173,6 +186,17 @@ mod tests {
             damage(&mut scheduler);
             let found = scheduler.check_invariants().unwrap_err();
             assert!(found.to_string().contains(expected), "{found}");
+            assert_eq!(
+                scheduler
+                    .observer
+                    .last_check
+                    .lock()
+                    .unwrap()
+                    .clone()
+                    .unwrap()
+                    .1,
+                Err(found.clone())
+            );
             assert_eq!(scheduler.check_invariants(), Err(found));
         }
     }

@@ -2,7 +2,8 @@
 //!
 //! [`Scheduler`] joins four parts: the arena of timers, the `agenda` that knows when each is due,
 //! the `relations` that know whose each is, and the `pass` that decides how many run now. Its
-//! methods are in `arming`, `moving`, `ownership`, `lookup`, `dispatch` and `invariants`.
+//! methods are in `arming`, `moving`, `ownership`, `lookup`, `dispatch` and `invariants`. It
+//! reports its passes to the `observer`.
 
 mod agenda;
 mod arming;
@@ -18,6 +19,7 @@ mod id;
 mod invariants;
 mod lookup;
 mod moving;
+pub(crate) mod observer;
 mod ownership;
 mod pass;
 mod record;
@@ -39,11 +41,15 @@ pub use id::{EventId, Owner};
 pub use report::{Cancelled, Cut, Fired, PassReport, Stop, TimerInfo};
 pub use timer::{Every, Timer};
 
+pub(crate) use pass::{Lane, URGENCY_LAPSES};
+pub(crate) use relations::Role;
+
 use crate::storage::{Arena, Pool};
 use crate::time::{Clock, Tick, Ticks, Timebase};
 use agenda::Agenda;
 use cadence::{Cadence, Dealer};
 use id::Tag;
+use observer::Observer;
 use pass::Pass;
 use record::Record;
 use relations::Relations;
@@ -56,6 +62,7 @@ use relations::Relations;
 /// | change | [`cancel`](Self::cancel), [`reschedule_at`](Self::reschedule_at), [`hasten_by`](Self::hasten_by), [`delay_by`](Self::delay_by), [`pause`](Self::pause), [`set_every`](Self::set_every) |
 /// | look | [`info`](Self::info), [`remaining`](Self::remaining), [`find`](Self::find), [`pending`](Self::pending) |
 /// | follow an entity | [`add_owner`](Self::add_owner), [`pause_owner`](Self::pause_owner), [`remove_owner`](Self::remove_owner) |
+/// | explain a slow tick | [`health`](Self::health), [`inspect`](Self::inspect), [`start_analytics`](Self::start_analytics) |
 /// | run a tick | [`run_tick`](Self::run_tick), or [`next_due`](Self::next_due) until `None` and then [`advance`](Self::advance) |
 ///
 /// Events come in order of deadline, then priority, then the order in which they were armed. Each
@@ -87,6 +94,8 @@ pub struct Scheduler<E> {
     /// Set by the first repeat, so that only those who repeat need `E: Clone`.
     pub(crate) clone_event: Option<fn(&E) -> E>,
     pub(crate) max_pending: usize,
+    /// Boxed to keep it clear of the fields that every event touches.
+    pub(crate) observer: Box<Observer>,
     in_handler: bool,
     /// Room to sort an owner's timers: remaining time, sequence and slot.
     scratch: Vec<(Ticks, u64, u32)>,
@@ -123,6 +132,7 @@ impl<E: Event> Scheduler<E> {
             dealer: Dealer::new(config.seed),
             clone_event: None,
             max_pending: config.max_pending,
+            observer: Box::new(Observer::new(config)),
             in_handler: false,
             scratch: Vec::new(),
         }

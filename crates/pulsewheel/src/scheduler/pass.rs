@@ -9,7 +9,7 @@ use crate::time::{Tick, Ticks, Timebase};
 
 /// From this lateness on, urgent timers go after ordinary ones of the same deadline, so that a
 /// stream of them cannot starve the rest.
-const URGENCY_LAPSES: Ticks = Ticks(2);
+pub(crate) const URGENCY_LAPSES: Ticks = Ticks(2);
 
 /// Each priority has a wheel of its own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -56,6 +56,8 @@ pub(crate) struct Pass {
     plain_until: u64,
     /// Whether a handler is out, and being timed.
     timing: bool,
+    /// Whether the observer hears of each event, so that none may take the plain path.
+    pub(crate) watched: bool,
     phase: Phase,
     opened_at: u64,
     elapsed: u64,
@@ -74,6 +76,7 @@ impl Pass {
             ran: 0,
             plain_until: 0,
             timing: false,
+            watched: false,
             phase: Phase::Closed,
             opened_at: 0,
             elapsed: 0,
@@ -116,6 +119,24 @@ impl Pass {
                 self.plain_until = 0;
             }
         }
+    }
+
+    /// The time so far, for the observer. Without a time limit `lap` reads no clock, so this does;
+    /// then no limit depends on the reading, and the mean cost never sees it.
+    #[inline]
+    pub(crate) fn observed_elapsed(&mut self) -> u64 {
+        if !self.timing
+            && matches!(self.phase, Phase::Share | Phase::InOrder { .. })
+            && self.ran > 0
+        {
+            self.read_clock();
+        }
+        self.elapsed
+    }
+
+    /// What the clock said when it was last read.
+    pub(crate) fn last_reading(&self) -> u64 {
+        self.opened_at + self.elapsed
     }
 
     /// Brings `elapsed` up to date, and returns how much that added.
@@ -184,7 +205,7 @@ impl Pass {
         } else if self.elapsed >= self.limits.time {
             return Err(Stop::Time);
         }
-        if heads.urgent.is_none() {
+        if heads.urgent.is_none() && !self.watched {
             self.plain_until = self.limits.events;
         }
         Ok(first)

@@ -37,6 +37,22 @@ impl Far {
         self.root.map(|root| self.nodes[root].entry.0)
     }
 
+    /// How many ticks it holds.
+    pub(super) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub(super) fn list(&self, tick: Tick) -> List {
+        let (mut at, mut depth) = (self.root, 0);
+        while let Some(node) = at.map(|key| &self.nodes[key]) {
+            if node.entry.0 == tick {
+                return node.entry.1;
+            }
+            (at, depth) = (node.children[side(tick, depth)], depth + 1);
+        }
+        List::EMPTY
+    }
+
     /// The earliest tick that `wanted` accepts. The cost follows the number that it rejects.
     pub(super) fn first_where(&self, wanted: &impl Fn(Tick, List) -> bool) -> Option<Tick> {
         self.first_below(self.root?, wanted)

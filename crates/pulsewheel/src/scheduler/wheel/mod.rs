@@ -52,6 +52,9 @@ pub(crate) struct Wheel {
     /// The first of the due items. The rest are in `due`.
     pub(crate) batch: Batch,
     due: List,
+    /// The tick released last, and how many of the items in `due` are its own.
+    released: Tick,
+    released_len: u32,
     /// Items that have been removed, but are still in their lists.
     removed: ArrayVec<Place, REMOVAL_GROUP>,
     ring: Ring,
@@ -66,6 +69,8 @@ impl Wheel {
             horizon: cursor + Ticks(FIRST_WIDTH as u64),
             batch: Batch::default(),
             due: List::EMPTY,
+            released: cursor,
+            released_len: 0,
             removed: ArrayVec::new(),
             ring: Ring::new(FIRST_WIDTH),
             far: Far::default(),
@@ -82,6 +87,42 @@ impl Wheel {
     #[inline]
     pub(crate) fn due_len(&self) -> u32 {
         self.batch.len() + self.due.len - self.removed_where(|tick| tick < self.cursor)
+    }
+
+    /// The due items with a deadline before `tick`, which is not before the tick released last.
+    pub(crate) fn due_before(&self, tick: Tick) -> u32 {
+        if tick > self.released {
+            return self.due_len();
+        }
+        let batched = match self.batch.deadline() {
+            Some(deadline) if deadline < tick => self.batch.len(),
+            _ => 0,
+        };
+        batched + self.due.len - self.released_len - self.removed_where(|other| other < tick)
+    }
+
+    pub(crate) fn ring_width(&self) -> u64 {
+        self.ring.width()
+    }
+
+    /// How many ticks have items waiting: in the ring, and in the far tree.
+    pub(crate) fn occupied_ticks(&self) -> (usize, usize) {
+        let (mut near, mut far) = (self.ring.occupied_len(), self.far.len());
+        let mut ticks: ArrayVec<Tick, REMOVAL_GROUP> = self
+            .removed
+            .iter()
+            .map(|&place| self.deadline(place))
+            .collect();
+        ticks.retain(|tick| *tick >= self.cursor);
+        ticks.sort_unstable();
+        for removals in ticks.chunk_by(Tick::eq) {
+            let (list, count) = match removals[0] {
+                tick if tick < self.horizon => (self.ring.list(tick), &mut near),
+                tick => (self.far.list(tick), &mut far),
+            };
+            *count -= usize::from(list.len as usize == removals.len());
+        }
+        (near, far)
     }
 
     #[inline]
@@ -187,6 +228,7 @@ impl Wheel {
         let deadline = self.deadline(place);
         if deadline < self.cursor {
             self.chunks.remove(&mut self.due, place);
+            self.released_len -= u32::from(deadline == self.released);
         } else if deadline < self.horizon {
             let list = self.ring.list_mut(deadline);
             self.chunks.remove(list, place);
@@ -208,6 +250,7 @@ impl Wheel {
     pub(crate) fn release(&mut self) {
         self.finish_removals();
         let list = self.ring.take(self.cursor);
+        (self.released, self.released_len) = (self.cursor, list.len);
         self.chunks.append(&mut self.due, list);
         self.skip_to(self.cursor + Ticks(1));
     }
@@ -229,6 +272,8 @@ impl Wheel {
         let any_due = self.due.len > 0;
         if any_due {
             self.chunks.take_first(&mut self.due, &mut self.batch);
+            // They are at the end of the list, so they are the last to leave it.
+            self.released_len = self.released_len.min(self.due.len);
         }
         any_due
     }

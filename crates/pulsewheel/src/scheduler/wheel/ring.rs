@@ -39,6 +39,15 @@ impl Ring {
         tick.0 as usize & self.index_mask
     }
 
+    /// How many lists have items.
+    pub(super) fn occupied_len(&self) -> usize {
+        self.occupied_count
+    }
+
+    pub(super) fn list(&self, tick: Tick) -> List {
+        self.lists[self.index(tick)]
+    }
+
     /// Whoever fills or empties the list then calls [`Ring::flip_occupied`].
     #[inline]
     pub(super) fn list_mut(&mut self, tick: Tick) -> &mut List {

@@ -1,0 +1,214 @@
+//! Pending timers, a page at a time.
+//!
+//! A timer keeps its slot for life, whether it is moved, paused or repeated. So a walk in order of
+//! slots needs to remember only one number, and meets a timer that stays pending exactly once.
+
+use std::ops::Range;
+
+use crate::scheduler::observer::{KindName, LONGEST_KIND};
+use crate::scheduler::{Lane, Role, URGENCY_LAPSES};
+use crate::{Event, EventId, Owner, Scheduler, Tick, Ticks};
+
+/// The most slots, and the most of an owner's timers, that one call looks at.
+const STEPS: u32 = 4_096;
+
+/// Which timers to list, and how far the listing has come. See [`Scheduler::inspect`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[must_use]
+pub struct Cursor {
+    kind: Option<String>,
+    owner: Option<Owner>,
+    page_size: u32,
+    next_slot: u32,
+    /// Fixed by the first call, so that a growing world cannot keep a listing going for ever.
+    end_slot: u32,
+}
+
+impl Cursor {
+    /// The start of a listing of every pending timer.
+    pub fn all() -> Cursor {
+        Cursor {
+            kind: None,
+            owner: None,
+            page_size: 100,
+            next_slot: 0,
+            end_slot: u32::MAX,
+        }
+    }
+
+    /// Lists only this [kind](Event::kind), given in full or as reports show it.
+    pub fn kind(mut self, kind: impl Into<String>) -> Cursor {
+        self.kind = Some(kind.into());
+        self
+    }
+
+    /// Lists only the timers that belong to `owner`. A removed one has none.
+    pub fn owner(mut self, owner: Owner) -> Cursor {
+        self.owner = Some(owner);
+        self
+    }
+
+    /// The most timers on a page: 100 by default, at least 1 and at most 4,096.
+    pub fn page_size(mut self, timers: u32) -> Cursor {
+        self.page_size = timers;
+        self
+    }
+
+    fn wants_kind(&self, kind: &str) -> bool {
+        self.kind.as_deref().is_none_or(|wanted| {
+            wanted == kind
+                || (wanted.len() > LONGEST_KIND && wanted == KindName::new(kind).as_str())
+        })
+    }
+}
+
+/// Part of a listing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct Page {
+    /// The timers found, which is not in order of firing. There may be none, with more to come.
+    pub timers: Vec<PendingTimer>,
+    /// Where to go on, unless the listing is complete.
+    pub next: Option<Cursor>,
+}
+
+/// One pending timer, with the host's own keys for those that it is bound to.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub struct PendingTimer {
+    /// Its id.
+    pub id: EventId,
+    /// Its event's kind. One of over 128 bytes is cut, and ends in a digest of the whole.
+    pub kind: String,
+    /// When it is due. For a paused timer, that is now plus its remaining time.
+    pub deadline: Tick,
+    /// How far its deadline is past, which is also how many passes have deferred it.
+    pub late: Ticks,
+    /// Its rank among timers of the same deadline, as of this tick.
+    pub priority: Priority,
+    /// Its place in the order of arming, which breaks the remaining ties.
+    pub sequence: u64,
+    /// Whether it or its owner is paused.
+    pub paused: bool,
+    /// Whether it was armed as a repeat.
+    pub repeats: bool,
+    /// Its own [key](crate::Timer::key).
+    pub key: Option<u64>,
+    /// The key of its owner.
+    pub owner_key: Option<u64>,
+    /// The key of its target.
+    pub target_key: Option<u64>,
+    /// The key of its tie.
+    pub tie_key: Option<u64>,
+}
+
+/// A timer's rank among those of the same deadline.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
+pub enum Priority {
+    /// It goes first.
+    Urgent,
+    /// It was not armed as urgent, or [priorities](crate::Config::priorities) are off.
+    Ordinary,
+    /// It is urgent but two or more ticks late, so it goes last, unless the
+    /// [urgent share](crate::Config::urgent_share) takes it.
+    Lapsed,
+}
+
+impl<E: Event> Scheduler<E> {
+    /// The next page of a listing of pending timers. A call looks at a few thousand timers at
+    /// most, so a listing can be spread over ticks. A timer that is pending throughout is listed
+    /// exactly once; one that comes or goes meanwhile, once at most.
+    ///
+    /// ```
+    /// use pulsewheel::diagnostics::Cursor;
+    /// use pulsewheel::{Scheduler, Ticks};
+    ///
+    /// let mut scheduler = Scheduler::new();
+    /// scheduler.schedule(Ticks(3), "poison")?;
+    /// scheduler.schedule(Ticks(5), "think")?;
+    ///
+    /// let page = scheduler.inspect(&Cursor::all().kind("poison"));
+    /// assert_eq!((page.timers.len(), page.next), (1, None));
+    /// # Ok::<(), pulsewheel::Error>(())
+    /// ```
+    pub fn inspect(&self, cursor: &Cursor) -> Page {
+        let end = cursor.end_slot.min(self.timers.slot_count());
+        let left = cursor.next_slot..end;
+        let (timers, next_slot) = match cursor.owner.and_then(|it| self.few_slots_of(it, &left)) {
+            Some(slots) => self.fill_page(cursor, slots, end),
+            None => {
+                let stop = end.min(left.start.saturating_add(STEPS));
+                self.fill_page(cursor, left.start..stop, stop)
+            }
+        };
+        let next = (next_slot < end).then(|| Cursor {
+            next_slot,
+            end_slot: end,
+            ..cursor.clone()
+        });
+        Page { timers, next }
+    }
+
+    /// An owner's slots within `range`, in order, unless it has too many timers for one call.
+    fn few_slots_of(&self, owner: Owner, range: &Range<u32>) -> Option<Vec<u32>> {
+        let Ok(record) = self.relations.live(owner) else {
+            return Some(Vec::new());
+        };
+        let mut owned = self.relations.timers(record, Role::Owned);
+        let first = owned.by_ref().take(STEPS as usize);
+        let mut slots: Vec<u32> = first.filter(|slot| range.contains(slot)).collect();
+        owned.next().is_none().then(|| {
+            slots.sort_unstable();
+            slots
+        })
+    }
+
+    /// Returns the page, and the slot to go on from: `stop`, unless a match did not fit.
+    fn fill_page(
+        &self,
+        cursor: &Cursor,
+        slots: impl IntoIterator<Item = u32>,
+        stop: u32,
+    ) -> (Vec<PendingTimer>, u32) {
+        let mut matches = slots.into_iter().filter(|&slot| {
+            self.timers.get(slot).is_some_and(|(_, record, event)| {
+                (cursor.owner.is_none() || cursor.owner == self.relations.links(record.link).owner)
+                    && cursor.wants_kind(event.kind())
+            })
+        });
+        let page = matches.by_ref().take(cursor.page_size.max(1) as usize);
+        let timers = page.map(|slot| self.describe(slot)).collect();
+        (timers, matches.next().unwrap_or(stop))
+    }
+
+    fn describe(&self, slot: u32) -> PendingTimer {
+        let (handle, record, event) = self.timers.live(slot);
+        let links = self.relations.links(record.link);
+        let key_of = |party: Option<Owner>| self.owner_key(party?);
+        let deadline = self.agenda.deadline(record);
+        let late = self.now() - deadline;
+        PendingTimer {
+            id: self.id(handle),
+            kind: KindName::new(event.kind()).as_str().to_owned(),
+            deadline,
+            late,
+            priority: match self.agenda.lane(record) {
+                Lane::Ordinary => Priority::Ordinary,
+                Lane::Urgent if late < URGENCY_LAPSES => Priority::Urgent,
+                Lane::Urgent => Priority::Lapsed,
+            },
+            sequence: record.sequence(),
+            paused: record.is_frozen(),
+            repeats: record.cadence.is_some(),
+            key: links.key,
+            owner_key: key_of(links.owner),
+            target_key: key_of(links.target),
+            tie_key: key_of(links.tie),
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Turning observation on and off while the game runs.
+
+use std::time::Duration;
+
+use crate::scheduler::observer::Window;
+use crate::time::nanos;
+use crate::{Event, Scheduler, Ticks};
+
+const MAX_WINDOW: u32 = 100_000;
+const MAX_KINDS: u32 = 4_096;
+
+/// How much [`Scheduler::start_analytics`] keeps: about 64 bytes for each kind in each pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub struct AnalyticsConfig {
+    window: u32,
+    max_kinds: u32,
+}
+
+impl Default for AnalyticsConfig {
+    fn default() -> Self {
+        AnalyticsConfig {
+            window: 300,
+            max_kinds: 256,
+        }
+    }
+}
+
+impl AnalyticsConfig {
+    /// How many of the latest passes count: 1 to 100,000, and 300 by default.
+    pub fn window(self, passes: u32) -> Self {
+        AnalyticsConfig {
+            window: passes,
+            ..self
+        }
+    }
+
+    /// How many kinds in the window are told apart: 1 to 4,096, and 256 by default. Further ones
+    /// count as [`other`](super::Analytics::other) until a kind leaves the window.
+    pub fn max_kinds(self, max_kinds: u32) -> Self {
+        AnalyticsConfig { max_kinds, ..self }
+    }
+}
+
+/// A setting of an [`AnalyticsConfig`] is out of range.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the analytics setting `{setting}` is {value}, but must be from 1 to {most}")]
+pub struct AnalyticsError {
+    setting: &'static str,
+    value: u32,
+    most: u32,
+}
+
+fn in_range(setting: &'static str, value: u32, most: u32) -> Result<u32, AnalyticsError> {
+    match (1..=most).contains(&value) {
+        true => Ok(value),
+        false => Err(AnalyticsError {
+            setting,
+            value,
+            most,
+        }),
+    }
+}
+
+impl<E: Event> Scheduler<E> {
+    /// Starts an empty window of [`analytics`](Self::analytics), from the next pass to open. It
+    /// replaces any that was running.
+    pub fn start_analytics(&mut self, config: AnalyticsConfig) -> Result<(), AnalyticsError> {
+        let length = in_range("window", config.window, MAX_WINDOW)?;
+        let max_kinds = in_range("max_kinds", config.max_kinds, MAX_KINDS)?;
+        self.observer.window = Some(Window::new(Ticks(length.into()), max_kinds as usize));
+        Ok(())
+    }
+
+    /// Turns analytics off, and frees their memory.
+    pub fn stop_analytics(&mut self) {
+        self.observer.window = None;
+    }
+
+    /// Sets the cost above which a handler is logged as slow; `None` logs none. The default is half
+    /// the time budget, or 10 ms without one. Handlers are timed only while the time budget or
+    /// analytics are on.
+    pub fn set_slow_handler_threshold(&mut self, threshold: Option<Duration>) {
+        self.observer.slow_threshold = threshold.map(nanos);
+    }
+}

@@ -1,0 +1,233 @@
+//! The record of the latest passes, for analytics.
+//!
+//! Each pass leaves one row for each kind that ran in it, and takes them along when it leaves the
+//! window. Nothing is added up until someone asks.
+
+use std::collections::VecDeque;
+use std::mem;
+
+use foldhash::{HashMap, HashMapExt};
+
+use super::Sums;
+use super::kind::KindName;
+use crate::scheduler::PassReport;
+use crate::time::{Tick, Ticks};
+
+/// The place of the kinds that found no other.
+const OVERFLOW: usize = 0;
+
+/// What some calls of one kind came to. Costs are in nanoseconds.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Usage {
+    /// Calls that were 0, 1, 2–3, 4–15, and 16 or more ticks late.
+    pub(crate) calls: [u64; 5],
+    pub(crate) cost: u64,
+    pub(crate) worst: u64,
+}
+
+impl Usage {
+    pub(crate) fn add(&mut self, other: &Usage) {
+        for (calls, more) in self.calls.iter_mut().zip(other.calls) {
+            *calls += more;
+        }
+        self.cost = self.cost.saturating_add(other.cost);
+        self.worst = self.worst.max(other.worst);
+    }
+}
+
+#[derive(Debug, Default)]
+struct Place {
+    name: KindName,
+    /// Its rows in the window. The place is given up with the last.
+    rows: u32,
+    /// Its use in the open pass, if any.
+    current: Option<Usage>,
+}
+
+#[derive(Debug)]
+enum Work {
+    Pass { report: PassReport, rows: usize },
+    Skipped { from: Tick },
+}
+
+/// One pass, or a run of skipped ticks.
+#[derive(Debug)]
+struct Span {
+    /// The tick after it.
+    end: Tick,
+    pending_peak: usize,
+    work: Work,
+}
+
+#[derive(Debug)]
+pub(crate) struct Window {
+    length: Ticks,
+    max_kinds: usize,
+    spans: VecDeque<Span>,
+    rows: VecDeque<(usize, Usage)>,
+    places: Vec<Place>,
+    free_places: Vec<usize>,
+    places_by_name: HashMap<KindName, usize>,
+    /// False in a pass that opened before this window did.
+    recording: bool,
+    /// The places used in the open pass, and the one used last.
+    used: Vec<usize>,
+    latest: Option<usize>,
+    pending_peak: usize,
+}
+
+impl Window {
+    pub(crate) fn new(length: Ticks, max_kinds: usize) -> Window {
+        Window {
+            length,
+            max_kinds,
+            spans: VecDeque::new(),
+            rows: VecDeque::new(),
+            places: vec![Place::default()],
+            free_places: Vec::with_capacity(max_kinds),
+            // Half empty, a table clears out removed names in place instead of growing.
+            places_by_name: HashMap::with_capacity(2 * max_kinds + 2),
+            recording: false,
+            used: Vec::new(),
+            latest: None,
+            pending_peak: 0,
+        }
+    }
+
+    pub(super) fn open(&mut self) {
+        self.recording = true;
+    }
+
+    /// `same_kind` promises that the last call was of this kind too.
+    #[inline]
+    pub(super) fn count_call(
+        &mut self,
+        kind: &KindName,
+        same_kind: bool,
+        late: Ticks,
+        pending: usize,
+    ) {
+        if !self.recording {
+            return;
+        }
+        let place = match self.latest {
+            Some(place) if same_kind => place,
+            _ => self.place_of(kind),
+        };
+        self.latest = Some(place);
+        self.pending_peak = self.pending_peak.max(pending);
+        let usage = self.places[place].current.get_or_insert_with(|| {
+            self.used.push(place);
+            Usage::default()
+        });
+        usage.calls[match late.0 {
+            0 => 0,
+            1 => 1,
+            2..=3 => 2,
+            4..=15 => 3,
+            16.. => 4,
+        }] += 1;
+    }
+
+    /// The cost of the call counted last.
+    #[inline]
+    pub(super) fn count_cost(&mut self, cost: u64) {
+        if let Some(place) = self.latest
+            && let Some(usage) = &mut self.places[place].current
+        {
+            usage.cost += cost;
+            usage.worst = usage.worst.max(cost);
+        }
+    }
+
+    fn place_of(&mut self, kind: &KindName) -> usize {
+        if let Some(&place) = self.places_by_name.get(kind) {
+            return place;
+        }
+        if self.places_by_name.len() == self.max_kinds {
+            return OVERFLOW;
+        }
+        let place = self.free_places.pop().unwrap_or_else(|| {
+            self.places.push(Place::default());
+            self.places.len() - 1
+        });
+        self.places[place].name = *kind;
+        self.places_by_name.insert(*kind, place);
+        place
+    }
+
+    pub(super) fn close(&mut self, &report: &PassReport, pending: usize) {
+        if !mem::take(&mut self.recording) {
+            return;
+        }
+        self.latest = None;
+        let rows = self.used.len();
+        for index in self.used.drain(..) {
+            let place = &mut self.places[index];
+            place.rows += 1;
+            self.rows
+                .extend(place.current.take().map(|usage| (index, usage)));
+        }
+        let pending_peak = mem::take(&mut self.pending_peak).max(pending);
+        self.slide(Span {
+            end: report.tick + Ticks(1),
+            pending_peak,
+            work: Work::Pass { report, rows },
+        });
+    }
+
+    pub(super) fn skip(&mut self, from: Tick, to: Tick, pending: usize) {
+        self.slide(Span {
+            end: to,
+            pending_peak: pending,
+            work: Work::Skipped { from },
+        });
+    }
+
+    fn slide(&mut self, newest: Span) {
+        let start = newest.end - self.length;
+        while let Some(old) = self.spans.pop_front_if(|span| span.end <= start) {
+            let Work::Pass { rows, .. } = old.work else {
+                continue;
+            };
+            for (index, _) in self.rows.drain(..rows) {
+                let place = &mut self.places[index];
+                place.rows -= 1;
+                if place.rows == 0 && index != OVERFLOW {
+                    self.places_by_name.remove(&place.name);
+                    self.free_places.push(index);
+                }
+            }
+        }
+        self.spans.push_back(newest);
+    }
+
+    /// The passes that it holds, added up, and the most timers that were pending in them.
+    pub(crate) fn passes(&self) -> (Sums, usize) {
+        let start = self
+            .spans
+            .back()
+            .map_or(Tick(0), |span| span.end - self.length);
+        let (mut sums, mut pending_peak) = (Sums::default(), 0);
+        for span in &self.spans {
+            pending_peak = pending_peak.max(span.pending_peak);
+            match &span.work {
+                Work::Pass { report, .. } => sums.add_pass(report),
+                Work::Skipped { from } => sums.add_skipped(span.end - start.max(*from)),
+            }
+        }
+        (sums, pending_peak)
+    }
+
+    /// The use of each kind in those passes. The kinds that found no place come under `None`.
+    pub(crate) fn kinds(&self) -> impl Iterator<Item = (Option<&str>, Usage)> {
+        let mut sums = vec![Usage::default(); self.places.len()];
+        for (place, usage) in &self.rows {
+            sums[*place].add(usage);
+        }
+        let places = self.places.iter().zip(sums).enumerate();
+        places
+            .filter(|(_, (place, _))| place.rows > 0)
+            .map(|(index, (place, sum))| ((index != OVERFLOW).then(|| place.name.as_str()), sum))
+    }
+}

@@ -1,0 +1,114 @@
+use pulsewheel::{Config, Scheduler, Tick, Ticks, Timer};
+
+use crate::support::{Game, Work, ms};
+
+#[test]
+fn health_counts_timers_owners_and_room() {
+    let mut game = Game::new(Config::default().max_pending(50));
+    let mob = game.s.add_owner(1);
+    game.arm(Timer::after(Ticks(5)).owner(mob), "think", 0);
+    let gone = game.arm(Ticks(5), "door", 0);
+    game.arm(Ticks(6), "door", 0);
+    game.s.cancel(gone).unwrap();
+    game.s.pause_owner(mob).unwrap();
+
+    let health = game.s.health();
+    assert_eq!((health.pending, health.paused, health.owners), (2, 1, 1));
+    assert_eq!(
+        (health.capacity.slots, health.capacity.max_pending),
+        (3, 50)
+    );
+    assert_eq!((health.last_pass, health.last_check), (None, None));
+}
+
+#[test]
+fn occupancy_counts_only_ticks_that_still_have_timers() {
+    let mut game = Game::new(Config::default());
+    let ids = [3, 3, 4, 1 << 30, 1 << 31].map(|tick| game.arm(Tick(tick), "door", 0));
+    let in_use = |game: &Game| {
+        (
+            game.s.health().wheel.near_ticks,
+            game.s.health().wheel.far_ticks,
+        )
+    };
+    assert_eq!(in_use(&game), (2, 2));
+    for index in [0, 2, 4] {
+        game.s.cancel(ids[index]).unwrap();
+    }
+    assert_eq!(in_use(&game), (1, 1));
+}
+
+#[test]
+fn debt_inside_a_pass_leaves_out_the_timers_of_that_tick() {
+    let mut game = Game::limited(2);
+    for tick in [0, 0, 0, 0, 1, 1] {
+        game.arm(Tick(tick), "think", 2);
+    }
+    game.tick();
+    let debt = game.s.health().debt;
+    assert_eq!(
+        (debt.count, debt.estimated_cost, debt.oldest_deadline),
+        (2, Some(ms(4)), Some(Tick(0)))
+    );
+
+    let mut seen = Vec::new();
+    game.s
+        .run_tick(|s, _| seen.push((s.health().debt.count, s.health().debt.oldest_deadline)));
+    assert_eq!(seen, [(1, Some(Tick(0))), (0, None)]);
+    assert_eq!(game.s.health().debt.oldest_deadline, Some(Tick(1)));
+}
+
+#[test]
+fn totals_add_up_passes_and_skipped_ticks() {
+    let mut game = Game::limited(2);
+    for cost in [1, 1, 30, 1, 1] {
+        game.arm(Tick(0), "think", cost);
+    }
+    game.s.advance();
+    game.ticks(2);
+    let last = game.tick();
+    game.s.skip_idle(Tick(100));
+
+    let health = game.s.health();
+    let totals = health.totals;
+    assert_eq!(health.last_pass, Some(last));
+    assert_eq!(
+        (totals.passes, totals.skipped, totals.ran, totals.deferrals),
+        (100, 96, 5, 10)
+    );
+    assert_eq!(
+        (totals.elapsed, totals.worst_pass, totals.mean_pass()),
+        (ms(34), ms(30), ms(34) / 4)
+    );
+    assert_eq!(
+        (
+            totals.stopped_by_host,
+            totals.stopped_by_events,
+            totals.stopped_by_time
+        ),
+        (1, 1, 1)
+    );
+}
+
+#[test]
+fn a_check_from_another_thread_is_remembered_with_its_tick() {
+    let mut s = Scheduler::<Work>::new();
+    s.advance();
+    std::thread::scope(|scope| _ = scope.spawn(|| s.check_invariants().unwrap()));
+    s.advance();
+    let check = s.health().last_check.unwrap();
+    assert_eq!((check.tick, check.problem), (Tick(1), None));
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_restored_scheduler_shows_its_debt() {
+    let mut game = Game::limited(1);
+    for tick in [0, 0, 0, 1, 2] {
+        game.arm(Tick(tick), "think", 1);
+    }
+    game.ticks(2);
+    let restored = Scheduler::<Work>::restore(&game.s.snapshot().unwrap(), Config::default());
+    assert_eq!(restored.unwrap().health().debt, game.s.health().debt);
+    assert_eq!(game.s.health().debt.count, 2);
+}

@@ -1,0 +1,9 @@
+//! Health, listings, analytics and logs, through the public API on a manual clock.
+
+mod analytics;
+mod health;
+mod listing;
+mod logs;
+mod random;
+mod reports;
+mod support;
