@@ -1,5 +1,5 @@
 //! Plain timers against the peers. One operation is a fire or a cancel, and the schedule that
-//! replaces it. Limits are off except in `mobs-default`.
+//! replaces it. Limits are off except in `mobs-default` and `mobs-analytics`.
 //!
 //! `hold` drifts: a timer that draws a long delay stays out of play, so far deadlines pile up. It
 //! is therefore measured twice. `hold` starts with fresh delays and covers the first three or so
@@ -14,9 +14,10 @@ use std::time::Duration;
 
 use clap::{Args, ValueEnum};
 use pulsewheel::Config;
+use pulsewheel::diagnostics::AnalyticsConfig;
 
 use crate::harness::Bound::AtLeast;
-use crate::harness::{Contender, Race, Report, Scale};
+use crate::harness::{Contender, Race, Report, Scale, cost_ratio};
 use crate::queues::{BTree, Cancel, HashWheel, Heap, Queue, TokioQueue, scheduler};
 use delays::{Delays, Herd, Mixed, Mobs, SettledMixed};
 use population::{Churn, Firing};
@@ -36,6 +37,8 @@ enum Workload {
     Mobs,
     /// The same with limits on, as by default, so that the clock is read
     MobsDefault,
+    /// The same with analytics on, against ourselves with them off
+    MobsAnalytics,
     /// 1,000,000 timers with mostly short delays, soon after arming
     Hold,
     /// The same in the long run, when nearly all are far away
@@ -68,6 +71,7 @@ pub(crate) fn run(options: &Options, scale: Scale) -> Report {
                 2.0,
                 None,
             ),
+            Workload::MobsAnalytics => return mobs.analytics(),
             Workload::Hold => ("hold", million.firing::<Mixed>(unbounded()), 2.4, Some(4.0)),
             Workload::HoldSteady => (
                 "hold_steady",
@@ -120,6 +124,18 @@ impl Field {
         Race(contenders)
     }
 
+    /// Limits are on, so both sides read the clock and the ratio is the cost of analytics alone.
+    fn analytics(self) -> Report {
+        let (off, mut on) = (scheduler(roomy_default()), scheduler(roomy_default()));
+        on.start_analytics(AnalyticsConfig::default())
+            .expect("the default settings are in range");
+        let cases = [("off", off), ("on", on)].map(|(name, queue)| {
+            let mut population = Firing::<_, Mobs>::new(queue, self.timers);
+            Contender::new(name, move || population.run(self.round))
+        });
+        cost_ratio("mobs_analytics", cases, |ratio| ratio)
+    }
+
     /// The floor cannot cancel, so it sits this one out.
     fn churn(self) -> Race {
         let mut contenders = vec![self.churn_on(scheduler(Config::unbounded()))];
@@ -153,6 +169,8 @@ mod tests {
     fn every_contender_does_the_same_work() {
         let json = run(&Options::default(), Scale(0.002)).to_json();
         let leads = json["required"].as_object().unwrap();
-        assert_eq!(leads.len(), Workload::value_variants().len());
+        // Analytics race no peer, so they have a ratio instead of a lead.
+        assert_eq!(leads.len(), Workload::value_variants().len() - 1);
+        assert!(json.get("mobs_analytics_ratio").is_some());
     }
 }

@@ -52,7 +52,7 @@ fn analytics_match_a_plain_log_and_change_nothing() {
             .event_budget(24)
             .catch_up_events(4)
             .urgent_share(rng.u8(..2) * 20);
-        let mut plain = Game::new(config.clone());
+        let mut plain = Game::new(config);
         let mut watched = Game::new(config).analysed(AnalyticsConfig::default().window(WINDOW));
         let mut log: Vec<(Tick, Work)> = Vec::new();
         for _ in 0..40 {
