@@ -11,6 +11,11 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    combat: "docs/combat.md",
+    diagnostics: "docs/diagnostics.md",
+    jobs: "docs/jobs.md",
+    mailbox: "docs/mailbox.md",
+    saving: "docs/saving.md",
     overload: "docs/overload.md",
     scheduling: "docs/scheduling.md",
 }

@@ -46,6 +46,8 @@ struct Arrival<E> {
     event: E,
 }
 
+type Sorted<E> = (Vec<Arrival<E>>, Vec<Orphan<E>>);
+
 impl<E: Event> Scheduler<E> {
     /// A copy of one owner's timers with their remaining times, for when a player logs out or an
     /// entity moves to another shard. Events that are not [`Durability::Saved`] are left out.
@@ -134,11 +136,7 @@ impl<E: Event> Scheduler<E> {
         })
     }
 
-    fn sort_arrivals(
-        &self,
-        owner: Owner,
-        export: Export<E>,
-    ) -> Checked<(Vec<Arrival<E>>, Vec<Orphan<E>>)> {
+    fn sort_arrivals(&self, owner: Owner, export: Export<E>) -> Checked<Sorted<E>> {
         let (mut arrivals, mut orphans, mut keys) = (Vec::new(), Vec::new(), HashSet::default());
         for (remaining, details, event) in export.timers {
             let Details {
