@@ -7,6 +7,7 @@
 mod games;
 mod growth;
 mod harness;
+mod maintenance;
 mod queues;
 mod saving;
 mod speed;
@@ -41,6 +42,8 @@ enum Suite {
     Growth,
     /// Taking a snapshot, and restoring it
     Saving,
+    /// Merging requests for derived state, against doing the work at once
+    Maintenance,
 }
 
 impl Suite {
@@ -50,6 +53,7 @@ impl Suite {
             Self::Games(games::Options::default()),
             Self::Growth,
             Self::Saving,
+            Self::Maintenance,
         ]
     }
 
@@ -59,6 +63,7 @@ impl Suite {
             Self::Games(options) => games::run(options, scale),
             Self::Growth => growth::run(scale),
             Self::Saving => saving::run(scale),
+            Self::Maintenance => maintenance::run(scale),
         }
     }
 }

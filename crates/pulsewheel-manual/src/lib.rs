@@ -16,6 +16,7 @@ pages! {
     jobs: "docs/jobs.md",
     mailbox: "docs/mailbox.md",
     saving: "docs/saving.md",
+    maintenance: "docs/maintenance.md",
     overload: "docs/overload.md",
     scheduling: "docs/scheduling.md",
 }

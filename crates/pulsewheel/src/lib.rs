@@ -25,6 +25,7 @@
 pub mod diagnostics;
 pub mod jobs;
 pub mod mailbox;
+pub mod maintenance;
 mod scheduler;
 #[cfg(feature = "serde")]
 mod snapshot;

@@ -6,7 +6,7 @@ mod report;
 mod scale;
 
 pub(crate) use memory::{allocations, bytes_kept};
-pub(crate) use race::{Contender, ROUNDS, Race, Tally, cost_ratio, nanos};
+pub(crate) use race::{Contender, ROUNDS, Race, Tally, cost_ratio, cost_ratio_named, nanos};
 pub(crate) use report::{Bound, Figure, Report};
 pub(crate) use scale::Scale;
 

@@ -107,6 +107,24 @@ impl Race {
 /// large over the small as `<name>_ratio`, to which `judge` adds its bounds.
 pub(crate) fn cost_ratio(
     name: &str,
+    cases: [Contender; 2],
+    judge: impl FnOnce(Figure) -> Figure,
+) -> Report {
+    compare(name, &format!("{name}_ratio"), cases, judge)
+}
+
+/// [`cost_ratio`], with the ratio reported as `name` itself.
+pub(crate) fn cost_ratio_named(
+    name: &str,
+    cases: [Contender; 2],
+    judge: impl FnOnce(Figure) -> Figure,
+) -> Report {
+    compare(name, name, cases, judge)
+}
+
+fn compare(
+    name: &str,
+    ratio_name: &str,
     mut cases: [Contender; 2],
     judge: impl FnOnce(Figure) -> Figure,
 ) -> Report {
@@ -119,11 +137,7 @@ pub(crate) fn cost_ratio(
             "ns/op",
         ));
     }
-    report.add(judge(Figure::new(
-        format!("{name}_ratio"),
-        costs[1] / costs[0],
-        "x",
-    )));
+    report.add(judge(Figure::new(ratio_name, costs[1] / costs[0], "x")));
     report
 }
 

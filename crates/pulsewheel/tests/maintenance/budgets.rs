@@ -1,0 +1,117 @@
+use std::time::Duration;
+
+use pulsewheel::ManualClock;
+
+use crate::*;
+
+/// A task that needs `units` once. It logs its name when granted them, and `!` when refused.
+fn needing(units: u64, name: char) -> impl FnMut(&mut String, &mut Context<String>) + Send {
+    move |log, context| {
+        if context.take(units) {
+            log.push(name);
+        } else {
+            log.push('!');
+            context.schedule_self().unwrap();
+        }
+    }
+}
+
+#[test]
+fn free_follow_ups_stall_and_stay_queued() {
+    for (policy, tasks) in POLICIES
+        .into_iter()
+        .flat_map(|policy| [(policy, 1), (policy, 3)])
+    {
+        let mut maintenance = Maintenance::<Vec<TaskId>>::with_policy(policy);
+        let mut ring: Vec<_> = (1..=tasks)
+            .map(|next| {
+                maintenance.add(move |ring, context| context.schedule(ring[next % tasks]).unwrap())
+            })
+            .collect();
+        let first = ring[0];
+        match maintenance.schedule(&mut ring, first) {
+            Ok(()) => assert_eq!(maintenance.flush(&mut ring).ended, Ended::Stalled(first)),
+            Err(error) => assert_eq!((policy, error), (Policy::Immediate, Error::Stalled(first))),
+        }
+        assert_eq!(maintenance.counters().runs, 1);
+        assert!(maintenance.is_pending(ring[1 % tasks]));
+    }
+}
+
+#[test]
+fn a_refused_task_is_out_of_budget_and_runs_first_next_time() {
+    let mut maintenance = Maintenance::new();
+    for (units, name) in [(7, 'a'), (5, 'b'), (1, 'c')] {
+        queue(&mut maintenance, needing(units, name));
+    }
+    assert_eq!(
+        drain(&mut maintenance, Budget::units(10)),
+        ("a!".into(), Ended::OutOfBudget)
+    );
+    assert_eq!(
+        drain(&mut maintenance, Budget::units(10)),
+        ("bc".into(), Ended::Idle)
+    );
+}
+
+#[test]
+fn a_task_refused_when_first_goes_to_the_back_and_blocks_nobody() {
+    let mut maintenance = Maintenance::new();
+    for (units, name) in [(5, 'a'), (3, 'b'), (1, 'c')] {
+        queue(&mut maintenance, needing(units, name));
+    }
+    assert_eq!(
+        drain(&mut maintenance, Budget::units(3)),
+        ("!b".into(), Ended::OutOfBudget)
+    );
+    assert_eq!(
+        drain(&mut maintenance, Budget::units(3)),
+        ("c!".into(), Ended::OutOfBudget)
+    );
+    assert_eq!(flush(&mut maintenance), "a");
+}
+
+#[test]
+fn endless_tasks_share_a_budget_evenly() {
+    let mut maintenance = Maintenance::new();
+    for name in ['a', 'b'] {
+        queue(&mut maintenance, move |log, context| {
+            while context.take(1) {
+                log.push(name);
+            }
+            context.schedule_self().unwrap();
+        });
+    }
+    let log: String = (0..1_000)
+        .map(|_| drain(&mut maintenance, Budget::units(1)).0)
+        .collect();
+    assert_eq!(log, "ab".repeat(500));
+    assert_eq!(maintenance.counters().runs, 1_000);
+}
+
+#[test]
+fn time_ends_a_drain_but_never_before_some_progress() {
+    let clock = ManualClock::new();
+    let mut maintenance = Maintenance::with_clock(Policy::Coalescing, clock.clone());
+    for name in "abcde".chars() {
+        let clock = clock.clone();
+        queue(&mut maintenance, move |log, _| {
+            clock.advance(Duration::from_millis(2));
+            log.push(name);
+        });
+    }
+    queue(&mut maintenance, move |log, context| {
+        while context.take(1) {
+            clock.advance(Duration::from_millis(2));
+            log.push('.');
+        }
+        context.schedule_self().unwrap();
+    });
+    for (millis, expected) in [(5, "abc"), (0, "d"), (5, "e.."), (0, ".")] {
+        let budget = Budget::unlimited().time(Duration::from_millis(millis));
+        assert_eq!(
+            drain(&mut maintenance, budget),
+            (expected.into(), Ended::OutOfBudget)
+        );
+    }
+}
