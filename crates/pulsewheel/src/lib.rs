@@ -22,10 +22,13 @@
 //!
 //! Start at [`Scheduler`]. [`Config`] says what happens under overload.
 
+pub mod calendar;
 pub mod diagnostics;
 pub mod jobs;
 pub mod mailbox;
 pub mod maintenance;
+mod panics;
+pub mod pulse;
 mod scheduler;
 #[cfg(feature = "serde")]
 mod snapshot;
@@ -38,4 +41,4 @@ pub use scheduler::{
 };
 #[cfg(feature = "serde")]
 pub use snapshot::{Imported, Orphan, SnapshotError};
-pub use time::{Clock, ManualClock, Rate, RateError, Tick, Ticks};
+pub use time::{Clock, ManualClock, Rate, RateError, SystemClock, Tick, Ticks};

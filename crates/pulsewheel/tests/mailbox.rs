@@ -331,7 +331,7 @@ fn limits_out_of_range_are_named() {
     let limits = Limits::default();
     assert_eq!(
         error(limits.capacity(0)),
-        "mailbox capacity is 0, but must be from 1 to 16777216"
+        "capacity must be at least 1, not 0"
     );
     assert!(error(limits.capacity(usize::MAX)).contains("capacity"));
     assert!(error(limits.capacity((1 << 24) + 1)).contains("capacity"));

@@ -204,7 +204,7 @@ impl<E: Event> Scheduler<E> {
             },
             sequence: record.sequence(),
             paused: record.is_frozen(),
-            repeats: record.cadence.is_some(),
+            repeats: record.rhythm.is_some(),
             key: links.key,
             owner_key: key_of(links.owner),
             target_key: key_of(links.target),

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use super::chain::Chain;
 use super::saved::{SavedRun, SavedRuns};
 use super::{Job, JobError, JobEvent, JobHealth, JobRun, JobStatus, Outcome};
+use crate::panics::panic_message;
 use crate::{Corruption, Host, Scheduler};
 
 /// What [`Jobs::register`] found.
@@ -230,16 +231,6 @@ where
                 chain.adopt(scheduler, saved);
             }
         }
-    }
-}
-
-fn panic_message(payload: Box<dyn Any + Send>) -> String {
-    match payload.downcast::<String>() {
-        Ok(message) => *message,
-        Err(payload) => payload
-            .downcast_ref::<&str>()
-            .map_or("(no message)", |text| text)
-            .to_owned(),
     }
 }
 

@@ -1,9 +1,17 @@
 //! How much a mailbox holds, and how much of it one tick takes on.
 
+use crate::ConfigError;
+use crate::scheduler::within;
+
 const MOST: usize = 1 << 24;
 
 /// The bounds of a [`Mailbox`](super::Mailbox). Each is from 1 to 16,777,216.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
 #[must_use]
 pub struct Limits {
     pub(super) capacity: usize,
@@ -33,20 +41,9 @@ impl Limits {
         self
     }
 
-    pub(super) fn validate(self) -> Result<Self, LimitsError> {
-        for (setting, value) in [("capacity", self.capacity), ("batch", self.batch)] {
-            if !(1..=MOST).contains(&value) {
-                return Err(LimitsError { setting, value });
-            }
-        }
+    pub(super) fn validate(self) -> Result<Self, ConfigError> {
+        within("capacity", self.capacity, 1..=MOST)?;
+        within("batch", self.batch, 1..=MOST)?;
         Ok(self)
     }
-}
-
-/// One of the [`Limits`] is out of range.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("mailbox {setting} is {value}, but must be from 1 to {MOST}")]
-pub struct LimitsError {
-    setting: &'static str,
-    value: usize,
 }

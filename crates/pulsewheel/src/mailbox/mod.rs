@@ -32,13 +32,13 @@ use std::fmt;
 use std::sync::Arc;
 
 pub use error::{Reason, Returned};
-pub use limits::{Limits, LimitsError};
+pub use limits::Limits;
 pub use receipt::{Receipt, ReceiptFuture};
 pub use report::{Report, Totals};
 pub use request::Address;
 pub use sender::Sender;
 
-use crate::{Event, Scheduler};
+use crate::{ConfigError, Event, Scheduler};
 use ledger::{Fate, Ledger};
 use request::Request;
 
@@ -63,7 +63,7 @@ impl<E> Mailbox<E> {
     }
 
     /// A mailbox with other limits. Its memory follows what is queued, not its capacity.
-    pub fn with_limits(limits: Limits) -> Result<Self, LimitsError> {
+    pub fn with_limits(limits: Limits) -> Result<Self, ConfigError> {
         limits.validate().map(Self::open)
     }
 

@@ -3,9 +3,9 @@
 //! The path of a plain timer is inlined into the caller, where the tests for links and repeats
 //! fold away.
 
-use super::cadence::Cadence;
 use super::pass::Lane;
 use super::record::Record;
+use super::rhythm::Rhythm;
 use super::wheel::MAX_ITEMS;
 use super::{Error, Event, EventId, Every, Refused, Scheduler, Timer};
 use crate::time::Tick;
@@ -99,12 +99,12 @@ impl<E: Event> Scheduler<E> {
         let frozen = self.relations.owner_is_paused(link);
         let floor = self.agenda.floor(frozen);
         let mut deadline = wanted.max(floor);
-        let cadence = every.map(|every| {
-            let cadence;
-            (cadence, deadline) = Cadence::start(every, deadline, floor, &mut self.dealer);
-            self.cadences.insert(cadence)
+        let rhythm = every.map(|every| {
+            let rhythm;
+            (rhythm, deadline) = Rhythm::start(every, deadline, floor, &mut self.dealer);
+            self.rhythms.insert(rhythm)
         });
-        let mut record = Record::new(timer.urgent, link, cadence);
+        let mut record = Record::new(timer.urgent, link, rhythm);
         self.agenda.file(index, &mut record, deadline, frozen);
         let handle = self.timers.insert(record, event);
         Ok(self.id(handle))
@@ -165,8 +165,8 @@ impl<E: Event> Scheduler<E> {
         if let Some(link) = record.link {
             self.relations.detach(link);
         }
-        if let Some(cadence) = record.cadence {
-            self.cadences.remove(cadence);
+        if let Some(rhythm) = record.rhythm {
+            self.rhythms.remove(rhythm);
         }
     }
 }

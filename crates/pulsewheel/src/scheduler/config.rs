@@ -1,6 +1,7 @@
 //! A scheduler's settings, and their ranges.
 
-use std::fmt::Debug;
+use std::fmt::{Debug, Display};
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use crate::time::{Rate, Tick};
@@ -147,22 +148,37 @@ impl Config {
     }
 
     pub(crate) fn validate(&self) -> Result<(), ConfigError> {
-        at_most("time_budget", self.time_budget, MAX_TIME)?;
-        at_most("event_budget", self.event_budget, MAX_EVENTS)?;
-        at_most("catch_up_time", self.catch_up_time, MAX_TIME)?;
-        at_most("catch_up_events", self.catch_up_events, MAX_EVENTS)?;
-        at_most("urgent_share", self.urgent_share, MAX_URGENT_SHARE)?;
-        at_most("start_at", self.start_at.0, Tick::LAST_JUMP.0)
+        within("time_budget", self.time_budget, Duration::ZERO..=MAX_TIME)?;
+        within("event_budget", self.event_budget, 0..=MAX_EVENTS)?;
+        within(
+            "catch_up_time",
+            self.catch_up_time,
+            Duration::ZERO..=MAX_TIME,
+        )?;
+        within("catch_up_events", self.catch_up_events, 0..=MAX_EVENTS)?;
+        within("urgent_share", self.urgent_share, 0..=MAX_URGENT_SHARE)?;
+        within("start_at", self.start_at.0, 0..=Tick::LAST_JUMP.0)
     }
 }
 
-fn at_most<T: Ord + Debug>(setting: &'static str, value: T, most: T) -> Result<(), ConfigError> {
-    if value <= most {
+/// Checks one setting, of any config in this crate.
+pub(crate) fn within<T: Ord + Debug>(
+    setting: &'static str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), ConfigError> {
+    if range.contains(&value) {
         return Ok(());
     }
+    let (least, most) = range.into_inner();
+    let bound = if value > most {
+        format!("at most {most:?}")
+    } else {
+        format!("at least {least:?}")
+    };
     Err(ConfigError {
         setting,
-        problem: format!("must be at most {most:?}, not {value:?}"),
+        problem: format!("must be {bound}, not {value:?}"),
     })
 }
 
@@ -175,6 +191,15 @@ pub struct ConfigError {
 }
 
 impl ConfigError {
+    pub(crate) fn new(setting: &'static str, problem: String) -> ConfigError {
+        ConfigError { setting, problem }
+    }
+
+    /// Says where in a list the wrong value is.
+    pub(crate) fn at(self, place: impl Display) -> ConfigError {
+        ConfigError::new(self.setting, format!("{place} {}", self.problem))
+    }
+
     /// The name of the method that set it, such as `"time_budget"`.
     pub fn setting(&self) -> &'static str {
         self.setting

@@ -89,7 +89,7 @@ impl<E: Event> Scheduler<E> {
     }
 
     #[inline(always)]
-    pub(super) fn pull(&mut self) -> Option<Fired<E>> {
+    pub(crate) fn pull(&mut self) -> Option<Fired<E>> {
         self.pass.lap();
         let (due, index) = if self.pass.is_plain()
             && let Some(next) = self.agenda[Lane::Ordinary].batch.pop()
@@ -146,7 +146,7 @@ impl<E: Event> Scheduler<E> {
         batch
             .items()
             .for_each(|(index, _)| self.timers.prefetch(index));
-        if self.relations.any_links() || self.cadences.len() > 0 {
+        if self.relations.any_links() || self.rhythms.len() > 0 {
             batch
                 .items()
                 .for_each(|(index, _)| self.prefetch_parts(&self.timers[index]));
@@ -158,8 +158,8 @@ impl<E: Event> Scheduler<E> {
         if let Some(link) = record.link {
             self.relations.prefetch(link);
         }
-        if let Some(cadence) = record.cadence {
-            prefetch(&self.cadences[cadence]);
+        if let Some(rhythm) = record.rhythm {
+            prefetch(&self.rhythms[rhythm]);
         }
     }
 
@@ -211,8 +211,8 @@ impl<E: Event> Scheduler<E> {
     #[inline(never)]
     fn rearm_or_finish(&mut self, due: Tick, index: u32) -> (bool, u64, E) {
         let (record, event) = self.timers.live_mut(index);
-        if let Some(cadence) = record.cadence
-            && let Some(next) = self.cadences[cadence].next(due, self.agenda.now, &mut self.dealer)
+        if let Some(rhythm) = record.rhythm
+            && let Some(next) = self.rhythms[rhythm].next(due, self.agenda.now, &mut self.dealer)
         {
             self.agenda.file(index, record, next.deadline, false);
             // Cloned last, so that a panic in `clone` finds everything in order.
@@ -230,5 +230,7 @@ impl<E: Event> Scheduler<E> {
 #[cold]
 #[track_caller]
 fn nested_call(method: &str) -> ! {
-    panic!("`{method}` was called from inside a `run_tick` handler, but a tick has only one pass")
+    panic!(
+        "`{method}` was called from inside a `run_tick` handler or a pulse, but a tick has only one pass"
+    )
 }

@@ -33,7 +33,7 @@ impl<E: Event> Scheduler<E> {
             "{running} timers run and {frozen} are paused, but {} are pending",
             self.len()
         );
-        self.check_cadences()?;
+        self.check_rhythms()?;
         self.check_sequences()?;
         self.check_debt()
     }
@@ -85,21 +85,18 @@ impl<E: Event> Scheduler<E> {
         Ok(frozen)
     }
 
-    fn check_cadences(&self) -> Checked {
+    fn check_rhythms(&self) -> Checked {
         let mut repeats = 0;
         for (handle, record, _) in self.timers.iter() {
-            let Some(key) = record.cadence else { continue };
+            let Some(key) = record.rhythm else { continue };
             let valid = self
-                .cadences
+                .rhythms
                 .get(key)
-                .is_some_and(|cadence| cadence.every.validate().is_ok());
+                .is_some_and(|rhythm| rhythm.every.validate().is_ok());
             ensure!(valid, "timer {} has no valid repeat", handle.index);
             repeats += 1;
         }
-        ensure!(
-            repeats == self.cadences.len(),
-            "a repeat outlived its timer"
-        );
+        ensure!(repeats == self.rhythms.len(), "a repeat outlived its timer");
         Ok(())
     }
 
@@ -168,7 +165,7 @@ mod tests {
                 |it| it.relations.owners[0].pauses = 1,
                 "disagrees with its pauses",
             ),
-            (|it| it.timers[2].cadence = None, "repeat outlived"),
+            (|it| it.timers[2].rhythm = None, "repeat outlived"),
             (|it| it.pass.budget.window = None, "a debt of 2"),
             (|it| it.agenda.now += Ticks(1), "not at tick 2"),
         ];

@@ -85,7 +85,7 @@ impl<E: Event> Scheduler<E> {
             remaining: self.agenda.remaining(record),
             paused: record.is_frozen(),
             urgent: record.is_urgent(),
-            every: record.cadence.map(|cadence| self.cadences[cadence].every),
+            every: record.rhythm.map(|rhythm| self.rhythms[rhythm].every),
             key,
             owner,
             target,

@@ -8,7 +8,6 @@
 mod agenda;
 mod arming;
 mod budget;
-mod cadence;
 mod callback;
 mod config;
 mod dispatch;
@@ -20,11 +19,13 @@ mod invariants;
 mod lookup;
 mod moving;
 pub(crate) mod observer;
+mod overrides;
 mod ownership;
 mod pass;
 mod record;
 mod relations;
 mod report;
+mod rhythm;
 #[cfg(feature = "serde")]
 pub(crate) mod state;
 mod timer;
@@ -33,11 +34,13 @@ mod wheel;
 use std::fmt;
 
 pub use callback::Callback;
+pub(crate) use config::within;
 pub use config::{Config, ConfigError};
 pub use error::{Corruption, Error, Refused};
 pub use event::{Durability, Event};
 pub use host::Host;
 pub use id::{EventId, Owner};
+pub(crate) use overrides::Overrides;
 pub use report::{Cancelled, Cut, Fired, PassReport, Stop, TimerInfo};
 pub use timer::{Every, Timer};
 
@@ -47,12 +50,12 @@ pub(crate) use relations::Role;
 use crate::storage::{Arena, Pool};
 use crate::time::{Clock, Tick, Ticks, Timebase};
 use agenda::Agenda;
-use cadence::{Cadence, Dealer};
 use id::Tag;
 use observer::Observer;
 use pass::Pass;
 use record::Record;
 use relations::Relations;
+use rhythm::{Dealer, Rhythm};
 
 /// Holds timers, and hands out their events tick by tick.
 ///
@@ -89,14 +92,14 @@ pub struct Scheduler<E> {
     pub(crate) agenda: Agenda,
     pub(crate) relations: Relations,
     pub(crate) pass: Pass,
-    pub(crate) cadences: Pool<Cadence>,
+    pub(crate) rhythms: Pool<Rhythm>,
     pub(crate) dealer: Dealer,
     /// Set by the first repeat, so that only those who repeat need `E: Clone`.
     pub(crate) clone_event: Option<fn(&E) -> E>,
     pub(crate) max_pending: usize,
     /// Boxed to keep it clear of the fields that every event touches.
     pub(crate) observer: Box<Observer>,
-    in_handler: bool,
+    pub(crate) in_handler: bool,
     /// Room to sort an owner's timers: remaining time, sequence and slot.
     scratch: Vec<(Ticks, u64, u32)>,
 }
@@ -128,7 +131,7 @@ impl<E: Event> Scheduler<E> {
             agenda: Agenda::new(config.start_at, config.priorities),
             relations: Relations::new(config.tag.map_or_else(Tag::fresh, Tag)),
             pass: Pass::new(config, clock),
-            cadences: Pool::default(),
+            rhythms: Pool::default(),
             dealer: Dealer::new(config.seed),
             clone_event: None,
             max_pending: config.max_pending,

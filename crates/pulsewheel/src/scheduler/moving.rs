@@ -41,8 +41,8 @@ impl<E: Event> Scheduler<E> {
     pub fn set_every(&mut self, id: EventId, every: Every) -> Result<(), Error> {
         let index = self.slot(id)?;
         every.validate()?;
-        let cadence = self.timers[index].cadence.ok_or(Error::NotRepeating)?;
-        self.cadences[cadence].change(every);
+        let rhythm = self.timers[index].rhythm.ok_or(Error::NotRepeating)?;
+        self.rhythms[rhythm].change(every);
         Ok(())
     }
 
@@ -66,8 +66,8 @@ impl<E: Event> Scheduler<E> {
     fn reschedule(&mut self, id: EventId, when: When) -> Result<(), Error> {
         let index = self.slot(id)?;
         self.move_to(index, when.deadline(self.now())?);
-        if let Some(cadence) = self.timers[index].cadence {
-            self.cadences[cadence].offset = 0;
+        if let Some(rhythm) = self.timers[index].rhythm {
+            self.rhythms[rhythm].offset = 0;
         }
         Ok(())
     }

@@ -154,8 +154,8 @@ impl<E: Event> Scheduler<E> {
             .flat_map(|&role| self.relations.timers(owner, role))
         {
             let record = &self.timers[index];
-            if let Some(cadence) = record.cadence {
-                prefetch(&self.cadences[cadence]);
+            if let Some(rhythm) = record.rhythm {
+                prefetch(&self.rhythms[rhythm]);
             }
             self.agenda.prefetch(record);
             let remaining = match order {

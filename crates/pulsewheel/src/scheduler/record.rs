@@ -1,8 +1,8 @@
 //! What the scheduler keeps for every timer, in 20 bytes. Whatever only some timers have is kept
 //! elsewhere, behind a key.
 
-use super::cadence::Cadence;
 use super::relations::Link;
+use super::rhythm::Rhythm;
 use super::wheel::Place;
 use crate::storage::Key;
 use crate::time::Ticks;
@@ -27,7 +27,7 @@ pub(crate) struct Record {
     stamp: u64,
     position: u32,
     pub(crate) link: Option<Key<Link>>,
-    pub(crate) cadence: Option<Key<Cadence>>,
+    pub(crate) rhythm: Option<Key<Rhythm>>,
 }
 
 impl Record {
@@ -36,13 +36,13 @@ impl Record {
     pub(crate) fn new(
         urgent: bool,
         link: Option<Key<Link>>,
-        cadence: Option<Key<Cadence>>,
+        rhythm: Option<Key<Rhythm>>,
     ) -> Record {
         Record {
             stamp: if urgent { URGENT } else { 0 },
             position: 0,
             link,
-            cadence,
+            rhythm,
         }
     }
 
@@ -55,7 +55,7 @@ impl Record {
     /// Whether any of it is kept elsewhere.
     #[inline]
     pub(crate) fn has_parts(&self) -> bool {
-        self.link.is_some() | self.cadence.is_some()
+        self.link.is_some() | self.rhythm.is_some()
     }
 
     #[inline]

@@ -1,9 +1,9 @@
 //! What the `snapshot` module needs of the scheduler's insides, to rebuild one from outside.
 
-pub(crate) use super::cadence::Cadence;
 pub(crate) use super::id::Tag;
 pub(crate) use super::record::Record;
 pub(crate) use super::relations::{Relations, Role};
+pub(crate) use super::rhythm::Rhythm;
 pub(crate) use super::timer::Links;
 pub(crate) use super::wheel::MAX_ITEMS;
 use super::{Event, Scheduler};
@@ -16,13 +16,13 @@ impl<E: Event> Scheduler<E> {
         links: Links,
         urgent: bool,
         paused: bool,
-        cadence: Option<Cadence>,
+        rhythm: Option<Rhythm>,
     ) -> Record {
         let link = links.any().then(|| self.relations.attach(index, links));
         let mut record = Record::new(
             urgent,
             link,
-            cadence.map(|cadence| self.cadences.insert(cadence)),
+            rhythm.map(|rhythm| self.rhythms.insert(rhythm)),
         );
         record.set_paused(paused);
         record

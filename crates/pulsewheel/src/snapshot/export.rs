@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use super::SnapshotError;
 use super::envelope::EXPORT;
 use super::format::{self, Details, Export, Repeat};
-use crate::scheduler::state::{Cadence, Links, MAX_ITEMS, Role};
+use crate::scheduler::state::{Links, MAX_ITEMS, Rhythm, Role};
 use crate::storage::{Checked, ensure};
 use crate::{Durability, Error, Event, EventId, Owner, Scheduler, Tick, Ticks};
 
@@ -42,7 +42,7 @@ struct Arrival<E> {
     links: Links,
     urgent: bool,
     paused: bool,
-    cadence: Option<Cadence>,
+    rhythm: Option<Rhythm>,
     event: E,
 }
 
@@ -147,7 +147,7 @@ impl<E: Event> Scheduler<E> {
                 repeat,
             } = *details.unwrap_or_default();
             let remaining = Ticks(format::time(remaining)?);
-            let cadence = repeat.map(Repeat::cadence).transpose()?;
+            let rhythm = repeat.map(Repeat::rhythm).transpose()?;
             ensure!(
                 key.is_none_or(|key| keys.insert(key)),
                 "two timers share a key"
@@ -173,7 +173,7 @@ impl<E: Event> Scheduler<E> {
                         links,
                         urgent,
                         paused,
-                        cadence,
+                        rhythm,
                         event,
                     });
                 }
@@ -207,11 +207,11 @@ impl<E: Event> Scheduler<E> {
             links,
             urgent,
             paused,
-            cadence,
+            rhythm,
             event,
         } = arrival;
         let (index, frozen) = (self.timers.next_index(), paused || owner_paused);
-        let mut record = self.new_record(index, links, urgent, paused, cadence);
+        let mut record = self.new_record(index, links, urgent, paused, rhythm);
         let deadline = (self.now() + remaining)
             .max(self.agenda.floor(frozen))
             .min(Tick::LAST_DEADLINE);

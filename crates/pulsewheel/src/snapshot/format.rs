@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::scheduler::state::Cadence;
+use crate::scheduler::state::Rhythm;
 use crate::storage::{Checked, ensure};
 use crate::{Every, Tick, Ticks};
 
@@ -82,7 +82,7 @@ impl From<Details> for DetailsRow {
 pub(super) struct Repeat(u64, bool, Option<u32>, u64, bool, i64);
 
 impl Repeat {
-    pub(super) fn of(Cadence { every, offset }: Cadence) -> Repeat {
+    pub(super) fn of(Rhythm { every, offset }: Rhythm) -> Repeat {
         Repeat(
             every.interval.0,
             every.keeps_phase,
@@ -93,7 +93,7 @@ impl Repeat {
         )
     }
 
-    pub(super) fn cadence(self) -> Checked<Cadence> {
+    pub(super) fn rhythm(self) -> Checked<Rhythm> {
         let Repeat(interval, keeps_phase, runs, jitter, spread, offset) = self;
         let every = Every {
             keeps_phase,
@@ -102,7 +102,7 @@ impl Repeat {
         };
         let every = runs.map_or(every, |runs| every.times(runs));
         every.validate().map_err(|error| error.to_string())?;
-        Ok(Cadence { every, offset })
+        Ok(Rhythm { every, offset })
     }
 }
 

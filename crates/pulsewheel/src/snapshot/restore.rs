@@ -148,8 +148,8 @@ impl<E: Event> Scheduler<E> {
                 .is_none_or(|key| self.relations.keyed(links.owner, key).is_none()),
             "two timers share a key"
         );
-        let cadence = details.repeat.map(format::Repeat::cadence).transpose()?;
-        Ok(self.new_record(index, links, details.urgent, details.paused, cadence))
+        let rhythm = details.repeat.map(format::Repeat::rhythm).transpose()?;
+        Ok(self.new_record(index, links, details.urgent, details.paused, rhythm))
     }
 
     /// Files timers in sequence while time stands at the oldest deadline, then lets it run to `now`,

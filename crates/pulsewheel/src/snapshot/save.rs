@@ -77,7 +77,7 @@ impl<E: Event> Scheduler<E> {
             paused: record.is_paused(),
             parties: [links.owner, links.target, links.tie].map(|party| party.map(&name)),
             key: links.key,
-            repeat: record.cadence.map(|key| Repeat::of(self.cadences[key])),
+            repeat: record.rhythm.map(|key| Repeat::of(self.rhythms[key])),
         };
         (details != Details::default()).then(|| Box::new(details))
     }

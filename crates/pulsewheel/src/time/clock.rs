@@ -3,12 +3,43 @@
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A monotonic source of real time.
 pub trait Clock: Send + Sync {
     /// The time since some fixed origin. It never goes back.
     fn now(&self) -> Duration;
+}
+
+impl<C: Clock + ?Sized> Clock for Arc<C> {
+    #[inline]
+    fn now(&self) -> Duration {
+        C::now(self)
+    }
+}
+
+/// The operating system's monotonic clock, counted from when this was made. Copies agree.
+#[derive(Clone, Copy, Debug)]
+pub struct SystemClock(Instant);
+
+impl SystemClock {
+    /// A clock that reads zero now.
+    pub fn new() -> SystemClock {
+        SystemClock(Instant::now())
+    }
+}
+
+impl Default for SystemClock {
+    fn default() -> SystemClock {
+        SystemClock::new()
+    }
+}
+
+impl Clock for SystemClock {
+    #[inline]
+    fn now(&self) -> Duration {
+        self.0.elapsed()
+    }
 }
 
 /// A clock that moves only when told to, for tests and simulations. Clones share one time.

@@ -97,6 +97,19 @@ impl<R, V> Arena<R, V> {
         }
     }
 
+    /// The handle that the next `insert` will return.
+    pub(crate) fn next_handle(&self) -> Handle {
+        let index = self.next_index();
+        let used = match self.slot(index) {
+            Some(Slot::Free { generation, .. }) => *generation,
+            _ => 0,
+        };
+        Handle {
+            index,
+            generation: NonZeroU32::MIN.saturating_add(used),
+        }
+    }
+
     #[inline(always)]
     pub(crate) fn insert(&mut self, record: R, value: V) -> Handle {
         let index = match self.first_free {

@@ -8,7 +8,7 @@ use crate::time::{Tick, Ticks};
 /// The state of one repeat.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(32))]
-pub(crate) struct Cadence {
+pub(crate) struct Rhythm {
     /// Its count is of the runs that are left.
     pub(crate) every: Every,
     /// How far jitter has put the deadline from its beat.
@@ -21,22 +21,22 @@ pub(crate) struct NextRun {
     pub(crate) missed: u64,
 }
 
-impl Cadence {
+impl Rhythm {
     /// A new repeat and its first deadline, which is never before `floor`.
     pub(crate) fn start(
         every: Every,
         wanted: Tick,
         floor: Tick,
         dealer: &mut Dealer,
-    ) -> (Cadence, Tick) {
+    ) -> (Rhythm, Tick) {
         let beat = match every.spread {
             true => dealer.spread(wanted, every.interval),
             false => wanted,
         };
-        let mut cadence = Cadence { every, offset: 0 };
+        let mut rhythm = Rhythm { every, offset: 0 };
         // Raising early draws to the floor would pile half of a new population onto that tick.
-        let deadline = cadence.deadline_near(beat, floor, beat - floor, dealer);
-        (cadence, deadline)
+        let deadline = rhythm.deadline_near(beat, floor, beat - floor, dealer);
+        (rhythm, deadline)
     }
 
     /// Counts the run that was due at `due` and happens at `now`. Returns `None` after the last.
@@ -113,8 +113,8 @@ impl Dealer {
 
     /// A repeat's first deadline and its jitter offset, for a chain of one-shots that acts as one.
     pub(crate) fn first_run(&mut self, every: Every, wanted: Tick, floor: Tick) -> (Tick, i64) {
-        let (cadence, deadline) = Cadence::start(every, wanted.max(floor), floor, self);
-        (deadline, cadence.offset)
+        let (rhythm, deadline) = Rhythm::start(every, wanted.max(floor), floor, self);
+        (deadline, rhythm.offset)
     }
 
     /// That chain's run after the one due at `due`, and its offset. The caller counts the runs.
@@ -127,9 +127,9 @@ impl Dealer {
         every.counted = false;
         // A saved offset may come from an earlier definition, with more jitter.
         let offset = if every.jitter == Ticks(0) { 0 } else { offset };
-        let mut cadence = Cadence { every, offset };
-        let next = cadence.next(due, now, self);
-        (next.expect("an uncounted repeat goes on"), cadence.offset)
+        let mut rhythm = Rhythm { every, offset };
+        let next = rhythm.next(due, now, self);
+        (next.expect("an uncounted repeat goes on"), rhythm.offset)
     }
 
     /// A number in `-early..=late`. The generator is SplitMix64, spelled out because replays depend
