@@ -11,6 +11,8 @@ use crate::{Corruption, EventId, Scheduler, Tick, Timer};
 enum State {
     /// With the deadline and phase of a saved run, if one waits for the job to be enabled.
     Disabled(Option<(Tick, Phase)>),
+    /// It has used up its `times`. A rollback can undo that, as it cannot a host's disabling.
+    Finished,
     Armed(EventId, JobRun),
     /// The successor was refused, or its call is being made.
     Unarmed(Phase),
@@ -69,7 +71,7 @@ impl Chain {
     }
 
     pub(super) fn is_enabled(&self) -> bool {
-        !matches!(self.state, State::Disabled(_))
+        !matches!(self.state, State::Disabled(_) | State::Finished)
     }
 
     /// The id of its successor, if that is pending.
@@ -85,6 +87,9 @@ impl Chain {
     pub(super) fn adopt<E: JobEvent>(&mut self, scheduler: &mut Scheduler<E>, saved: SavedRun) {
         let Ticket { serial, phase, .. } = *saved.run().0;
         self.serial = serial;
+        if let State::Finished = self.state {
+            self.state = State::Adrift;
+        }
         let (deadline, paused) = match saved {
             SavedRun::Owed(deadline, _) => (deadline, false),
             SavedRun::Pending(id, run) => {
@@ -116,13 +121,9 @@ impl Chain {
     pub(super) fn cut_adrift(&mut self) {
         self.state = match self.state {
             State::Disabled(_) => State::Disabled(None),
+            State::Finished => State::Finished,
             _ => State::Adrift,
         };
-    }
-
-    /// Whether `run` came after all that this chain has armed.
-    pub(super) fn is_behind(&self, run: &JobRun) -> bool {
-        run.0.serial > self.serial
     }
 
     pub(super) fn count_duplicate(&mut self) {
@@ -132,7 +133,7 @@ impl Chain {
     pub(super) fn enable<E: JobEvent>(&mut self, scheduler: &mut Scheduler<E>) {
         match self.state {
             State::Disabled(Some((deadline, phase))) => self.arm(scheduler, deadline, phase),
-            State::Disabled(None) => self.start(scheduler),
+            State::Disabled(None) | State::Finished => self.start(scheduler),
             _ => {}
         }
     }
@@ -141,7 +142,7 @@ impl Chain {
         if let Some(id) = self.successor(scheduler) {
             drop(scheduler.cancel(id));
         }
-        if self.is_enabled() {
+        if !matches!(self.state, State::Disabled(_)) {
             self.state = State::Disabled(None);
         }
     }
@@ -151,7 +152,7 @@ impl Chain {
         let current = match &self.state {
             State::Armed(_, current) => current == run && self.successor(scheduler).is_none(),
             State::Adrift => true,
-            State::Disabled(_) | State::Unarmed(_) => false,
+            State::Disabled(_) | State::Finished | State::Unarmed(_) => false,
         };
         if current {
             self.serial = run.0.serial;
@@ -195,7 +196,7 @@ impl Chain {
                 phase.completed = phase.completed.saturating_add(1);
                 let times = self.job.every.runs_left();
                 if times.is_some_and(|times| phase.completed >= times.into()) {
-                    self.state = State::Disabled(None);
+                    self.state = State::Finished;
                 } else if let Outcome::NextAfter(wait) = outcome {
                     self.arm_run(scheduler, (now + wait, 0), phase.completed);
                 } else {
@@ -216,7 +217,7 @@ impl Chain {
         }
         self.check_id(scheduler)?;
         match &self.state {
-            State::Disabled(_) => return Ok(()),
+            State::Disabled(_) | State::Finished => return Ok(()),
             State::Armed(_, run) => self.recover(scheduler, run.0.phase),
             State::Unarmed(phase) => self.recover(scheduler, *phase),
             State::Adrift => self.start(scheduler),

@@ -72,6 +72,7 @@ impl<K: Ord + Clone> OrderedKeys for BTreeSet<K> {
 /// assert_eq!(cursor.outcome(), Outcome::Done);
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cursor<K> {
     position: Option<(K, K)>,
 }

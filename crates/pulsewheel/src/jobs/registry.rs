@@ -106,9 +106,6 @@ where
                 self.by_function.remove(&old);
             }
             entry.chain.count_duplicate();
-            if entry.chain.is_enabled() && entry.chain.successor(scheduler).is_none() {
-                self.catch_up(scheduler);
-            }
             Registered::Duplicate
         } else {
             if self.entries.is_empty() {
@@ -127,7 +124,6 @@ where
         };
         self.by_function
             .extend(function.map(|function| (function, index)));
-        self.saved.notice_swap(scheduler);
         Ok(registered)
     }
 
@@ -152,7 +148,6 @@ where
             tracing::error!(job = ?run.key(), ?panic, "a job panicked");
         }
         chain.finish(host.scheduler(), run, ended);
-        self.saved.notice_swap(host.scheduler());
     }
 
     /// The watchdog: call it after each pass, before or after `advance`. It re-arms each job that
@@ -187,7 +182,6 @@ where
             true => self.entries[index].chain.enable(scheduler),
             false => self.entries[index].chain.disable(scheduler),
         }
-        self.saved.notice_swap(scheduler);
         Ok(())
     }
 
@@ -215,19 +209,6 @@ where
         for Entry { chain, .. } in &mut self.entries {
             chain.cut_adrift();
             if let Some(saved) = self.saved.take(scheduler, &chain.job.key) {
-                chain.adopt(scheduler, saved);
-            }
-        }
-    }
-
-    /// A later save of the same scheduler looks like time passing, so `follow` cannot notice it.
-    fn catch_up(&mut self, scheduler: &mut Scheduler<H::Event>) {
-        self.saved.scan(scheduler);
-        for Entry { chain, .. } in &mut self.entries {
-            if let Some(saved) = self.saved.take(scheduler, &chain.job.key)
-                && chain.successor(scheduler).is_none()
-                && chain.is_behind(saved.run())
-            {
                 chain.adopt(scheduler, saved);
             }
         }

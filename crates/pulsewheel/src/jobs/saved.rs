@@ -19,54 +19,26 @@ pub(super) enum SavedRun {
     Owed(Tick, JobRun),
 }
 
-/// How far a scheduler has come. It only moves on, unless the host swaps in another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Progress {
-    tag: u32,
-    now: Tick,
-    sequence: u64,
-}
-
-impl Progress {
-    fn of<E>(scheduler: &Scheduler<E>) -> Progress {
-        Progress {
-            tag: scheduler.relations.tag.0,
-            now: scheduler.agenda.now,
-            sequence: scheduler.agenda.next_sequence,
-        }
-    }
-
-    fn follows(self, earlier: Progress) -> bool {
-        self.tag == earlier.tag && self.now >= earlier.now && self.sequence >= earlier.sequence
-    }
-}
-
 #[derive(Debug, Default)]
 pub(super) struct SavedRuns {
     by_key: HashMap<Arc<str>, SavedRun>,
-    seen: Option<Progress>,
-    scanned: Option<Progress>,
+    /// The scheduler that was seen last.
+    instance: Option<u32>,
 }
 
 impl SavedRuns {
-    /// Whether this is another scheduler than last time, or an earlier state of it. If so, all
-    /// that was known is forgotten.
+    /// Whether this is another scheduler than last time. If so, all that was known is forgotten.
     pub(super) fn notice_swap<E>(&mut self, scheduler: &Scheduler<E>) -> bool {
-        let progress = Progress::of(scheduler);
-        let swapped = self.seen.is_some_and(|seen| !progress.follows(seen));
+        let seen = self.instance.replace(scheduler.instance);
+        let swapped = seen.is_some_and(|seen| seen != scheduler.instance);
         if swapped {
-            *self = SavedRuns::default();
+            self.by_key.clear();
         }
-        self.seen = Some(progress);
         swapped
     }
 
-    /// Finds each key's newest pending run, unless nothing has been armed since the last scan.
+    /// Finds each key's newest pending run.
     pub(super) fn scan<E: JobEvent>(&mut self, scheduler: &Scheduler<E>) {
-        let progress = Some(Progress::of(scheduler));
-        if std::mem::replace(&mut self.scanned, progress) == progress {
-            return;
-        }
         for (id, event) in scheduler.pending() {
             if let Some(run) = event.as_job() {
                 self.offer(SavedRun::Pending(id, run.clone()));

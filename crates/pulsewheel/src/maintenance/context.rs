@@ -57,8 +57,8 @@ impl<W> Context<W> {
 
     /// Takes units from the drain's budget, if there are that many and its time is not up.
     ///
-    /// After a refusal, [`schedule_self`](Self::schedule_self) and return. The task then runs first
-    /// in the next drain, unless it was first in this one.
+    /// After a refusal, just return. The task is queued again, and runs first in the next drain,
+    /// unless it was first in this one.
     #[inline]
     #[must_use = "the work may be done only if the units were granted"]
     pub fn take(&mut self, units: u64) -> bool {

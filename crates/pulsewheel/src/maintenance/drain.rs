@@ -130,8 +130,14 @@ impl<W: 'static> Maintenance<W> {
             before_refused = before_refused.map(|entries| entries - ran);
 
             let (id, was_first) = (self.context.id(), self.context.is_first_run());
-            let notes = self.settle();
-            let queue = &self.context.queue;
+            let mut notes = self.settle();
+            let queue = &mut self.context.queue;
+            let end = queue.entries.len();
+            if notes.was_refused && queue.check(id).is_ok() && !queue.is_pending(id) {
+                // Its work is not done, whether or not it thought to say so.
+                _ = queue.merge(id);
+                notes.own_entry = Some(end);
+            }
             if notes.was_refused && was_first {
                 // A whole budget was not enough for it, so the others go on without it.
                 before_refused =

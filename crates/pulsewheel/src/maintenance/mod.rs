@@ -49,6 +49,9 @@ pub use report::{Counters, Drain, Ended, Error};
 use crate::time::{Clock, Timebase};
 use marks::Marks;
 
+/// A flush follows marks that its tasks make, but busy threads must not keep it going for ever.
+const FLUSH_ROUNDS: usize = 16;
+
 type Task<W> = Box<dyn FnMut(&mut W, &mut Context<W>) + Send>;
 
 /// Long-lived tasks over a world `W`, and the requests to run them.
@@ -141,10 +144,26 @@ impl<W: 'static> Maintenance<W> {
     /// Runs everything that has been asked for, and its follow-ups. Derived state is current only
     /// if this ends [`Idle`](Ended::Idle).
     ///
+    /// Marks that are made meanwhile are followed too, to a depth of 16.
+    ///
     /// # Panics
     /// As [`run_some`](Self::run_some).
     pub fn flush(&mut self, world: &mut W) -> Drain {
-        self.run_some(world, Budget::unlimited())
+        let mut drain = self.run_some(world, Budget::unlimited());
+        let mut last_runs = drain.runs;
+        for _ in 1..FLUSH_ROUNDS {
+            if drain.ended != Ended::Idle || last_runs == 0 {
+                break;
+            }
+            let Drain { ended, runs, units } = self.run_some(world, Budget::unlimited());
+            drain = Drain {
+                ended,
+                runs: drain.runs + runs,
+                units: drain.units.saturating_add(units),
+            };
+            last_runs = runs;
+        }
+        drain
     }
 
     /// Whether a task is waiting to run. Marks count once a drain has collected them.

@@ -100,6 +100,8 @@ pub struct Scheduler<E> {
     /// Boxed to keep it clear of the fields that every event touches.
     pub(crate) observer: Box<Observer>,
     pub(crate) in_handler: bool,
+    /// Unlike the tag, no restored copy shares it.
+    pub(crate) instance: u32,
     /// Room to sort an owner's timers: remaining time, sequence and slot.
     scratch: Vec<(Ticks, u64, u32)>,
 }
@@ -137,6 +139,7 @@ impl<E: Event> Scheduler<E> {
             max_pending: config.max_pending,
             observer: Box::new(Observer::new(config)),
             in_handler: false,
+            instance: Tag::fresh().0,
             scratch: Vec::new(),
         }
     }

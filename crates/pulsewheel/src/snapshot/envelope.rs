@@ -1,7 +1,7 @@
 //! What goes round every saved body: a magic number, a version, a length and a checksum.
 
-use serde::Serialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
 
 use super::SnapshotError;
 
@@ -27,6 +27,16 @@ pub(super) const EXPORT: Envelope = Envelope {
     name: "owner export",
 };
 
+/// A pass of its own, since the decoder does not count the variants of a recursive enum. Saving
+/// makes it too, so that nothing is written that could not be read.
+fn check_nesting(body: &[u8]) -> Result<(), String> {
+    let mut deserializer = rmp_serde::Deserializer::from_read_ref(body);
+    deserializer.set_max_depth(MAX_NESTING);
+    IgnoredAny::deserialize(&mut deserializer)
+        .map(drop)
+        .map_err(|error| error.to_string())
+}
+
 impl Envelope {
     pub(super) fn seal(&self, body: &impl Serialize) -> Result<Vec<u8>, SnapshotError> {
         let mut bytes = [&self.magic[..], &VERSION.to_le_bytes(), &[0; 8]].concat();
@@ -34,6 +44,7 @@ impl Envelope {
         let mut serializer = rmp_serde::Serializer::new(&mut bytes).with_struct_map();
         body.serialize(&mut serializer)
             .map_err(|error| SnapshotError::Encode(error.to_string()))?;
+        check_nesting(&bytes[HEADER_BYTES..]).map_err(SnapshotError::Encode)?;
         let length = (bytes.len() + CHECKSUM_BYTES) as u64;
         bytes[8..HEADER_BYTES].copy_from_slice(&length.to_le_bytes());
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());
@@ -41,9 +52,9 @@ impl Envelope {
     }
 
     pub(super) fn open<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<T, SnapshotError> {
-        let mut deserializer = rmp_serde::Deserializer::from_read_ref(self.body(bytes)?);
-        deserializer.set_max_depth(MAX_NESTING);
-        T::deserialize(&mut deserializer).map_err(|error| SnapshotError::Decode(error.to_string()))
+        let body = self.body(bytes)?;
+        check_nesting(body).map_err(SnapshotError::Damaged)?;
+        rmp_serde::from_slice(body).map_err(|error| SnapshotError::Decode(error.to_string()))
     }
 
     fn body<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], SnapshotError> {

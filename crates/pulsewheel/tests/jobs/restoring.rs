@@ -131,3 +131,26 @@ fn a_stored_run_with_extreme_figures_does_not_panic() {
         rig.check();
     }
 }
+
+#[test]
+fn a_rollback_revives_a_job_that_had_used_up_its_times() {
+    use pulsewheel::jobs::{Job, JobRun, Jobs, Outcome};
+    use pulsewheel::{Config, Every, Host, Scheduler, Ticks};
+
+    let (mut world, mut jobs) = ((0, Scheduler::<JobRun>::new()), Jobs::new());
+    let once = Job::new("once", Every::rate(Ticks(2)).times(1));
+    let count = |world: &mut (u32, _)| {
+        world.0 += 1;
+        Outcome::Done
+    };
+    jobs.register(&mut world, once, count).unwrap();
+    let bytes = world.1.snapshot().unwrap();
+    for replays in 1..=2 {
+        for _ in 0..9 {
+            world.run_tick(|world, fired| jobs.run(world, &fired.event));
+            jobs.watch(&mut world).unwrap();
+        }
+        assert_eq!(world.0, replays);
+        world.1 = Scheduler::restore(&bytes, Config::default()).unwrap();
+    }
+}

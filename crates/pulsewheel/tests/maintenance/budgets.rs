@@ -115,3 +115,16 @@ fn time_ends_a_drain_but_never_before_some_progress() {
         );
     }
 }
+
+#[test]
+fn a_refused_task_is_queued_again_without_asking() {
+    let mut maintenance = Maintenance::new();
+    queue(&mut maintenance, |log, context| {
+        log.extend(context.take(5).then_some('a'))
+    });
+    assert_eq!(
+        drain(&mut maintenance, Budget::units(3)),
+        (String::new(), Ended::OutOfBudget)
+    );
+    assert_eq!(flush(&mut maintenance), "a");
+}

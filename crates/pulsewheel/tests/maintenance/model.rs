@@ -165,7 +165,11 @@ impl Model {
                 self.owed.remove(place);
                 self.push(task);
             }
-            let run = self.run(task, script);
+            let mut run = self.run(task, script);
+            if run.refused && self.live[task] && !self.is_waiting(task) {
+                self.mark(task);
+                run.own_entry = Some(self.entries);
+            }
             if run.refused && is_first {
                 stop_at = run.own_entry.or(Some(self.entries + 1));
             } else if run.refused {

@@ -30,7 +30,10 @@ fn a_mark_during_a_free_run_is_no_stall_and_gets_a_run_that_sees_its_write() {
         world.marker = maintenance.marker(id).ok();
         maintenance.marker(id).unwrap().mark();
         for expected in [&[0][..], &[0, 1], &[0, 1]] {
-            assert_eq!(maintenance.flush(&mut world).ended, Ended::Idle);
+            assert_eq!(
+                maintenance.run_some(&mut world, Budget::unlimited()).ended,
+                Ended::Idle
+            );
             assert_eq!(world.seen, expected);
         }
     }
@@ -108,5 +111,21 @@ fn behind_a_mutex_a_task_never_runs_against_itself() {
             (counters.runs, counters.runs + counters.collapsed),
             (runs, 800)
         );
+    }
+}
+
+#[test]
+fn a_flush_follows_marks_that_its_tasks_make_but_not_for_ever() {
+    let mut maintenance = Maintenance::new();
+    let id = maintenance.add(|(marker, marks): &mut (Marker, u32), _| {
+        if *marks > 0 {
+            *marks -= 1;
+            marker.mark();
+        }
+    });
+    for (marks, runs) in [(3, 4), (u32::MAX, 16)] {
+        let marker = maintenance.marker(id).unwrap();
+        marker.mark();
+        assert_eq!(maintenance.flush(&mut (marker, marks)).runs, runs);
     }
 }

@@ -98,3 +98,22 @@ fn nonsense_with_a_good_checksum_is_refused_or_gives_a_sound_scheduler() {
         assert!(loaded > 100);
     }
 }
+
+#[test]
+fn an_event_too_deep_to_restore_is_refused_when_saved() {
+    #[derive(Clone, Serialize, Deserialize)]
+    enum Nested {
+        End,
+        Inside(Box<Nested>),
+    }
+    impl Event for Nested {}
+
+    let snapshot = |depth| {
+        let mut scheduler = Scheduler::new();
+        let event = (0..depth).fold(Nested::End, |inner, _| Nested::Inside(Box::new(inner)));
+        scheduler.schedule(Ticks(1), event).unwrap();
+        scheduler.snapshot()
+    };
+    assert!(Scheduler::<Nested>::restore(&snapshot(120).unwrap(), Config::default()).is_ok());
+    assert!(matches!(snapshot(200), Err(SnapshotError::Encode(_))));
+}
