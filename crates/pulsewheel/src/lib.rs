@@ -33,6 +33,7 @@ mod scheduler;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod storage;
+mod throttle;
 mod time;
 
 pub use scheduler::{

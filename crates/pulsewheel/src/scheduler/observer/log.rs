@@ -5,8 +5,8 @@ use std::time::Duration;
 use tracing::{Level, info, warn};
 
 use super::kind::KindName;
-use super::throttle::Throttle;
 use crate::scheduler::{PassReport, Stop};
+use crate::throttle::Throttle;
 use crate::time::Tick;
 
 const BUDGET: &str = "pulsewheel::budget";

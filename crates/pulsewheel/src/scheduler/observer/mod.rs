@@ -6,7 +6,6 @@
 
 mod kind;
 mod log;
-mod throttle;
 mod window;
 
 use std::sync::Mutex;

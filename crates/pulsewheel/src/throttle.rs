@@ -1,4 +1,4 @@
-//! The rate limit of one sort of log line. Times are the scheduler's clock, in nanoseconds.
+//! The rate limit of one sort of log line. Times are in nanoseconds, on the caller's clock.
 
 const SECOND: u64 = 1_000_000_000;
 const SHORTEST_SILENCE: u64 = 10 * SECOND;
@@ -6,7 +6,7 @@ const LONGEST_SILENCE: u64 = 600 * SECOND;
 
 /// Each line is followed by a silence, which doubles for as long as the trouble goes on.
 #[derive(Debug, Default)]
-pub(super) struct Throttle {
+pub(crate) struct Throttle {
     silent_until: u64,
     silence: u64,
     /// Occurrences since the last line.
@@ -14,12 +14,12 @@ pub(super) struct Throttle {
 }
 
 impl Throttle {
-    pub(super) fn note(&mut self) {
+    pub(crate) fn note(&mut self) {
         self.unreported += 1;
     }
 
     /// If a line may be written now, how many occurrences it stands for besides its own.
-    pub(super) fn release(&mut self, time: u64) -> Option<u64> {
+    pub(crate) fn release(&mut self, time: u64) -> Option<u64> {
         let waited = time.checked_sub(self.silent_until)?;
         let suppressed = self.unreported.checked_sub(1)?;
         self.silence = match waited < self.silence {
