@@ -2,6 +2,7 @@
 
 mod duration;
 mod output;
+mod plan;
 mod simulate;
 mod text;
 mod toml_file;
@@ -23,11 +24,14 @@ struct Cli {
 enum Command {
     /// Play a workload through the scheduler, and see how late things run and why
     Simulate(simulate::Args),
+    /// Stagger periodic sweeps so that they share as few pulses as they can
+    Plan(plan::Args),
 }
 
 fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Simulate(args) => simulate::run(&args),
+        Command::Plan(args) => plan::run(&args),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

@@ -6,6 +6,7 @@
 
 mod board;
 mod clique;
+mod opening;
 
 use std::cmp::Reverse;
 
@@ -85,7 +86,9 @@ pub(super) fn offsets(shapes: &[Shape]) -> Vec<u64> {
         );
         best = search.best;
     }
-    best.into_iter().flatten().collect()
+    let mut offsets: Vec<_> = best.into_iter().flatten().collect();
+    opening::thin_out(shapes, &free, &mut offsets);
+    offsets
 }
 
 /// The costliest pulse of sweeps that all have offsets.
