@@ -8,7 +8,10 @@ mod games;
 mod growth;
 mod harness;
 mod maintenance;
+mod pacing;
+mod pulse;
 mod queues;
+mod slicing;
 mod saving;
 mod speed;
 
@@ -44,6 +47,8 @@ enum Suite {
     Saving,
     /// Merging requests for derived state, against doing the work at once
     Maintenance,
+    /// The pulse loop: its own cost, sliced sweeps, and keeping time
+    Pulse,
 }
 
 impl Suite {
@@ -54,6 +59,7 @@ impl Suite {
             Self::Growth,
             Self::Saving,
             Self::Maintenance,
+            Self::Pulse,
         ]
     }
 
@@ -64,6 +70,7 @@ impl Suite {
             Self::Growth => growth::run(scale),
             Self::Saving => saving::run(scale),
             Self::Maintenance => maintenance::run(scale),
+            Self::Pulse => pulse::run(scale),
         }
     }
 }

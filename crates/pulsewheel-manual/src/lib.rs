@@ -17,6 +17,11 @@ pages! {
     mailbox: "docs/mailbox.md",
     saving: "docs/saving.md",
     maintenance: "docs/maintenance.md",
+    game_time: "docs/game-time.md",
+    pacing: "docs/pacing.md",
+    profiler: "docs/profiler.md",
+    pulse: "docs/pulse.md",
+    sweeps: "docs/sweeps.md",
     overload: "docs/overload.md",
     scheduling: "docs/scheduling.md",
 }

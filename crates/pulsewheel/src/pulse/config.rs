@@ -1,0 +1,102 @@
+//! The loop's settings.
+
+use std::time::Duration;
+
+use super::Cadence;
+use super::pacing::Overrun;
+use super::profiler::ProfilerConfig;
+use crate::mailbox::Limits;
+use crate::scheduler::Overrides;
+use crate::{Config, Rate};
+
+/// Settings for a [`PulseLoop`](super::PulseLoop). Whatever is not set follows the rate.
+///
+/// With the `serde` feature it deserializes, with keys named like these methods.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(
+    feature = "serde",
+    derive(serde::Deserialize),
+    serde(default, deny_unknown_fields)
+)]
+#[must_use]
+pub struct PulseConfig {
+    pub(super) rate: Rate,
+    pub(super) overrun: Overrun,
+    scheduler: Overrides,
+    pub(super) mailbox: Limits,
+    #[cfg_attr(
+        feature = "serde",
+        serde(deserialize_with = "crate::time::text::optional_duration")
+    )]
+    maintenance_time: Option<Duration>,
+    pub(super) quiet_wait: Cadence,
+    pub(super) profiler: ProfilerConfig,
+}
+
+impl Default for PulseConfig {
+    fn default() -> PulseConfig {
+        PulseConfig {
+            rate: Rate::default(),
+            overrun: Overrun::default(),
+            scheduler: Overrides::default(),
+            mailbox: Limits::default(),
+            maintenance_time: None,
+            quiet_wait: Cadence::seconds(10),
+            profiler: ProfilerConfig::default(),
+        }
+    }
+}
+
+impl PulseConfig {
+    /// Pulses a second; 4 by default.
+    pub fn rate(self, rate: Rate) -> PulseConfig {
+        PulseConfig { rate, ..self }
+    }
+
+    /// What happens to the pulses that a long one has made late.
+    pub fn overrun(self, overrun: Overrun) -> PulseConfig {
+        PulseConfig { overrun, ..self }
+    }
+
+    /// The scheduler's settings, in place of [`Config::for_rate`]. When deserialized, only the keys
+    /// that are given differ from that.
+    pub fn scheduler(self, config: Config) -> PulseConfig {
+        PulseConfig {
+            scheduler: config.into(),
+            ..self
+        }
+    }
+
+    /// The mailbox's limits.
+    pub fn mailbox(self, mailbox: Limits) -> PulseConfig {
+        PulseConfig { mailbox, ..self }
+    }
+
+    /// How long each pulse may spend on maintenance; a tenth of a pulse by default.
+    pub fn maintenance_time(self, time: Duration) -> PulseConfig {
+        PulseConfig {
+            maintenance_time: Some(time),
+            ..self
+        }
+    }
+
+    /// The longest that [quiet work](super::Context::when_quiet) waits for a quiet pulse; 10 seconds
+    /// by default.
+    pub fn quiet_wait(self, quiet_wait: Cadence) -> PulseConfig {
+        PulseConfig { quiet_wait, ..self }
+    }
+
+    /// The profiler's thresholds, and how much it keeps.
+    pub fn profiler(self, profiler: ProfilerConfig) -> PulseConfig {
+        PulseConfig { profiler, ..self }
+    }
+
+    /// The settings that the loop gives its scheduler. Restore a snapshot with these.
+    pub fn scheduler_config(&self) -> Config {
+        self.scheduler.apply_to(Config::for_rate(self.rate))
+    }
+
+    pub(super) fn maintenance_budget(&self) -> Duration {
+        self.maintenance_time.unwrap_or(self.rate.period() / 10)
+    }
+}

@@ -1,0 +1,162 @@
+//! Making a loop, and running its pulses when the pacer says so.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::pacing::{Beat, Pace};
+use super::phases::Labels;
+use super::{Context, PulseConfig, TaskId};
+use crate::{Clock, ConfigError, Fired, Host, Scheduler, SystemClock};
+
+pub(super) type Handler<H> =
+    Box<dyn FnMut(&mut H, Fired<<H as Host>::Event>, &mut Context<H>) + Send>;
+
+/// A server's main loop. It owns the world, and one pulse is one tick of the world's scheduler.
+///
+/// 1. The mailbox is applied.
+/// 2. Tasks run by [`Priority`](super::Priority), with the scheduler's pass, the sweeps and
+///    maintenance among them.
+/// 3. The scheduler advances.
+/// 4. Reloads run, and then snapshots.
+/// 5. Idle work has the time that is left.
+///
+/// A panic in any of these is logged and counted, and the pulse goes on.
+pub struct PulseLoop<H: Host> {
+    pub(super) world: H,
+    pub(super) context: Context<H>,
+    pub(super) handler: Handler<H>,
+    pub(super) labels: Labels,
+    /// The idle work of this pulse, which may add or remove more.
+    pub(super) idle_order: Vec<TaskId>,
+    pub(super) maintenance_time: Duration,
+}
+
+impl<H: Host + 'static> PulseLoop<H> {
+    /// `world` is given a scheduler with the right budgets to put in the world. `handler` gets each
+    /// of its events that is not a job's.
+    pub fn new(
+        config: PulseConfig,
+        world: impl FnOnce(Scheduler<H::Event>) -> H,
+        handler: impl FnMut(&mut H, Fired<H::Event>, &mut Context<H>) + Send + 'static,
+    ) -> Result<Self, ConfigError> {
+        let scheduler = Scheduler::with_config(config.scheduler_config())?;
+        Self::assemble(
+            &config,
+            Arc::new(SystemClock::new()),
+            world(scheduler),
+            Box::new(handler),
+        )
+    }
+
+    /// [`new`](Self::new), with everything timed on `clock`. With a [`ManualClock`](crate::ManualClock),
+    /// drive it by [`poll`](Self::poll) or [`pulse`](Self::pulse).
+    pub fn with_clock(
+        config: PulseConfig,
+        clock: impl Clock + 'static,
+        world: impl FnOnce(Scheduler<H::Event>) -> H,
+        handler: impl FnMut(&mut H, Fired<H::Event>, &mut Context<H>) + Send + 'static,
+    ) -> Result<Self, ConfigError> {
+        let clock: Arc<dyn Clock> = Arc::new(clock);
+        let scheduler = Scheduler::with_clock(config.scheduler_config(), Arc::clone(&clock))?;
+        Self::assemble(&config, clock, world(scheduler), Box::new(handler))
+    }
+
+    fn assemble(
+        config: &PulseConfig,
+        clock: Arc<dyn Clock>,
+        mut world: H,
+        handler: Handler<H>,
+    ) -> Result<Self, ConfigError> {
+        let mut context = Context::new(config, clock)?;
+        context.tick = world.scheduler().now();
+        let labels = Labels::new(&mut context.profiler);
+        Ok(PulseLoop {
+            world,
+            context,
+            handler,
+            labels,
+            idle_order: Vec::new(),
+            maintenance_time: config.maintenance_budget(),
+        })
+    }
+
+    /// The world and the context, as a task gets them. Use it to set things up.
+    pub fn parts(&mut self) -> (&mut H, &mut Context<H>) {
+        (&mut self.world, &mut self.context)
+    }
+
+    /// The world.
+    pub fn world(&self) -> &H {
+        &self.world
+    }
+
+    /// The context, for its reports.
+    pub fn context(&self) -> &Context<H> {
+        &self.context
+    }
+
+    /// Ends the loop, and gives the world back.
+    pub fn into_world(self) -> H {
+        self.world
+    }
+
+    /// Runs pulses on this thread, sleeping between them, until it is
+    /// [stopped](super::pacing::Control::stop).
+    pub fn run(&mut self) {
+        while let Some(wait) = self.poll() {
+            self.context.pacer.sleep(wait);
+        }
+    }
+
+    /// Runs a pulse if one is due, and returns how long to wait before the next call, or `None` once
+    /// stopped. It is for hosts that do their own waiting, such as async ones.
+    ///
+    /// While the loop is frozen, each call runs reloads, snapshots and idle work, so that sockets
+    /// are still served. Reloads and snapshots that are waiting when it stops are run too.
+    pub fn poll(&mut self) -> Option<Duration> {
+        let now = self.context.clock.now();
+        let next = match self.context.pacer.poll(now) {
+            Pace::Run(beat) => {
+                self.report_dropped(&beat);
+                self.run_pulse(now, beat.deadline, beat.period, beat.late);
+                beat.deadline
+            }
+            Pace::WaitUntil(time) => time,
+            Pace::Frozen => {
+                let deadline = now + self.context.rate().period();
+                self.context.deadline = deadline;
+                self.run_between();
+                self.context.profiler.allow_idle(deadline - now);
+                self.run_idle(deadline);
+                deadline
+            }
+            Pace::Stopped => {
+                self.run_between();
+                return None;
+            }
+        };
+        Some(next.saturating_sub(self.context.clock.now()))
+    }
+
+    /// Runs one whole pulse now, whatever the pacer would say. Idle work gets only its minimum. It is
+    /// for tests, and for hosts that have a beat of their own.
+    pub fn pulse(&mut self) {
+        let now = self.context.clock.now();
+        self.run_pulse(now, now, self.context.rate().period(), Duration::ZERO);
+    }
+
+    fn report_dropped(&self, beat: &Beat) {
+        if beat.dropped > 0 {
+            tracing::warn!(target: "pulsewheel::pulse", tick = self.context.tick.0, dropped = beat.dropped, "pulses dropped");
+        }
+    }
+}
+
+impl<H: Host> fmt::Debug for PulseLoop<H> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PulseLoop")
+            .field("context", &self.context)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,216 @@
+//! One pulse, from the mailbox to the idle work. All of the host's code is called through
+//! [`guarded`], which times it and stops its panics.
+
+use std::cell::Cell;
+use std::mem;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
+
+use super::context::Running;
+use super::profiler::{Category, Label, Profiler};
+use super::registry::Role;
+use super::{Context, Priority, PulseLoop, TaskId};
+use crate::maintenance::{Budget, Ended};
+use crate::panics::panic_message;
+use crate::{Host, Ticks};
+
+/// The names of the loop's own parts.
+pub(super) struct Labels {
+    mailbox: Label,
+    events: Label,
+    sweeps: Label,
+    maintenance: Label,
+}
+
+impl Labels {
+    pub(super) fn new(profiler: &mut Profiler) -> Labels {
+        Labels {
+            mailbox: profiler.label("mailbox", Category::Mailbox),
+            events: profiler.label("events", Category::Events),
+            sweeps: profiler.label("sweeps", Category::Sweeps),
+            maintenance: profiler.label("maintenance", Category::Maintenance),
+        }
+    }
+}
+
+/// Runs `work` as a span. Returns `None` if it panicked.
+fn guarded<H: Host, T>(
+    context: &mut Context<H>,
+    label: Label,
+    work: impl FnOnce(&mut Context<H>) -> T,
+) -> Option<T> {
+    let depth = context.profiler.depth();
+    context.profiler.enter(label, context.clock.now());
+    let result = catch_unwind(AssertUnwindSafe(|| work(context)));
+    while context.profiler.depth() > depth {
+        context.profiler.exit(context.clock.now());
+    }
+    result
+        .map_err(|payload| context.profiler.panicked(label, &panic_message(payload)))
+        .ok()
+}
+
+/// Calls a registered task, sweep or piece of idle work. Returns when it asked to run again.
+fn call<H: Host>(
+    world: &mut H,
+    context: &mut Context<H>,
+    id: TaskId,
+    stage: Option<(usize, Label)>,
+) -> Option<Ticks> {
+    let entry = context.registry.get_mut(id)?;
+    let (stage, label) = stage.unwrap_or((0, entry.label));
+    let mut call = entry.call.take()?;
+    context.running = Running {
+        id: Some(id),
+        group: entry.group.clone(),
+        stage,
+        again: None,
+    };
+    guarded(context, label, |context| call(world, context));
+    if let Some(entry) = context.registry.get_mut(id) {
+        entry.call = Some(call);
+    }
+    mem::take(&mut context.running).again
+}
+
+impl<H: Host + 'static> PulseLoop<H> {
+    pub(super) fn run_pulse(
+        &mut self,
+        now: Duration,
+        deadline: Duration,
+        period: Duration,
+        late: Duration,
+    ) {
+        let scheduler = self.world.scheduler();
+        // From here on the tick is the loop's, and a task that tries to run one is told so.
+        scheduler.in_handler = true;
+        (self.context.tick, self.context.deadline) = (scheduler.now(), deadline);
+        self.context
+            .profiler
+            .begin_pulse(self.context.tick, now, period, late);
+        self.context.registry.begin_pulse();
+
+        guarded(&mut self.context, self.labels.mailbox, |context| {
+            context.mailbox.apply(self.world.scheduler())
+        });
+        self.run_tasks(Some(Priority::AUTO));
+        self.run_events();
+        self.run_sweeps();
+        self.run_tasks(Some(Priority::IO_WRITE));
+        self.run_maintenance();
+        self.run_tasks(None);
+        self.advance();
+
+        self.run_between();
+        let worked_until = self.context.clock.now();
+        self.context.profiler.end_work(worked_until);
+        self.context.pacer.finished(worked_until);
+        self.run_idle(deadline);
+        self.context.profiler.end_pulse(self.context.clock.now());
+    }
+
+    fn run_tasks(&mut self, end: Option<Priority>) {
+        while let Some(id) = self.context.registry.next_ready(end) {
+            let again = call(&mut self.world, &mut self.context, id, None);
+            self.context.registry.requeue(id, again);
+        }
+    }
+
+    fn run_events(&mut self) {
+        let PulseLoop {
+            world,
+            context,
+            handler,
+            labels,
+            ..
+        } = self;
+        let made_progress = Cell::new(false);
+        // A handler that panics loses only its own event, and the pass is taken up again.
+        let mut pass = |context: &mut Context<H>| {
+            while let Some(fired) = world.scheduler().pull() {
+                made_progress.set(true);
+                let wiring = context.job_wiring.as_ref();
+                match wiring.and_then(|wiring| Some((wiring.run, (wiring.as_job)(&fired.event)?))) {
+                    Some((run_job, job)) => {
+                        let label = context.profiler.label(job.key(), Category::Job);
+                        guarded(context, label, |context| {
+                            run_job(&mut context.jobs, world, job)
+                        });
+                    }
+                    None => handler(world, fired, context),
+                }
+            }
+        };
+        while guarded(context, labels.events, &mut pass).is_none() && made_progress.take() {}
+        context.running = Running::default();
+    }
+
+    fn run_sweeps(&mut self) {
+        let (world, tick) = (&mut self.world, self.context.tick);
+        guarded(&mut self.context, self.labels.sweeps, |context| {
+            while let Some(due) = context.sweeps.next_due(tick) {
+                let (id, stage) = (*due.payload, due.stage);
+                let label = context.profiler.label(due.name, Category::Sweep);
+                call(world, context, id, Some((stage, label)));
+            }
+            if let Some((label, group, work)) =
+                context.quiet.release(tick, context.sweeps.is_quiet(tick))
+            {
+                context.running.group = group;
+                guarded(context, label, |context| work(world, context));
+                context.running = Running::default();
+            }
+        });
+    }
+
+    fn run_maintenance(&mut self) {
+        let budget = Budget::unlimited().time(self.maintenance_time);
+        guarded(&mut self.context, self.labels.maintenance, |context| {
+            if let Ended::Stalled(task) =
+                context.maintenance.run_some(&mut self.world, budget).ended
+            {
+                tracing::warn!(target: "pulsewheel::pulse", ?task, "maintenance stalled on a follow-up that took no budget");
+            }
+        });
+    }
+
+    fn advance(&mut self) {
+        let PulseLoop { world, context, .. } = self;
+        let scheduler = world.scheduler();
+        scheduler.in_handler = false;
+        scheduler.advance();
+        context.tick = scheduler.now();
+        context.registry.end_pulse();
+        if let Some(wiring) = &context.job_wiring
+            && let Err(corruption) = (wiring.watch)(&mut context.jobs, world)
+        {
+            tracing::error!(target: "pulsewheel::pulse", %corruption, "a job cannot be re-armed");
+        }
+    }
+
+    pub(super) fn run_between(&mut self) {
+        for (purpose, work) in self.context.between.take() {
+            let label = self
+                .context
+                .profiler
+                .label(purpose.name(), Category::Between);
+            guarded(&mut self.context, label, |context| {
+                work(&mut self.world, context)
+            });
+            self.context.running = Running::default();
+            self.context.tick = self.world.scheduler().now();
+        }
+    }
+
+    pub(super) fn run_idle(&mut self, deadline: Duration) {
+        self.idle_order.clone_from(&self.context.registry.idle);
+        for &id in &self.idle_order {
+            if let Some(Role::Idle(share)) =
+                self.context.registry.get_mut(id).map(|entry| entry.role)
+            {
+                self.context.deadline = share.until(self.context.clock.now(), deadline);
+                call(&mut self.world, &mut self.context, id, None);
+            }
+        }
+    }
+}

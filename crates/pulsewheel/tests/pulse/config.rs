@@ -1,0 +1,91 @@
+use pulsewheel::{Config, Rate};
+
+use crate::*;
+
+#[test]
+fn the_rate_sets_the_schedulers_budgets() {
+    let rate = Rate::new(20).unwrap();
+    assert_eq!(
+        PulseConfig::default().scheduler_config(),
+        Config::for_rate(Rate::new(4).unwrap())
+    );
+    assert_eq!(
+        PulseConfig::default().rate(rate).scheduler_config(),
+        Config::for_rate(rate)
+    );
+    let own = Config::default().seed(3);
+    assert_eq!(
+        PulseConfig::default()
+            .scheduler(own)
+            .rate(rate)
+            .scheduler_config(),
+        own
+    );
+}
+
+#[test]
+fn cadences_parse_as_people_type_them() {
+    for (typed, ticks) in [
+        ("3s", 12),
+        (" 3 S ", 12),
+        ("1.5 sec", 6),
+        ("2 min", 480),
+        ("12", 12),
+        ("12 Pulses", 12),
+        ("1 tick", 1),
+    ] {
+        let cadence: Cadence = typed.parse().unwrap();
+        assert_eq!(cadence.ticks(Rate::default()), Ticks(ticks), "{typed}");
+        assert_eq!(cadence.to_string().parse(), Ok(cadence));
+    }
+    for typed in ["", "soon", "-3", "1.5 pulses"] {
+        assert!(
+            typed
+                .parse::<Cadence>()
+                .unwrap_err()
+                .to_string()
+                .contains(typed)
+        );
+    }
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_config_file_changes_only_what_it_names() {
+    let text = r#"
+        rate = 20
+        maintenance_time = "2 ms"
+        quiet_wait = 40
+        scheduler = { catch_up_time = "1MS", urgent_share = 30 }
+        mailbox = { batch = 10 }
+    "#;
+    let rate = Rate::new(20).unwrap();
+    let config: PulseConfig = toml::from_str(text).unwrap();
+    assert_eq!(
+        config.scheduler_config(),
+        Config::for_rate(rate).catch_up_time(ms(1)).urgent_share(30)
+    );
+    let plain: Config = toml::from_str("time_budget = 0").unwrap();
+    assert_eq!(plain, Config::default().time_budget(Duration::ZERO));
+}
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_wrong_config_file_names_the_cause() {
+    for (text, cause) in [
+        ("rate = 0", "1 to 1000"),
+        ("speed = 2", "unknown field `speed`"),
+        ("maintenance_time = 25", "such as \"25ms\""),
+        ("[scheduler]\nbudget = 1", "unknown field `budget`"),
+    ] {
+        let error = toml::from_str::<PulseConfig>(text).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+    let config = toml::from_str("[scheduler]\nurgent_share = 91").unwrap();
+    let refused = PulseLoop::new(
+        config,
+        |scheduler| scheduler,
+        |_: &mut Scheduler<()>, _, _| {},
+    );
+    assert_eq!(refused.unwrap_err().setting(), "urgent_share");
+}
