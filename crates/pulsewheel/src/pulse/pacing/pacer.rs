@@ -18,7 +18,7 @@ pub struct Pacer {
     grid: Option<Grid>,
     /// The number on the grid of the next pulse.
     next: u64,
-    last_start: Duration,
+    last_due: Duration,
     /// Pulses run since there was last time to wait.
     in_a_row: u64,
     unreported_drops: u64,
@@ -35,7 +35,7 @@ impl Pacer {
             speed: Speed::NORMAL,
             grid: None,
             next: 0,
-            last_start: Duration::ZERO,
+            last_due: Duration::ZERO,
             in_a_row: 0,
             unreported_drops: 0,
             totals: Totals::default(),
@@ -97,7 +97,7 @@ impl Pacer {
     }
 
     /// Blocks for `time`, or until an order is given that no poll has seen.
-    pub(crate) fn sleep(&self, time: Duration) {
+    pub fn sleep(&self, time: Duration) {
         self.control.wait_for_orders(time);
     }
 
@@ -126,10 +126,7 @@ impl Pacer {
             Overrun::Skip | Overrun::Drift => 1_u64,
         };
         let dropped = owed.saturating_sub(most_in_a_row - self.in_a_row);
-        self.next += dropped;
-        self.unreported_drops += dropped;
-        self.totals.dropped += dropped;
-        self.totals.drift = self.totals.drift.saturating_add(grid.span(dropped));
+        self.drop_pulses(grid, dropped);
         if dropped == owed {
             self.in_a_row = 0;
             return Pace::WaitUntil(grid.time_of(self.next));
@@ -145,9 +142,9 @@ impl Pacer {
     }
 
     fn beat(&mut self, grid: Grid, now: Duration) -> Beat {
-        let late = now.saturating_sub(grid.time_of(self.next));
+        self.last_due = grid.time_of(self.next);
+        let late = now.saturating_sub(self.last_due);
         self.next = self.next.saturating_add(1);
-        self.last_start = now;
         self.in_a_row += 1;
         self.totals.pulses += 1;
         Beat {
@@ -158,12 +155,28 @@ impl Pacer {
         }
     }
 
-    /// The next pulse comes one new period after the last, or now if that has passed.
+    /// The next pulse comes one new period after the last was due, or now if that has passed.
     fn change_speed(&mut self, speed: Speed, now: Duration) {
-        if mem::replace(&mut self.speed, speed) != speed && self.grid.is_some() {
-            let mut grid = Grid::new(self.last_start, self.rate, speed);
-            grid.origin = grid.time_of(1).max(now);
-            (self.grid, self.next) = (Some(grid), 0);
+        if mem::replace(&mut self.speed, speed) == speed {
+            return;
         }
+        let Some(old) = self.grid else { return };
+        // A backlog does not carry over to the new beat, so it is reported as lost.
+        let backlog = old.due_by(now).saturating_sub(self.next).saturating_sub(1);
+        if self.overrun == Overrun::Drift {
+            self.totals.drift = self.totals.drift.saturating_add(old.span(backlog));
+        } else {
+            self.drop_pulses(old, backlog);
+        }
+        let mut grid = Grid::new(self.last_due, self.rate, speed);
+        grid.origin = grid.time_of(1).max(now);
+        (self.grid, self.next) = (Some(grid), 0);
+    }
+
+    fn drop_pulses(&mut self, grid: Grid, pulses: u64) {
+        self.next += pulses;
+        self.unreported_drops = self.unreported_drops.saturating_add(pulses);
+        self.totals.dropped = self.totals.dropped.saturating_add(pulses);
+        self.totals.drift = self.totals.drift.saturating_add(grid.span(pulses));
     }
 }
