@@ -7,6 +7,7 @@ use std::time::Instant;
 use pulsewheel::pulse::{PulseConfig, PulseLoop, Task};
 use pulsewheel::{Rate, Scheduler, Ticks};
 
+use crate::harness::Bound::AtMost;
 use crate::harness::{Figure, Report, Scale};
 use crate::queues::OURS;
 
@@ -23,6 +24,7 @@ pub(crate) fn run(scale: Scale) -> Report {
     for hertz in [4, 20, 128] {
         let rate = Rate::new(hertz).expect("the rate is in range");
         let pulses = scale.of(5 * u64::from(hertz)) as usize + 1;
+        let mut last_errors = Vec::new();
         for (name, runner) in
             runners.map(|(name, runner)| (name, thread::spawn(move || runner(rate, pulses))))
         {
@@ -32,6 +34,7 @@ pub(crate) fn run(scale: Scale) -> Report {
             };
             let mut errors = Vec::from_iter((0..).zip(&starts).skip(1).map(error));
             let last = errors[errors.len() - 1];
+            last_errors.push(last);
             errors.sort();
             for (figure, error) in [
                 ("median", errors[errors.len() / 2]),
@@ -45,6 +48,10 @@ pub(crate) fn run(scale: Scale) -> Report {
                 ));
             }
         }
+        // A sleep loop adds up every overshoot, so an error that accumulates comes out near 1.
+        let ratio = last_errors[0].div_duration_f64(last_errors[1]);
+        let name = format!("start_{hertz}hz_last_to_sleep_ratio");
+        report.add(Figure::new(name, ratio, "x").required(AtMost(0.5)));
     }
     report
 }
