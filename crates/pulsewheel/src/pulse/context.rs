@@ -8,7 +8,7 @@ use super::between::{Between, Once, Purpose};
 use super::pacing::{Control, Pacer};
 use super::profiler::{Category, Label, Profiler};
 use super::registry::{Call, Entry, Registry, Role};
-use super::sweeps::{QuietQueue, Sweep, Sweeps};
+use super::sweeps::{Plan, QuietQueue, Sweep, Sweeps};
 use super::{Cadence, Error, Idle, Priority, PulseConfig, Remote, Task, TaskId};
 use crate::jobs::{JobEvent, JobRun, Jobs};
 use crate::mailbox::Mailbox;
@@ -307,9 +307,10 @@ impl<H: Host + 'static> Context<H> {
         &self.pacer
     }
 
-    /// The sweeps, for their plan.
-    pub fn sweeps(&self) -> &Sweeps<TaskId> {
-        &self.sweeps
+    /// The sweeps and their offsets. Any that were not yet planned are planned now, so add them all
+    /// first.
+    pub fn plan(&mut self) -> Plan {
+        self.sweeps.plan()
     }
 
     /// The times and panics of each task and sweep, and the timelines of recent and slow pulses.

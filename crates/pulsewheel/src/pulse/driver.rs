@@ -7,7 +7,7 @@ use std::time::Duration;
 use super::pacing::{Beat, Pace};
 use super::phases::Labels;
 use super::{Context, PulseConfig, TaskId};
-use crate::{Clock, ConfigError, Fired, Host, Scheduler, SystemClock};
+use crate::{Clock, ConfigError, Fired, Host, Scheduler, SystemClock, Tick};
 
 pub(super) type Handler<H> =
     Box<dyn FnMut(&mut H, Fired<<H as Host>::Event>, &mut Context<H>) + Send>;
@@ -27,6 +27,7 @@ pub struct PulseLoop<H: Host> {
     pub(super) context: Context<H>,
     pub(super) handler: Handler<H>,
     pub(super) labels: Labels,
+    pub(super) last_tick: Option<Tick>,
     /// The idle work of this pulse, which may add or remove more.
     pub(super) idle_order: Vec<TaskId>,
     pub(super) maintenance_time: Duration,
@@ -76,6 +77,7 @@ impl<H: Host + 'static> PulseLoop<H> {
             context,
             handler,
             labels,
+            last_tick: None,
             idle_order: Vec::new(),
             maintenance_time: config.maintenance_budget(),
         })

@@ -89,6 +89,10 @@ impl<H: Host + 'static> PulseLoop<H> {
             .profiler
             .begin_pulse(self.context.tick, now, period, late);
         self.context.registry.begin_pulse();
+        // A restored scheduler may bring back the very tick that has just run.
+        if self.last_tick.replace(self.context.tick) == Some(self.context.tick) {
+            self.context.sweeps.resync();
+        }
 
         guarded(&mut self.context, self.labels.mailbox, |context| {
             context.mailbox.apply(self.world.scheduler())

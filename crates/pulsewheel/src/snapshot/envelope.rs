@@ -41,7 +41,10 @@ impl Envelope {
     pub(super) fn seal(&self, body: &impl Serialize) -> Result<Vec<u8>, SnapshotError> {
         let mut bytes = [&self.magic[..], &VERSION.to_le_bytes(), &[0; 8]].concat();
         // With names, so that events can gain fields and variants between a save and its restore.
-        let mut serializer = rmp_serde::Serializer::new(&mut bytes).with_struct_map();
+        // In readable forms, since serde reads tagged enums as if they were.
+        let mut serializer = rmp_serde::Serializer::new(&mut bytes)
+            .with_struct_map()
+            .with_human_readable();
         body.serialize(&mut serializer)
             .map_err(|error| SnapshotError::Encode(error.to_string()))?;
         check_nesting(&bytes[HEADER_BYTES..]).map_err(SnapshotError::Encode)?;
@@ -54,7 +57,8 @@ impl Envelope {
     pub(super) fn open<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<T, SnapshotError> {
         let body = self.body(bytes)?;
         check_nesting(body).map_err(SnapshotError::Damaged)?;
-        rmp_serde::from_slice(body).map_err(|error| SnapshotError::Decode(error.to_string()))
+        T::deserialize(&mut rmp_serde::Deserializer::from_read_ref(body).with_human_readable())
+            .map_err(|error| SnapshotError::Decode(error.to_string()))
     }
 
     fn body<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], SnapshotError> {

@@ -1,9 +1,10 @@
 //! Sliced sweeps: a registry of entities that is walked a share at each pulse.
 //!
-//! Entities stand in a ring, with those still to be visited this period at the front. None belongs to
+//! Entities stand in a line, with those still to be visited this period at the front. None belongs to
 //! a share: each pulse takes what is left divided by the pulses left, so no pattern of departures can
 //! make the shares lopsided.
 
+use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 use std::hash::Hash;
 
@@ -33,11 +34,12 @@ use crate::time::{Tick, Ticks};
 #[derive(Clone, Debug)]
 pub struct Roster<T> {
     period: u64,
-    seats: Vec<Seat<T>>,
+    /// Each entity with its seat. One that has left stays until it reaches the front.
+    line: VecDeque<(T, usize)>,
+    /// For each seat, the lap on which its entity joined or was last visited, or `LEFT`.
+    laps: Vec<u64>,
     vacant: Vec<usize>,
     seat_of: HashMap<T, usize>,
-    /// The seat to visit next, unless the ring is empty.
-    front: usize,
     pulse: Option<Tick>,
     /// Counts periods.
     lap: u64,
@@ -48,24 +50,17 @@ pub struct Roster<T> {
     share: usize,
 }
 
-#[derive(Clone, Debug)]
-struct Seat<T> {
-    entity: T,
-    before: usize,
-    after: usize,
-    /// The lap on which it joined or was last visited.
-    lap: u64,
-}
+const LEFT: u64 = u64::MAX;
 
 impl<T: Copy + Eq + Hash> Roster<T> {
     /// An empty roster. The first period starts on the first pulse. A period of zero is taken as one.
     pub fn new(period: Ticks) -> Roster<T> {
         Roster {
             period: period.0.max(1),
-            seats: Vec::new(),
+            line: VecDeque::new(),
+            laps: Vec::new(),
             vacant: Vec::new(),
             seat_of: HashMap::default(),
-            front: 0,
             pulse: None,
             lap: 0,
             pulses_left: 0,
@@ -76,50 +71,36 @@ impl<T: Copy + Eq + Hash> Roster<T> {
 
     /// Adds an entity, which is first visited in the next period. False if it was already there.
     pub fn join(&mut self, entity: T) -> bool {
-        let is_first = self.is_empty();
         let Entry::Vacant(place) = self.seat_of.entry(entity) else {
             return false;
         };
-        let index = *place.insert(self.vacant.pop().unwrap_or(self.seats.len()));
-        if is_first {
-            self.front = index;
+        let seat = *place.insert(self.vacant.pop().unwrap_or(self.laps.len()));
+        match self.laps.get_mut(seat) {
+            Some(lap) => *lap = self.lap,
+            None => self.laps.push(self.lap),
         }
-        let after = self.front;
-        let before = if is_first {
-            index
-        } else {
-            self.seats[after].before
-        };
-        let seat = Seat {
-            entity,
-            before,
-            after,
-            lap: self.lap,
-        };
-        match self.seats.get_mut(index) {
-            Some(vacant) => *vacant = seat,
-            None => self.seats.push(seat),
-        }
-        self.seats[before].after = index;
-        self.seats[after].before = index;
+        self.line.push_back((entity, seat));
         true
     }
 
     /// Removes an entity, which is not visited again. False if it was not there.
     pub fn leave(&mut self, entity: T) -> bool {
-        let Some(index) = self.seat_of.remove(&entity) else {
+        let Some(seat) = self.seat_of.remove(&entity) else {
             return false;
         };
-        let Seat {
-            before, after, lap, ..
-        } = self.seats[index];
-        self.seats[before].after = after;
-        self.seats[after].before = before;
-        if self.front == index {
-            self.front = after;
+        self.unvisited -= usize::from(self.laps[seat] != self.lap);
+        self.laps[seat] = LEFT;
+        // Keeps the line short even if nobody walks it.
+        if self.line.len() > 2 * self.len() {
+            let has_left = |seat: usize| self.laps[seat] == LEFT;
+            self.vacant.extend(
+                self.line
+                    .iter()
+                    .map(|&(_, seat)| seat)
+                    .filter(|&seat| has_left(seat)),
+            );
+            self.line.retain(|&(_, seat)| !has_left(seat));
         }
-        self.unvisited -= usize::from(lap != self.lap);
-        self.vacant.push(index);
         true
     }
 
@@ -137,10 +118,15 @@ impl<T: Copy + Eq + Hash> Roster<T> {
         }
         self.share -= 1;
         self.unvisited -= 1;
-        let seat = &mut self.seats[self.front];
-        seat.lap = self.lap;
-        self.front = seat.after;
-        Some(seat.entity)
+        loop {
+            let (entity, seat) = self.line.pop_front()?;
+            if self.laps[seat] != LEFT {
+                self.laps[seat] = self.lap;
+                self.line.push_back((entity, seat));
+                return Some(entity);
+            }
+            self.vacant.push(seat);
+        }
     }
 
     fn begin(&mut self, tick: Tick) {
@@ -161,10 +147,11 @@ impl<T: Copy + Eq + Hash> Roster<T> {
 
     /// Every entity, starting with the next to be visited.
     pub fn iter(&self) -> impl Iterator<Item = T> {
-        let seats = std::iter::successors(self.seats.get(self.front), |seat| {
-            self.seats.get(seat.after)
-        });
-        seats.take(self.len()).map(|seat| seat.entity)
+        let present = self
+            .line
+            .iter()
+            .filter(|&&(_, seat)| self.laps[seat] != LEFT);
+        present.map(|&(entity, _)| entity)
     }
 
     /// How many entities there are.
