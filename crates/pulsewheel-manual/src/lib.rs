@@ -13,6 +13,7 @@ pages! {
     readme: "README.md",
     combat: "docs/combat.md",
     diagnostics: "docs/diagnostics.md",
+    durable: "docs/durable.md",
     jobs: "docs/jobs.md",
     mailbox: "docs/mailbox.md",
     saving: "docs/saving.md",

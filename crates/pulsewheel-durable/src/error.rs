@@ -1,0 +1,81 @@
+//! Why a call failed.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+/// Why a call failed. No message holds a password.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum Error {
+    /// An address, a key, a payload, a time or a setting is wrong. Nothing was written.
+    #[error("{0}")]
+    Invalid(String),
+    /// The delivery's claim is over: its deadline has been acknowledged, replaced, cancelled or
+    /// claimed again. Roll back whatever you did for it.
+    #[error("the deadline was acknowledged, replaced, cancelled or claimed again")]
+    Stale,
+    /// A later release has upgraded the store.
+    #[error("the store's schema is version {found}, but this release knows only up to {supported}")]
+    #[non_exhaustive]
+    NewerSchema {
+        /// The store's version.
+        found: i64,
+        /// The latest that this release knows.
+        supported: i64,
+    },
+    /// The database failed or could not be reached. A write whose connection broke as it committed
+    /// may still have been made; every write here is safe to repeat.
+    #[error("database error: {}", Causes(.0.as_ref()))]
+    Database(Box<dyn std::error::Error + Send + Sync>),
+    /// The [`Worker`](crate::Worker) has too many requests waiting. Nothing was written.
+    #[error("the deadline worker has too many requests waiting")]
+    Busy,
+    /// The request ended without an answer, because it panicked.
+    #[error("the request to the deadline worker panicked")]
+    Panicked,
+}
+
+impl Error {
+    pub(crate) fn database(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
+        Error::Database(cause.into())
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Error {
+        Error::database(error)
+    }
+}
+
+#[cfg(feature = "postgres")]
+impl From<postgres::Error> for Error {
+    fn from(error: postgres::Error) -> Error {
+        Error::database(error)
+    }
+}
+
+/// An error with its sources, since PostgreSQL's driver keeps the useful part there.
+struct Causes<'a>(&'a (dyn std::error::Error + 'static));
+
+impl fmt::Display for Causes<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self.0, f)?;
+        // SQLite's sources only repeat its message.
+        let source = self.0.source().filter(|_| !self.0.is::<rusqlite::Error>());
+        source.map_or(Ok(()), |source| write!(f, ": {}", Causes(source)))
+    }
+}
+
+pub(crate) fn within<T: Ord + fmt::Debug>(
+    what: &str,
+    value: T,
+    range: RangeInclusive<T>,
+) -> Result<(), Error> {
+    if range.contains(&value) {
+        return Ok(());
+    }
+    let (least, most) = range.into_inner();
+    Err(Error::Invalid(format!(
+        "{what} must be from {least:?} to {most:?}, not {value:?}"
+    )))
+}

@@ -1,0 +1,68 @@
+//! The answer to a request, on its way back to the game.
+
+use std::fmt;
+
+use crossbeam_channel::{Receiver, Sender, TryRecvError};
+
+use super::SharedStatus;
+use crate::Error;
+
+pub(super) fn channel<T>(status: SharedStatus) -> (Answer<T>, Pending<T>) {
+    let (sender, receiver) = crossbeam_channel::bounded(1);
+    (Answer { sender, status }, Pending(Some(receiver)))
+}
+
+pub(super) struct Answer<T> {
+    sender: Sender<Result<T, Error>>,
+    status: SharedStatus,
+}
+
+impl<T> Answer<T> {
+    /// A failure is counted and logged here, so that it shows even if nobody reads the answer.
+    pub(super) fn give(self, result: Result<T, Error>) {
+        if let Err(error) = &result {
+            let failures = self.status.edit(|status| {
+                status.failed_requests += 1;
+                status.failed_requests
+            });
+            if failures < 10 || failures.is_power_of_two() {
+                tracing::warn!(%error, failures, "a deadline request failed");
+            }
+        }
+        _ = self.sender.send(result);
+    }
+}
+
+/// The answer to a request that a [`Worker`](super::Worker) has been given. Dropping it does not
+/// withdraw the request; a failure is counted in [`Status`](super::Status) either way.
+pub struct Pending<T>(Option<Receiver<Result<T, Error>>>);
+
+impl<T> Pending<T> {
+    /// The answer, once: `None` both before it has come and after it has been taken.
+    pub fn poll(&mut self) -> Option<Result<T, Error>> {
+        let answer = match self.0.as_ref()?.try_recv() {
+            Ok(answer) => answer,
+            Err(TryRecvError::Empty) => return None,
+            Err(TryRecvError::Disconnected) => Err(Error::Panicked),
+        };
+        self.0 = None;
+        Some(answer)
+    }
+
+    /// Blocks until the answer comes. It is not for the game thread.
+    ///
+    /// # Panics
+    /// If [`poll`](Self::poll) has already returned the answer.
+    pub fn wait(self) -> Result<T, Error> {
+        self.0
+            .expect("the answer has been taken")
+            .recv()
+            .unwrap_or(Err(Error::Panicked))
+    }
+}
+
+impl<T> fmt::Debug for Pending<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Pending").finish_non_exhaustive()
+    }
+}

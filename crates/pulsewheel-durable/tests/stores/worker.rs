@@ -1,0 +1,154 @@
+//! A worker on a real thread, with the database's own clock.
+
+use std::time::Instant;
+
+use pulsewheel::Scheduler;
+use pulsewheel::mailbox::{Limits, Mailbox};
+use pulsewheel_durable::Worker;
+
+use crate::*;
+
+on_each_store!(
+    a_due_deadline_becomes_an_event_and_is_gone_once_acknowledged,
+    a_held_delivery_keeps_its_lease_and_a_dropped_one_comes_again,
+    the_look_ahead_is_bounded_and_given_back_at_the_end,
+    competing_workers_deliver_each_deadline_once,
+    a_failed_or_panicking_request_is_answered_and_counted,
+);
+
+struct Game {
+    worker: Worker,
+    mailbox: Mailbox<Delivery>,
+    scheduler: Scheduler<Delivery>,
+}
+
+impl Game {
+    fn start(rig: &Rig, queue: Queue) -> Game {
+        let mailbox = Mailbox::with_limits(Limits::default().capacity(100)).unwrap();
+        let worker = Worker::spawn(
+            Store::open(&rig.address).unwrap(),
+            queue,
+            mailbox.sender(),
+            |delivery| delivery,
+        )
+        .unwrap();
+        Game {
+            worker,
+            mailbox,
+            scheduler: Scheduler::new(),
+        }
+    }
+
+    fn tick(&mut self) -> Vec<Delivery> {
+        let mut fired = Vec::new();
+        self.mailbox.apply(&mut self.scheduler);
+        self.scheduler.run_tick(|_, event| fired.push(event.event));
+        fired
+    }
+
+    fn gather(&mut self, count: usize) -> Vec<Delivery> {
+        let mut gathered = Vec::new();
+        eventually(|| {
+            gathered.extend(self.tick());
+            gathered.len() >= count
+        });
+        gathered
+    }
+}
+
+fn eventually(mut holds: impl FnMut() -> bool) {
+    let began = Instant::now();
+    while !holds() {
+        assert!(began.elapsed() < seconds(60), "it never happened");
+        std::thread::sleep(Duration::from_millis(2));
+    }
+}
+
+fn put_due(rig: &mut Rig, count: u32) {
+    let deadlines =
+        Vec::from_iter((0..count).map(|key| Deadline::after(key.to_string(), Duration::ZERO)));
+    Queue::default()
+        .put_all(&mut rig.store, &deadlines, IfExists::Keep)
+        .unwrap();
+}
+
+fn a_due_deadline_becomes_an_event_and_is_gone_once_acknowledged(mut rig: Rig) {
+    let mut game = Game::start(&rig, Queue::default());
+    let mut put = game.worker.put(
+        Deadline::after("auction", Duration::from_millis(50)),
+        IfExists::Keep,
+    );
+    eventually(|| put.poll().is_some_and(Result::unwrap));
+    let [delivery] = game.gather(1).try_into().unwrap();
+    assert!(delivery.due() <= Timestamp::now());
+
+    game.worker.acknowledge(delivery).unwrap();
+    let next = game
+        .worker
+        .put(Deadline::after("auction", seconds(999)), IfExists::Keep);
+    assert!(next.wait().unwrap(), "requests keep their order");
+    assert!(game.worker.cancel("auction").wait().unwrap());
+    assert_eq!(
+        (rig.get("auction"), game.worker.status().acknowledged),
+        (None, 1)
+    );
+}
+
+fn a_held_delivery_keeps_its_lease_and_a_dropped_one_comes_again(mut rig: Rig) {
+    put_due(&mut rig, 1);
+    let mut game = Game::start(&rig, Queue::default().lease(seconds(2)).unwrap());
+    let held = game.gather(1);
+    let first_lease = rig.get("0").unwrap().state;
+    eventually(|| rig.get("0").unwrap().state != first_lease);
+    assert_eq!(rig.get("0").unwrap().attempts, 1);
+    drop(held);
+    assert_eq!(game.gather(1)[0].attempt(), 2);
+}
+
+fn the_look_ahead_is_bounded_and_given_back_at_the_end(mut rig: Rig) {
+    put_due(&mut rig, 1_500);
+    let mut game = Game::start(&rig, Queue::default());
+    let held = game.gather(1_024);
+    let claimed = |rig: &mut Rig| {
+        let entries = rig.queue.list(&mut rig.store, "", 9_999).unwrap();
+        entries
+            .iter()
+            .filter(|entry| entry.state != State::Waiting)
+            .count()
+    };
+    assert_eq!((held.len(), claimed(&mut rig)), (1_024, 1_024));
+    drop(game);
+    assert_eq!(claimed(&mut rig), 0);
+}
+
+fn competing_workers_deliver_each_deadline_once(mut rig: Rig) {
+    let mut games = [(); 3].map(|()| Game::start(&rig, Queue::default()));
+    put_due(&mut rig, 3_000);
+    let mut seen = std::collections::BTreeSet::new();
+    eventually(|| {
+        for game in &mut games {
+            for delivery in game.tick() {
+                assert!(seen.insert(delivery.key().to_owned()));
+                game.worker.acknowledge(delivery).unwrap();
+            }
+        }
+        seen.len() == 3_000
+    });
+    drop(games);
+    assert_eq!(rig.queue.list(&mut rig.store, "", 1).unwrap(), []);
+}
+
+fn a_failed_or_panicking_request_is_answered_and_counted(rig: Rig) {
+    let worker = Game::start(&rig, Queue::default()).worker;
+    assert!(matches!(
+        worker.run::<()>(|_, _| panic!("on purpose")).wait(),
+        Err(Error::Panicked)
+    ));
+    assert!(matches!(
+        worker
+            .put(Deadline::after("", seconds(1)), IfExists::Keep)
+            .wait(),
+        Err(Error::Invalid(_))
+    ));
+    assert_eq!(worker.status().failed_requests, 2);
+}
