@@ -5,7 +5,8 @@ use std::time::Duration;
 use crate::time::{Timebase, nanos};
 
 /// The limits of one drain. What a unit is, is up to the tasks: a chunk, a row, a path node.
-/// They are never interrupted, and one that [takes](super::Context::take) no units is free.
+/// They are never interrupted, and one that [takes](super::Context::take) no units is free,
+/// though none starts once the units are gone.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Budget {
@@ -30,9 +31,14 @@ impl Budget {
         }
     }
 
-    /// Also ends the drain once it has taken this long. However short it is, the first task runs
-    /// and its first request for units is not refused for time.
-    pub fn time(self, time: Duration) -> Budget {
+    /// Ends the drain once it has taken this long. However short it is, the first task runs and its
+    /// first request for units is not refused for time.
+    pub fn time(time: Duration) -> Budget {
+        Budget::unlimited().and_time(time)
+    }
+
+    /// Adds a [time](Self::time) limit to one of units.
+    pub fn and_time(self, time: Duration) -> Budget {
         Budget {
             time: Some(time),
             ..self
@@ -73,6 +79,10 @@ impl Meter {
     #[inline]
     pub(super) fn units_left(&self) -> u64 {
         self.limit.map_or(u64::MAX, |limit| limit - self.spent)
+    }
+
+    pub(super) fn is_above_limit(&self, units: u64) -> bool {
+        self.limit.is_some_and(|limit| units > limit)
     }
 
     #[inline]

@@ -4,14 +4,16 @@
 use std::fmt;
 
 use super::budget::Meter;
+use super::marks::Marks;
 use super::queue::Queue;
-use super::{Error, Policy, Task, TaskId};
+use super::{Error, Marker, Policy, Task, TaskId};
 use crate::time::Timebase;
 
 /// A running task's way to the budget, and to other tasks.
 pub struct Context<W> {
     pub(super) queue: Queue,
     pub(super) meter: Meter,
+    pub(super) marks: Marks<TaskId>,
     /// The slot of the task that is running.
     pub(super) current: u32,
     /// Whether `notes` or `changes` has anything in it.
@@ -28,8 +30,11 @@ pub struct Context<W> {
 pub(super) struct Notes {
     pub(super) took_units: bool,
     pub(super) was_refused: bool,
+    /// It asked for more units than the drain began with.
+    pub(super) is_too_big: bool,
     pub(super) followed_up: bool,
-    /// Where in `Queue::entries` it put its own follow-up.
+    pub(super) scheduled_self: bool,
+    /// Where in `Queue::entries` its next entry is.
     pub(super) own_entry: Option<usize>,
     /// Its id, if it removed itself and its slot may have gone to another task.
     removed_self: Option<TaskId>,
@@ -40,6 +45,7 @@ impl<W> Context<W> {
         Context {
             queue: Queue::new(policy),
             meter: Meter::new(clock),
+            marks: Marks::default(),
             current: 0,
             eventful: false,
             notes: Notes::default(),
@@ -58,7 +64,8 @@ impl<W> Context<W> {
     /// Takes units from the drain's budget, if there are that many and its time is not up.
     ///
     /// After a refusal, just return. The task is queued again, and runs first in the next drain,
-    /// unless it was first in this one.
+    /// unless it was first in this one or asked for more than a whole budget. For work that is
+    /// optional, look at [`units_left`](Self::units_left) first.
     #[inline]
     #[must_use = "the work may be done only if the units were granted"]
     pub fn take(&mut self, units: u64) -> bool {
@@ -67,7 +74,10 @@ impl<W> Context<W> {
             .take(units, self.meter.spent == 0 && self.is_first_run());
         self.eventful = true;
         self.notes.took_units |= granted && units > 0;
-        self.notes.was_refused |= !granted;
+        if !granted {
+            self.notes.was_refused = true;
+            self.notes.is_too_big |= self.meter.is_above_limit(units);
+        }
         granted
     }
 
@@ -84,7 +94,8 @@ impl<W> Context<W> {
         if self.queue.request(id)? {
             self.eventful = true;
             self.notes.followed_up = true;
-            if id == self.id() && self.queue.entries.len() > place {
+            if id == self.id() {
+                self.notes.scheduled_self = true;
                 self.notes.own_entry.get_or_insert(place);
             }
         }
@@ -113,6 +124,16 @@ impl<W> Context<W> {
         self.eventful = true;
         self.changes.push((id.index, None));
         Ok(())
+    }
+
+    /// As [`Maintenance::marker`](super::Maintenance::marker).
+    pub fn marker(&mut self, id: TaskId) -> Result<Marker, Error> {
+        self.queue.check(id)?;
+        Ok(self.marks.issue(id))
+    }
+
+    pub(super) fn collect_marks(&mut self) {
+        self.marks.collect(|&id| _ = self.queue.merge(id));
     }
 
     #[inline]

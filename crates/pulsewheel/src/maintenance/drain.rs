@@ -12,6 +12,7 @@ impl<W: 'static> Drop for Running<'_, W> {
     #[inline(never)]
     fn drop(&mut self) {
         self.0.context.meter.start(Budget::unlimited());
+        self.0.context.queue.unpark();
         self.0.settle();
     }
 }
@@ -36,7 +37,7 @@ impl<W: 'static> Maintenance<W> {
     fn apply_changes(&mut self) {
         let Context { queue, changes, .. } = &mut self.context;
         let room = queue.most_entries();
-        for entries in [&mut self.batch, &mut queue.entries] {
+        for entries in [&mut self.batch, &mut queue.entries, &mut queue.parked] {
             entries.reserve(room.saturating_sub(entries.len()));
         }
         // Swapped, so that no task is dropped, which might panic, until all are in place.
@@ -82,19 +83,19 @@ impl<W: 'static> Maintenance<W> {
     pub(super) fn drain(&mut self, world: &mut W, budget: Budget) -> Drain {
         self.context.meter.start(budget);
         self.context.runs_before = self.context.queue.runs();
+        let mut too_big = None;
         let running = Running(self);
-        let ended = running.0.run_until_ended(world);
+        let ended = running.0.run_until_ended(world, &mut too_big);
         let context = &running.0.context;
         Drain {
             ended,
             runs: context.queue.runs() - context.runs_before,
             units: context.meter.spent,
+            too_big,
         }
     }
 
-    fn run_until_ended(&mut self, world: &mut W) -> Ended {
-        // Set once the first task has been refused: how many entries are left to run before it.
-        let mut before_refused: Option<usize> = None;
+    fn run_until_ended(&mut self, world: &mut W, too_big: &mut Option<TaskId>) -> Ended {
         loop {
             let Context {
                 queue,
@@ -108,11 +109,12 @@ impl<W: 'static> Maintenance<W> {
                 queue.batch_left = self.batch.len();
                 queue.started += self.batch.len() as u64;
             }
-            if before_refused == Some(0) {
-                return Ended::OutOfBudget;
-            }
             if queue.batch_left == 0 {
-                return Ended::Idle;
+                return if queue.len() == 0 {
+                    Ended::Idle
+                } else {
+                    Ended::OutOfBudget
+                };
             }
             let is_spent =
                 meter.units_left() == 0 || (queue.runs() > *runs_before && meter.is_out_of_time());
@@ -121,46 +123,45 @@ impl<W: 'static> Maintenance<W> {
             }
 
             let one_by_one = meter.is_timed() || queue.policy == Policy::Immediate;
-            let most = if one_by_one {
-                1
-            } else {
-                before_refused.unwrap_or(usize::MAX)
-            };
-            let ran = self.run_uneventful(world, most);
-            before_refused = before_refused.map(|entries| entries - ran);
+            self.run_uneventful(world, if one_by_one { 1 } else { usize::MAX });
 
             let (id, was_first) = (self.context.id(), self.context.is_first_run());
-            let mut notes = self.settle();
-            let queue = &mut self.context.queue;
-            let end = queue.entries.len();
-            if notes.was_refused && queue.check(id).is_ok() && !queue.is_pending(id) {
-                // Its work is not done, whether or not it thought to say so.
-                _ = queue.merge(id);
-                notes.own_entry = Some(end);
-            }
-            if notes.was_refused && was_first {
-                // A whole budget was not enough for it, so the others go on without it.
-                before_refused =
-                    Some(queue.batch_left + notes.own_entry.unwrap_or(queue.entries.len()));
-            } else if notes.was_refused {
-                if let Some(place) = notes.own_entry {
-                    self.move_to_front(place);
+            let notes = self.settle();
+            if notes.was_refused {
+                let own_entry = self.requeue_refused(id, &notes);
+                if notes.is_too_big {
+                    too_big.get_or_insert(id);
+                } else if !was_first {
+                    own_entry.inspect(|&place| self.move_to_front(place));
+                    return Ended::OutOfBudget;
                 }
-                return Ended::OutOfBudget;
+                // A whole budget is not enough for it, so the others go on without it.
+                own_entry.inspect(|&place| self.context.queue.park(place));
             } else if notes.followed_up && !notes.took_units {
                 return Ended::Stalled(id);
             }
         }
     }
 
-    /// Runs up to `most` entries of the batch, stopping after one that used its context. Returns
-    /// how many it ran.
+    /// A refused task's work is not done, whether or not it thought to say so. Returns the place of
+    /// its next entry, unless it has been removed.
+    fn requeue_refused(&mut self, id: TaskId, notes: &Notes) -> Option<usize> {
+        let queue = &mut self.context.queue;
+        queue.check(id).ok()?;
+        let place = notes.own_entry.unwrap_or(queue.entries.len());
+        if !notes.scheduled_self {
+            queue.add_run(id.index);
+        }
+        Some(place)
+    }
+
+    /// Runs up to `most` entries of the batch, stopping after one that used its context.
     #[inline]
-    fn run_uneventful(&mut self, world: &mut W, most: usize) -> usize {
+    fn run_uneventful(&mut self, world: &mut W, most: usize) {
         let (context, tasks) = (&mut self.context, &mut self.tasks[..]);
         let left = context.queue.batch_left;
         let entries = &self.batch[self.batch.len() - left..][..most.min(left)];
-        context.queue.requeue_owed(entries[0]);
+        context.notes.own_entry = context.queue.requeue_owed(entries[0]);
         for &index in entries {
             context.queue.pop(index);
             context.current = index;
@@ -169,7 +170,6 @@ impl<W: 'static> Maintenance<W> {
                 break;
             }
         }
-        left - context.queue.batch_left
     }
 
     /// Moves an entry into the place in the batch that the last run left empty.

@@ -47,7 +47,6 @@ pub use queue::{Policy, TaskId};
 pub use report::{Counters, Drain, Ended, Error};
 
 use crate::time::{Clock, Timebase};
-use marks::Marks;
 
 /// A flush follows marks that its tasks make, but busy threads must not keep it going for ever.
 const FLUSH_ROUNDS: usize = 16;
@@ -71,7 +70,6 @@ pub struct Maintenance<W> {
     /// it lends the context to a task. The last `batch_left` are still to run.
     batch: Vec<u32>,
     context: Context<W>,
-    marks: Marks<TaskId>,
 }
 
 impl<W: 'static> Maintenance<W> {
@@ -95,7 +93,6 @@ impl<W: 'static> Maintenance<W> {
             tasks: Vec::new(),
             batch: Vec::new(),
             context: Context::new(policy, clock),
-            marks: Marks::default(),
         }
     }
 
@@ -116,7 +113,7 @@ impl<W: 'static> Maintenance<W> {
     /// Asks for a task to run. Only the [immediate](Policy::Immediate) policy uses `world`; the
     /// others take it so that switching is a change of one line.
     ///
-    /// On an error, leave your own dirty flag set and ask again after a drain.
+    /// After [`Full`](Error::Full), leave your own dirty flag set and ask again after a drain.
     #[inline(always)]
     pub fn schedule(&mut self, world: &mut W, id: TaskId) -> Result<(), Error> {
         match self.context.queue.policy {
@@ -128,8 +125,7 @@ impl<W: 'static> Maintenance<W> {
 
     /// A handle that asks for this task from any thread, or from code that has only the world.
     pub fn marker(&mut self, id: TaskId) -> Result<Marker, Error> {
-        self.context.queue.check(id)?;
-        Ok(self.marks.issue(id))
+        self.context.marker(id)
     }
 
     /// Runs tasks, oldest request first, until none is left or the budget is spent.
@@ -137,31 +133,36 @@ impl<W: 'static> Maintenance<W> {
     /// # Panics
     /// A task's panic passes through. Its entry is gone, and the rest stay queued.
     pub fn run_some(&mut self, world: &mut W, budget: Budget) -> Drain {
-        self.marks.collect(|&id| _ = self.context.queue.merge(id));
+        self.context.collect_marks();
         self.drain(world, budget)
     }
 
     /// Runs everything that has been asked for, and its follow-ups. Derived state is current only
     /// if this ends [`Idle`](Ended::Idle).
     ///
-    /// Marks that are made meanwhile are followed too, to a depth of 16.
+    /// Marks that are made meanwhile are followed too, to a depth of 16. If there are still more,
+    /// it ends [`OutOfBudget`](Ended::OutOfBudget).
     ///
     /// # Panics
     /// As [`run_some`](Self::run_some).
     pub fn flush(&mut self, world: &mut W) -> Drain {
         let mut drain = self.run_some(world, Budget::unlimited());
-        let mut last_runs = drain.runs;
-        for _ in 1..FLUSH_ROUNDS {
-            if drain.ended != Ended::Idle || last_runs == 0 {
+        for round in 1.. {
+            if drain.ended != Ended::Idle {
                 break;
             }
-            let Drain { ended, runs, units } = self.run_some(world, Budget::unlimited());
-            drain = Drain {
-                ended,
-                runs: drain.runs + runs,
-                units: drain.units.saturating_add(units),
-            };
-            last_runs = runs;
+            self.context.collect_marks();
+            if self.context.queue.len() == 0 {
+                break;
+            }
+            if round == FLUSH_ROUNDS {
+                drain.ended = Ended::OutOfBudget;
+                break;
+            }
+            let next = self.drain(world, Budget::unlimited());
+            drain.ended = next.ended;
+            drain.runs += next.runs;
+            drain.units = drain.units.saturating_add(next.units);
         }
         drain
     }

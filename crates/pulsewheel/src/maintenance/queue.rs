@@ -17,7 +17,7 @@ pub enum Policy {
     #[default]
     Coalescing,
     /// It waits for a drain and gets a run of its own. Past this many waiting, it is refused.
-    /// Room for them, at 8 bytes each, is set aside for up to 2^24.
+    /// Room for them, at 12 bytes each, is set aside for up to 2^24.
     Fifo(u32),
     /// It runs before `schedule` returns, with no budget, and then its follow-ups do, in a loop
     /// rather than by recursion.
@@ -63,6 +63,8 @@ pub(super) struct Queue {
     /// The entries behind the drain's batch, oldest first.
     pub(super) entries: Vec<u32>,
     pub(super) batch_left: usize,
+    /// Entries that sit out the rest of this drain.
+    pub(super) parked: Vec<u32>,
     dead_entries: usize,
     /// For the immediate policy, each task's requests beyond its one entry. Counting them keeps any
     /// number of follow-ups from allocating.
@@ -157,7 +159,7 @@ impl Queue {
     /// Entries of live tasks.
     #[inline]
     pub(super) fn len(&self) -> usize {
-        self.batch_left + self.entries.len() - self.dead_entries
+        self.batch_left + self.entries.len() + self.parked.len() - self.dead_entries
     }
 
     /// Returns whether the request will have a run of its own.
@@ -165,18 +167,26 @@ impl Queue {
     pub(super) fn request(&mut self, id: TaskId) -> Result<bool, Error> {
         self.check(id)?;
         match self.policy {
-            Policy::Coalescing => return self.merge(id),
+            Policy::Coalescing => self.merge(id),
             Policy::Fifo(capacity) if self.len() >= capacity as usize => {
                 self.capacity_failures += 1;
-                return Err(Error::Full);
+                Err(Error::Full)
             }
-            Policy::Immediate if self.is_pending(id) => {
-                self.owed[id.index as usize] += 1;
-                self.all_owed += 1;
+            _ => {
+                self.add_run(id.index);
+                Ok(true)
             }
-            _ => self.push(id.index),
         }
-        Ok(true)
+    }
+
+    /// Gives a task one more run, however full the queue is.
+    pub(super) fn add_run(&mut self, index: u32) {
+        if self.policy == Policy::Immediate && self.slots[index as usize].entries > 0 {
+            self.owed[index as usize] += 1;
+            self.all_owed += 1;
+        } else {
+            self.push(index);
+        }
     }
 
     /// A request that merges with a waiting one, as marks do under every policy.
@@ -205,13 +215,21 @@ impl Queue {
         self.slots[index as usize].entries -= 1;
     }
 
-    /// Gives a task that is about to run another entry, if it is owed more runs.
-    pub(super) fn requeue_owed(&mut self, index: u32) {
-        if let Some(owed @ 1..) = self.owed.get_mut(index as usize) {
-            *owed -= 1;
-            self.all_owed -= 1;
-            self.push(index);
-        }
+    /// Gives a task that is about to run another entry, if it is owed more runs, and says where.
+    pub(super) fn requeue_owed(&mut self, index: u32) -> Option<usize> {
+        let owed = self.owed.get_mut(index as usize)?;
+        *owed = owed.checked_sub(1)?;
+        self.all_owed -= 1;
+        self.push(index);
+        Some(self.entries.len() - 1)
+    }
+
+    pub(super) fn park(&mut self, place: usize) {
+        self.parked.push(self.entries.remove(place));
+    }
+
+    pub(super) fn unpark(&mut self) {
+        self.entries.append(&mut self.parked);
     }
 
     /// Notes that the entry just popped was a removed task's.

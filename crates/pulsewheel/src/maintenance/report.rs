@@ -31,15 +31,19 @@ pub struct Drain {
     pub runs: u64,
     /// Units that they took.
     pub units: u64,
+    /// The first task that asked at once for more units than the whole budget. It stays queued, and
+    /// gets nowhere until a larger drain or a flush.
+    pub too_big: Option<TaskId>,
 }
 
 /// Why a drain ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Ended {
-    /// Nothing is left to do.
+    /// Nothing is left to do, but for marks made since the drain last looked.
     Idle,
-    /// The units or the time ran out with work left, or a task was refused units.
+    /// The units or the time ran out with work left, a task was refused units, or a flush was kept
+    /// busy by new marks.
     OutOfBudget,
     /// This task queued a follow-up without taking any budget, which could go on for ever. The
     /// follow-up stays queued, behind the rest.

@@ -168,7 +168,7 @@ impl<H: Host + 'static> PulseLoop<H> {
     }
 
     fn run_maintenance(&mut self) {
-        let budget = Budget::unlimited().time(self.maintenance_time);
+        let budget = Budget::time(self.maintenance_time);
         guarded(&mut self.context, self.labels.maintenance, |context| {
             if let Ended::Stalled(task) =
                 context.maintenance.run_some(&mut self.world, budget).ended

@@ -108,7 +108,7 @@ fn time_ends_a_drain_but_never_before_some_progress() {
         context.schedule_self().unwrap();
     });
     for (millis, expected) in [(5, "abc"), (0, "d"), (5, "e.."), (0, ".")] {
-        let budget = Budget::unlimited().time(Duration::from_millis(millis));
+        let budget = Budget::time(Duration::from_millis(millis));
         assert_eq!(
             drain(&mut maintenance, budget),
             (expected.into(), Ended::OutOfBudget)
@@ -127,4 +127,47 @@ fn a_refused_task_is_queued_again_without_asking() {
         (String::new(), Ended::OutOfBudget)
     );
     assert_eq!(flush(&mut maintenance), "a");
+}
+
+#[test]
+fn a_task_too_big_for_any_drain_is_named_and_slows_nobody() {
+    let mut maintenance = Maintenance::new();
+    queue(&mut maintenance, |_, context| {
+        assert!(context.take(1));
+        context.schedule_self().unwrap();
+    });
+    let giant = queue(&mut maintenance, needing(101, 'g'));
+    for _ in 0..4 {
+        let drain = maintenance.run_some(&mut String::new(), Budget::units(100));
+        assert_eq!((drain.units, drain.too_big), (100, Some(giant)));
+    }
+}
+
+#[test]
+fn fifo_keeps_a_refused_request_beside_its_duplicate() {
+    let mut maintenance = Maintenance::with_policy(Policy::Fifo(8));
+    let id = queue(&mut maintenance, |log, context| {
+        log.extend(context.take(2).then_some('a'))
+    });
+    for _ in 0..2 {
+        maintenance.schedule(&mut String::new(), id).unwrap();
+    }
+    assert_eq!(drain(&mut maintenance, Budget::units(3)).0, "a");
+    assert_eq!(flush(&mut maintenance), "aa");
+}
+
+#[test]
+fn a_flush_that_marks_keep_busy_does_not_claim_to_be_idle() {
+    let mut maintenance = Maintenance::new();
+    let id = queue(&mut maintenance, |log, context| {
+        log.push('.');
+        if log.len() < 20 {
+            context.marker(context.id()).unwrap().mark();
+        }
+    });
+    let mut log = String::new();
+    assert_eq!(maintenance.flush(&mut log).ended, Ended::OutOfBudget);
+    assert!(maintenance.is_pending(id));
+    assert_eq!(maintenance.flush(&mut log).ended, Ended::Idle);
+    assert_eq!(log.len(), 20);
 }

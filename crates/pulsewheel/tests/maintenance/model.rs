@@ -88,7 +88,9 @@ struct Run {
     task: usize,
     took: bool,
     refused: bool,
+    too_big: bool,
     followed_up: bool,
+    scheduled_self: bool,
     own_entry: Option<u64>,
 }
 
@@ -98,9 +100,12 @@ struct Model {
     live: Vec<bool>,
     /// A number that rises, and a task.
     queue: VecDeque<(u64, usize)>,
+    /// Tasks that sit out the rest of the drain.
+    parked: Vec<usize>,
     /// Requests for waiting tasks under the immediate policy, which take turns with other tasks.
     owed: Vec<usize>,
     entries: u64,
+    budget: u64,
     units: u64,
     run: Run,
     /// Requests, collapsed, runs and capacity failures.
@@ -109,7 +114,7 @@ struct Model {
 
 impl Model {
     fn is_waiting(&self, task: usize) -> bool {
-        self.queue.iter().any(|entry| entry.1 == task)
+        self.queue.iter().any(|entry| entry.1 == task) || self.parked.contains(&task)
     }
 
     fn push(&mut self, task: usize) {
@@ -126,10 +131,11 @@ impl Model {
         }
     }
 
-    fn run(&mut self, task: usize, script: &mut Script) -> Run {
+    fn run(&mut self, task: usize, own_entry: Option<u64>, script: &mut Script) -> Run {
         self.counts[2] += 1;
         self.run = Run {
             task,
+            own_entry,
             ..Run::default()
         };
         script.run(task, self);
@@ -143,7 +149,7 @@ impl Model {
         }
         self.counts[0] += 1;
         self.units = u64::MAX;
-        Ok(match self.run(task, script) {
+        Ok(match self.run(task, None, script) {
             Run {
                 followed_up: false, ..
             } => None,
@@ -154,40 +160,53 @@ impl Model {
 
     /// Whether it ended idle, or the task that stalled.
     fn drain(&mut self, units: u64, script: &mut Script) -> Result<bool, usize> {
-        self.units = units;
-        let (mut is_first, mut stop_at) = (true, None);
-        while let Some(&(entry, task)) = self.queue.front() {
-            if self.units == 0 || stop_at.is_some_and(|stop_at| entry >= stop_at) {
+        (self.budget, self.units) = (units, units);
+        let ended = self.run_queue(script);
+        for task in std::mem::take(&mut self.parked) {
+            self.push(task);
+        }
+        ended
+    }
+
+    fn run_queue(&mut self, script: &mut Script) -> Result<bool, usize> {
+        let mut is_first = true;
+        while let Some(&(_, task)) = self.queue.front() {
+            if self.units == 0 {
                 return Ok(false);
             }
             self.queue.pop_front();
-            if let Some(place) = self.owed.iter().position(|&owed| owed == task) {
+            let owed = self.owed.iter().position(|&owed| owed == task);
+            if let Some(place) = owed {
                 self.owed.remove(place);
                 self.push(task);
             }
-            let mut run = self.run(task, script);
-            if run.refused && self.live[task] && !self.is_waiting(task) {
-                self.mark(task);
-                run.own_entry = Some(self.entries);
-            }
-            if run.refused && is_first {
-                stop_at = run.own_entry.or(Some(self.entries + 1));
-            } else if run.refused {
-                if let Some(place) = self
-                    .queue
-                    .iter()
-                    .position(|entry| Some(entry.0) == run.own_entry)
-                {
-                    self.queue.remove(place);
-                    self.queue.push_front((0, task));
+            let run = self.run(task, owed.map(|_| self.entries), script);
+            if run.refused {
+                let waits = self.take_own_entry(&run);
+                if !is_first && !run.too_big {
+                    waits.inspect(|&task| self.queue.push_front((0, task)));
+                    return Ok(false);
                 }
-                return Ok(false);
+                self.parked.extend(waits);
             } else if run.followed_up && !run.took {
                 return Err(task);
             }
             is_first = false;
         }
-        Ok(stop_at.is_none())
+        Ok(self.parked.is_empty())
+    }
+
+    /// Gives a refused task its run back, and takes its next entry out of the queue.
+    fn take_own_entry(&mut self, run: &Run) -> Option<usize> {
+        if !self.live[run.task] {
+            return None;
+        }
+        if !run.scheduled_self {
+            self.counts[0] += 1;
+            self.owed.extend(run.own_entry.map(|_| run.task));
+        }
+        self.queue.retain(|entry| Some(entry.0) != run.own_entry);
+        Some(run.task)
     }
 }
 
@@ -197,6 +216,7 @@ impl Calls for Model {
         self.units -= if granted { units } else { 0 };
         self.run.took |= granted && units > 0;
         self.run.refused |= !granted;
+        self.run.too_big |= !granted && units > self.budget;
         granted
     }
 
@@ -206,7 +226,7 @@ impl Calls for Model {
         }
         self.counts[0] += 1;
         match self.policy {
-            Policy::Fifo(capacity) if self.queue.len() >= capacity as usize => {
+            Policy::Fifo(capacity) if self.queue.len() + self.parked.len() >= capacity as usize => {
                 self.counts[3] += 1;
                 return Err(Error::Full);
             }
@@ -223,11 +243,13 @@ impl Calls for Model {
             }
         }
         self.run.followed_up = true;
+        self.run.scheduled_self |= task == self.run.task;
         Ok(())
     }
 
     fn remove(&mut self, task: usize) -> Result<(), Error> {
         self.queue.retain(|entry| entry.1 != task);
+        self.parked.retain(|&parked| parked != task);
         self.owed.retain(|&owed| owed != task);
         std::mem::take(&mut self.live[task])
             .then_some(())
