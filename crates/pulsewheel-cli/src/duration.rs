@@ -6,6 +6,15 @@ use crate::text;
 
 /// Reads `25ms`, `25 MS`, `34.5µs` or `0`.
 pub(crate) fn parse(typed: &str) -> Result<Duration, String> {
+    parse_or_suggest(typed, "(ns, us, ms or s), such as \"25ms\" or \"34.5us\"")
+}
+
+/// [`parse`], where people think in `90s`, `3d` or `1h 30m`.
+pub(crate) fn parse_long(typed: &str) -> Result<Duration, String> {
+    parse_or_suggest(typed, "(ms, s, m, h or d), such as \"90s\" or \"1h 30m\"")
+}
+
+fn parse_or_suggest(typed: &str, units: &str) -> Result<Duration, String> {
     // Keyboards give either the Greek letter mu or the micro sign.
     let plain = typed.trim().to_lowercase().replace(['μ', 'µ'], "u");
     humantime::parse_duration(&plain).map_err(|error| {
@@ -14,7 +23,7 @@ pub(crate) fn parse(typed: &str) -> Result<Duration, String> {
             _ => "is not a duration",
         };
         format!(
-            "\"{}\" {cause}; write a number and a unit (ns, us, ms or s), such as \"25ms\" or \"34.5us\"",
+            "\"{}\" {cause}; write a number and a unit {units}",
             text::excerpt(typed)
         )
     })

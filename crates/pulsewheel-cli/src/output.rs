@@ -1,4 +1,4 @@
-//! Where results go: standard output, and report files.
+//! Where results go: standard output, standard error, and report files.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};
@@ -6,16 +6,31 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use crate::{password, text};
+
 /// Writes to standard output. A reader that has seen enough, such as `head`, is no error.
 pub(crate) fn print(text: &str) -> Result<()> {
+    print_part(text).map(drop)
+}
+
+/// [`print`], for output that comes in parts. Says whether the reader is still there.
+pub(crate) fn print_part(text: &str) -> Result<bool> {
     let mut stdout = io::stdout().lock();
     match stdout
         .write_all(text.as_bytes())
         .and_then(|()| stdout.flush())
     {
-        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
-        result => result.context("cannot write to standard output"),
+        Ok(()) => Ok(true),
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(false),
+        Err(error) => Err(error).context("cannot write to standard output"),
     }
+}
+
+/// Writes a line, which may quote users' files and arguments, to standard error.
+pub(crate) fn tell(message: &str) {
+    let line = text::printable(&password::hide(message));
+    // If it is closed, there is nobody left to tell.
+    let _ = writeln!(io::stderr(), "{line}");
 }
 
 /// A path that was found writable before the work that fills it began.

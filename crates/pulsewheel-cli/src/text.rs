@@ -2,11 +2,16 @@
 
 use thousands::Separable;
 
-/// Spells out the characters that would steer a terminal, break a line or reorder it.
+/// Whether it would steer a terminal, break a line or reorder it.
+pub(crate) fn steers_terminal(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Spells out the characters that would [steer a terminal](steers_terminal).
 pub(crate) fn printable(text: &str) -> String {
     let mut safe = String::with_capacity(text.len());
     for c in text.chars() {
-        if c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}') {
+        if steers_terminal(c) {
             safe.extend(c.escape_default());
         } else {
             safe.push(c);
