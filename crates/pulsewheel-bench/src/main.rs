@@ -4,6 +4,7 @@
 //! report but is no error, since timings vary with the machine. Contenders that did different
 //! work are one, and end the run.
 
+mod durable;
 mod games;
 mod growth;
 mod harness;
@@ -11,8 +12,8 @@ mod maintenance;
 mod pacing;
 mod pulse;
 mod queues;
-mod slicing;
 mod saving;
+mod slicing;
 mod speed;
 
 use std::io::{self, Write};
@@ -49,6 +50,10 @@ enum Suite {
     Maintenance,
     /// The pulse loop: its own cost, sliced sweeps, and keeping time
     Pulse,
+    /// Durable deadlines: throughput, and starting beside many rows
+    Durable,
+    #[command(hide = true)]
+    StartWorker,
 }
 
 impl Suite {
@@ -60,6 +65,7 @@ impl Suite {
             Self::Saving,
             Self::Maintenance,
             Self::Pulse,
+            Self::Durable,
         ]
     }
 
@@ -71,12 +77,17 @@ impl Suite {
             Self::Saving => saving::run(scale),
             Self::Maintenance => maintenance::run(scale),
             Self::Pulse => pulse::run(scale),
+            Self::Durable => durable::run(scale),
+            Self::StartWorker => unreachable!("it is a part of the durable suite"),
         }
     }
 }
 
 fn main() -> io::Result<()> {
     let cli = Cli::parse();
+    if let Some(Suite::StartWorker) = cli.suite {
+        return writeln!(io::stdout(), "{}", durable::start_once());
+    }
     if cfg!(debug_assertions) {
         eprintln!("warning: this is a debug build; use --release for timings that mean something");
     }

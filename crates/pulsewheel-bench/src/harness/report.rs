@@ -85,6 +85,13 @@ impl Report {
         self.0.push(figure);
     }
 
+    /// # Panics
+    /// If there is no such figure.
+    pub(crate) fn value(&self, name: &str) -> f64 {
+        let figure = self.0.iter().find(|figure| figure.name == name);
+        figure.expect("the figure has been added").value
+    }
+
     /// Each figure's value under its name, and under `required` and `aims` the bounds by name.
     pub(crate) fn to_json(&self) -> Value {
         let bounds = |pick: fn(&Figure) -> Option<Bound>| -> Value {
