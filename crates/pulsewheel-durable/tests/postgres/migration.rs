@@ -1,0 +1,55 @@
+//! Servers that start together on an empty database.
+
+use std::thread;
+
+use pulsewheel_durable::postgres::{Client, NoTls};
+
+use crate::*;
+
+const OPENERS: i64 = 8;
+
+/// Counts migrations, even those rolled back, and holds them up while the test has its lock.
+const WATCH: &str = "
+    CREATE SEQUENCE migrations;
+    CREATE FUNCTION watch() RETURNS event_trigger LANGUAGE plpgsql AS $$
+    BEGIN
+        PERFORM nextval('migrations'), pg_advisory_xact_lock_shared(1);
+    END $$;
+    CREATE EVENT TRIGGER watch ON ddl_command_start WHEN TAG IN ('CREATE INDEX') EXECUTE FUNCTION watch();
+    SELECT pg_advisory_lock(1)";
+
+#[test]
+#[ignore = "needs PostgreSQL's server programs"]
+fn stores_that_open_a_fresh_database_at_once_migrate_it_once() {
+    // With this default, one that had waited its turn would not see the tables made meanwhile.
+    let cluster = Cluster::start_with("default_transaction_isolation = serializable", &[]);
+    let mut watcher = Client::connect(&cluster.url(), NoTls).unwrap();
+    watcher.batch_execute(WATCH).unwrap();
+
+    let openers = Vec::from_iter((0..OPENERS).map(|key| {
+        let url = cluster.url();
+        thread::spawn(move || {
+            let deadline = due_now(key.to_string());
+            Queue::default().put(&mut Store::open(&url)?, &deadline, IfExists::Keep)
+        })
+    }));
+    eventually("all are opening it", || {
+        let waiting = watcher.query_one("SELECT count(*) FROM pg_locks WHERE NOT granted", &[]);
+        waiting.unwrap().get::<_, i64>(0) == OPENERS
+    });
+    drop(watcher);
+    for opener in openers {
+        assert!(opener.join().unwrap().unwrap());
+    }
+
+    let mut store = cluster.open();
+    let counts = [
+        "SELECT last_value FROM migrations WHERE is_called",
+        "SELECT count(*) FROM pulsewheel_schema",
+        "SELECT count(*) FROM pulsewheel_deadlines",
+    ];
+    assert_eq!(
+        counts.map(|count| number(&mut store, count)),
+        [1, 1, OPENERS]
+    );
+}
