@@ -90,10 +90,7 @@ impl Thread {
                 Err(RecvTimeoutError::Disconnected) => break,
             }
             if Instant::now() >= next_round {
-                inbox
-                    .try_iter()
-                    .take(inbox.len().min(LOOK_AHEAD))
-                    .for_each(|request| self.handle(request));
+                self.handle_waiting(inbox);
                 let round = self.round();
                 self.set_outage(round.as_ref().err());
                 next_round = Instant::now() + round.unwrap_or(RECONNECT);
@@ -101,6 +98,18 @@ impl Thread {
         }
         if let Err(error) = self.finish() {
             tracing::warn!(%error, "the deadline worker stopped with claims unsettled; they will be delivered again");
+        }
+    }
+
+    /// Takes what is waiting as one batch, but not for so long that slow requests would let leases
+    /// run out, or keep an outage from being noticed.
+    fn handle_waiting(&mut self, inbox: &Receiver<Request>) {
+        let until = Instant::now() + POLL.min(self.queue.lease / 6);
+        for request in inbox.try_iter().take(inbox.len().min(LOOK_AHEAD)) {
+            self.handle(request);
+            if Instant::now() >= until {
+                break;
+            }
         }
     }
 

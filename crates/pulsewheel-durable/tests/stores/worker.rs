@@ -11,6 +11,7 @@ use crate::*;
 on_each_store!(
     a_due_deadline_becomes_an_event_and_is_gone_once_acknowledged,
     a_held_delivery_keeps_its_lease_and_a_dropped_one_comes_again,
+    a_backlog_of_slow_requests_does_not_hold_up_renewals,
     the_look_ahead_is_bounded_and_given_back_at_the_end,
     competing_workers_deliver_each_deadline_once,
     a_failed_or_panicking_request_is_answered_and_counted,
@@ -103,6 +104,27 @@ fn a_held_delivery_keeps_its_lease_and_a_dropped_one_comes_again(mut rig: Rig) {
     assert_eq!(rig.get("0").unwrap().attempts, 1);
     drop(held);
     assert_eq!(game.gather(1)[0].attempt(), 2);
+}
+
+fn a_backlog_of_slow_requests_does_not_hold_up_renewals(mut rig: Rig) {
+    put_due(&mut rig, 1);
+    let lease = Duration::from_millis(300);
+    let mut game = Game::start(&rig, Queue::default().lease(lease).unwrap());
+    let _held = game.gather(1);
+    // They take five leases at the least, and a slower machine only makes for more renewals.
+    let backlog = Vec::from_iter((0..60).map(|_| {
+        game.worker.run(move |queue, store| {
+            std::thread::sleep(lease / 12);
+            queue.get(store, "0")
+        })
+    }));
+    let mut leases = Vec::from_iter(
+        backlog
+            .into_iter()
+            .map(|entry| entry.wait().unwrap().unwrap().state),
+    );
+    leases.dedup();
+    assert!(leases.len() >= 5, "{leases:?}");
 }
 
 fn the_look_ahead_is_bounded_and_given_back_at_the_end(mut rig: Rig) {
