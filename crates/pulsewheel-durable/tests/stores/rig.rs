@@ -28,13 +28,15 @@ macro_rules! on_each_store {
 }
 pub(crate) use on_each_store;
 
+type CleanUp = Box<dyn FnOnce(&mut Store)>;
+
 pub(crate) struct Rig {
     pub(crate) store: Store,
     pub(crate) queue: Queue,
     pub(crate) address: String,
     now: Arc<Mutex<Timestamp>>,
     /// Removes the database.
-    clean_up: Option<Box<dyn FnOnce(&mut Store)>>,
+    clean_up: Option<CleanUp>,
 }
 
 impl Rig {
