@@ -228,3 +228,16 @@ fn a_gate_can_be_assigned_extended_raised_and_cleared() {
     gate.clear();
     assert!(gate.is_open(now));
 }
+
+#[test]
+fn a_daily_event_that_rearms_before_the_hour_is_reported_waits_a_whole_day() {
+    let calendar = Calendar::new(CalendarConfig::default(), Rate::default(), Tick(0)).unwrap();
+    assert_eq!(
+        calendar.ticks_until_hour(Tick(9 * 240 - 1), 9),
+        Ok(Ticks(1))
+    );
+    assert_eq!(
+        calendar.ticks_until_hour(Tick(9 * 240), 9),
+        Ok(Ticks(24 * 240))
+    );
+}

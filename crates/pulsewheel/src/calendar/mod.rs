@@ -65,7 +65,7 @@ impl Calendar {
     }
 
     /// Moves on by one hour if that is due by `now`, and says what the hour brings. Call it until
-    /// it returns `None`, on every pulse or from an hourly sweep.
+    /// it returns `None`, early in every pulse.
     pub fn next_hour(&mut self, now: Tick) -> Option<NewHour> {
         if now < self.next_hour_at || self.next_hour_at == Tick(u64::MAX) {
             return None;
@@ -96,13 +96,17 @@ impl Calendar {
         }))
     }
 
-    /// Ticks from `now` until this hour of the day next begins.
+    /// Ticks from `now` until this hour of the day next begins, which is never zero. It is right
+    /// even if [`next_hour`](Self::next_hour) has not caught up with `now`.
     pub fn ticks_until_hour(&self, now: Tick, hour: u32) -> Result<Ticks, NoSuchTime> {
+        let unreported = now.0.checked_sub(self.next_hour_at.0);
+        let unreported = unreported.map_or(0, |ticks| ticks / self.hour_length.0 + 1);
+        let hours = self.hours.saturating_add(unreported);
         let today = self.config.hours_at(GameTime {
             hour,
-            ..self.time()
+            ..self.config.time_at(hours)
         })?;
-        let day = if today > self.hours {
+        let day = if today > hours {
             0
         } else {
             self.config.hours_per_day.into()

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Totals;
 use super::totals::mean;
-use crate::scheduler::observer::{KindName, Usage};
+use crate::scheduler::observer::{KindName, Reach, Usage};
 use crate::{Event, Scheduler};
 
 /// The latest closed passes. See [`Scheduler::analytics`].
@@ -116,9 +116,18 @@ impl<E: Event> Scheduler<E> {
     /// Adds up the window, or gives `None` unless analytics have been
     /// [started](Self::start_analytics). It takes a step for each kind in each pass.
     pub fn analytics(&self) -> Option<Analytics> {
+        self.add_up(Reach::Whole)
+    }
+
+    /// [`analytics`](Self::analytics) for the latest tick alone, to see what made one pass slow.
+    pub fn last_pass_analytics(&self) -> Option<Analytics> {
+        self.add_up(Reach::LastPass)
+    }
+
+    fn add_up(&self, reach: Reach) -> Option<Analytics> {
         let window = self.observer.window.as_ref()?;
         let (mut all, mut kinds, mut other) = (Usage::default(), Vec::new(), None);
-        for (kind, usage) in window.kinds() {
+        for (kind, usage) in window.kinds(reach) {
             all.add(&usage);
             let calls = Calls::of(usage);
             match kind.map(str::to_owned) {
@@ -129,7 +138,7 @@ impl<E: Event> Scheduler<E> {
         kinds.sort_unstable_by(|a, b| {
             (b.calls.total_cost, &a.kind).cmp(&(a.calls.total_cost, &b.kind))
         });
-        let (sums, pending_peak) = window.passes();
+        let (sums, pending_peak) = window.passes(reach);
         Some(Analytics {
             totals: Totals::of(sums),
             pending_peak,

@@ -1,8 +1,7 @@
 //! Work that must not happen inside a pulse: reloads, and then snapshots.
 
-use std::fmt;
-
-use crossbeam_channel::{Receiver, Sender, TrySendError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::{fmt, mem};
 
 use super::{Context, Error};
 use crate::Host;
@@ -27,19 +26,18 @@ impl Purpose {
     }
 }
 
+type Requests<H> = Vec<(Purpose, Once<H>)>;
+
 pub(super) struct Between<H: Host> {
-    requests: Vec<(Purpose, Once<H>)>,
-    inbox: Receiver<(Purpose, Once<H>)>,
+    requests: Requests<H>,
     pub(super) remote: Remote<H>,
 }
 
 impl<H: Host> Between<H> {
     pub(super) fn new() -> Self {
-        let (sender, inbox) = crossbeam_channel::bounded(MOST_REMOTE_REQUESTS);
         Between {
             requests: Vec::new(),
-            inbox,
-            remote: Remote(sender),
+            remote: Remote(Arc::new(Mutex::new(Some(Vec::new())))),
         }
     }
 
@@ -48,16 +46,29 @@ impl<H: Host> Between<H> {
     }
 
     /// What has been asked for so far, in the order to do it. What that asks for in turn waits.
-    pub(super) fn take(&mut self) -> Vec<(Purpose, Once<H>)> {
-        self.requests
-            .extend(self.inbox.try_iter().take(self.inbox.len()));
+    pub(super) fn take(&mut self) -> Requests<H> {
+        if let Some(inbox) = self.remote.inbox().as_mut() {
+            self.requests.append(inbox);
+        }
         self.requests.sort_by_key(|&(purpose, _)| purpose);
-        std::mem::take(&mut self.requests)
+        mem::take(&mut self.requests)
+    }
+
+    /// Turns other threads away from now on, and keeps what they have asked for.
+    pub(super) fn close(&mut self) {
+        self.requests
+            .extend(self.remote.inbox().take().unwrap_or_default());
+    }
+}
+
+impl<H: Host> Drop for Between<H> {
+    fn drop(&mut self) {
+        self.close();
     }
 }
 
 /// Asks for reloads and snapshots from another thread. At most 256 can be waiting.
-pub struct Remote<H: Host>(Sender<(Purpose, Once<H>)>);
+pub struct Remote<H: Host>(Arc<Mutex<Option<Requests<H>>>>);
 
 impl<H: Host> Remote<H> {
     /// As [`Context::request_reload`].
@@ -77,12 +88,18 @@ impl<H: Host> Remote<H> {
     }
 
     fn send(&self, purpose: Purpose, call: Once<H>) -> Result<(), Error> {
-        self.0
-            .try_send((purpose, call))
-            .map_err(|error| match error {
-                TrySendError::Full(_) => Error::Busy,
-                TrySendError::Disconnected(_) => Error::Gone,
-            })
+        match self.inbox().as_mut() {
+            None => Err(Error::Gone),
+            Some(inbox) if inbox.len() == MOST_REMOTE_REQUESTS => Err(Error::Busy),
+            Some(inbox) => {
+                inbox.push((purpose, call));
+                Ok(())
+            }
+        }
+    }
+
+    fn inbox(&self) -> MutexGuard<'_, Option<Requests<H>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -91,6 +91,11 @@ impl PulseConfig {
         PulseConfig { profiler, ..self }
     }
 
+    /// The rate that was set, for a calendar or anything else that is made before the loop.
+    pub fn pulse_rate(&self) -> Rate {
+        self.rate
+    }
+
     /// The settings that the loop gives its scheduler. Restore a snapshot with these.
     pub fn scheduler_config(&self) -> Config {
         self.scheduler.apply_to(Config::for_rate(self.rate))

@@ -8,12 +8,12 @@ use super::between::{Between, Once, Purpose};
 use super::pacing::{Control, Pacer};
 use super::profiler::{Category, Label, Profiler};
 use super::registry::{Call, Entry, Registry, Role};
-use super::sweeps::{Plan, QuietQueue, Sweep, Sweeps};
+use super::sweeps::{Plan, PlannedSweep, QuietQueue, Sweep, Sweeps};
 use super::{Cadence, Error, Idle, Priority, PulseConfig, Remote, Task, TaskId};
-use crate::jobs::{JobEvent, JobRun, Jobs};
+use crate::jobs::{JobError, JobEvent, JobRun, Jobs};
 use crate::mailbox::Mailbox;
 use crate::maintenance::{Maintenance, Policy};
-use crate::{Clock, ConfigError, Corruption, Host, Rate, Tick, Ticks};
+use crate::{Clock, ConfigError, Corruption, Host, Rate, Scheduler, Tick, Ticks};
 
 /// Everything in a [`PulseLoop`](super::PulseLoop) but the world. Tasks, sweeps and the event
 /// handler are lent it, and [`PulseLoop::parts`](super::PulseLoop::parts) lends it for setting up.
@@ -21,7 +21,7 @@ use crate::{Clock, ConfigError, Corruption, Host, Rate, Tick, Ticks};
 /// | To | Call |
 /// |---|---|
 /// | add work | [`add_task`](Self::add_task), [`add_sweep`](Self::add_sweep), [`add_idle`](Self::add_idle), [`when_quiet`](Self::when_quiet), [`jobs_mut`](Self::jobs_mut) |
-/// | remove it | [`remove`](Self::remove), [`in_group`](Self::in_group) and [`remove_group`](Self::remove_group) |
+/// | remove it | [`remove`](Self::remove), [`in_group`](Self::in_group), [`remove_group`](Self::remove_group), [`replace_group`](Self::replace_group) |
 /// | act between pulses | [`request_reload`](Self::request_reload), [`request_snapshot`](Self::request_snapshot) |
 /// | reach other threads | [`mailbox`](Self::mailbox), [`control`](Self::control), [`remote`](Self::remote) |
 /// | see where time goes | [`profiler`](Self::profiler), [`pacer`](Self::pacer), [`measure`](Self::measure) |
@@ -49,7 +49,12 @@ pub(super) struct JobWiring<H: Host> {
     pub(super) as_job: fn(&H::Event) -> Option<&JobRun>,
     pub(super) run: fn(&mut Jobs<H>, &mut H, &JobRun),
     pub(super) watch: fn(&mut Jobs<H>, &mut H) -> Result<(), Corruption>,
+    set_enabled: SetEnabled<H>,
+    check: CheckJobs<H>,
 }
+
+type SetEnabled<H> = fn(&mut Jobs<H>, &mut H, &str, bool) -> Result<(), JobError>;
+type CheckJobs<H> = fn(&Jobs<H>, &Scheduler<<H as Host>::Event>) -> Result<(), Corruption>;
 
 /// What is running now.
 #[derive(Default)]
@@ -178,25 +183,8 @@ impl<H: Host + 'static> Context<H> {
         entry.is_some()
     }
 
-    /// Whatever `add` adds belongs to `group`, a plugin for example. So does whatever those tasks
-    /// add when they run.
-    pub fn in_group<T>(&mut self, group: &str, add: impl FnOnce(&mut Self) -> T) -> T {
-        let outer = self.running.group.replace(group.into());
-        let result = add(self);
-        self.running.group = outer;
-        result
-    }
-
-    /// Removes a group's tasks, sweeps, idle work and quiet work, and returns how many there were.
-    pub fn remove_group(&mut self, group: &str) -> usize {
-        let (members, queued) = (self.registry.members(group), self.quiet.len());
-        self.quiet
-            .retain(|(_, owner, _)| owner.as_deref() != Some(group));
-        members.into_iter().filter(|&id| self.remove(id)).count() + queued - self.quiet.len()
-    }
-
     /// The task, sweep or idle work that is running.
-    pub fn id(&self) -> Option<TaskId> {
+    pub fn task_id(&self) -> Option<TaskId> {
         self.running.id
     }
 
@@ -206,7 +194,7 @@ impl<H: Host + 'static> Context<H> {
     }
 
     /// Sets the next run of the running task, one pulse away at the least. Anything but a task
-    /// ignores it, and so does an initial one.
+    /// ignores it, and so does an initial one. Call it first, so that a panic cannot end the chain.
     pub fn again_after(&mut self, delay: Cadence) {
         self.running.again = Some(delay.ticks(self.rate));
     }
@@ -268,6 +256,8 @@ impl<H: Host + 'static> Context<H> {
             as_job: H::Event::as_job,
             run: Jobs::run,
             watch: Jobs::watch,
+            set_enabled: Jobs::set_enabled,
+            check: Jobs::check_invariants,
         });
         &mut self.jobs
     }
@@ -275,6 +265,29 @@ impl<H: Host + 'static> Context<H> {
     /// The periodic jobs, to read their health.
     pub fn jobs(&self) -> &Jobs<H> {
         &self.jobs
+    }
+
+    /// [`Jobs::set_enabled`], for tools that work with any event type.
+    pub fn set_job_enabled(
+        &mut self,
+        world: &mut H,
+        key: &str,
+        enabled: bool,
+    ) -> Result<(), JobError> {
+        let wiring = self
+            .job_wiring
+            .as_ref()
+            .ok_or_else(|| JobError::Unknown(key.into()))?;
+        (wiring.set_enabled)(&mut self.jobs, world, key, enabled)
+    }
+
+    /// Checks the world's scheduler, and the jobs on it. It visits every timer.
+    pub fn check_invariants(&self, world: &mut H) -> Result<(), Corruption> {
+        let scheduler = world.scheduler();
+        scheduler.check_invariants()?;
+        self.job_wiring
+            .as_ref()
+            .map_or(Ok(()), |wiring| (wiring.check)(&self.jobs, scheduler))
     }
 
     /// The maintenance that each pulse drains before its output. To change its policy, assign another.
@@ -290,6 +303,11 @@ impl<H: Host + 'static> Context<H> {
     /// The mailbox that is applied at the start of each pulse, for its senders and its totals.
     pub fn mailbox(&self) -> &Mailbox<H::Event> {
         &self.mailbox
+    }
+
+    /// The mailbox, to assign a new one when the scheduler is swapped.
+    pub fn mailbox_mut(&mut self) -> &mut Mailbox<H::Event> {
+        &mut self.mailbox
     }
 
     /// A handle that freezes, steps, speeds up or stops the loop, from here or from another thread.
@@ -313,9 +331,19 @@ impl<H: Host + 'static> Context<H> {
         self.sweeps.plan()
     }
 
+    /// The sweeps that have been planned so far.
+    pub fn sweeps(&self) -> impl Iterator<Item = PlannedSweep> {
+        self.sweeps.list()
+    }
+
     /// The times and panics of each task and sweep, and the timelines of recent and slow pulses.
     pub fn profiler(&self) -> &Profiler {
         &self.profiler
+    }
+
+    /// Has the profiler forget its worst pulses, such as those of a slow boot.
+    pub fn clear_worst_pulses(&mut self) {
+        self.profiler.clear_worst();
     }
 }
 

@@ -6,8 +6,13 @@ use std::time::Duration;
 
 use super::pacing::{Beat, Pace};
 use super::phases::Labels;
+use super::profiler::Limiter;
 use super::{Context, PulseConfig, TaskId};
+use crate::time::nanos;
 use crate::{Clock, ConfigError, Fired, Host, Scheduler, SystemClock, Tick};
+
+/// A reload may ask for a snapshot as the loop stops, but requests must not keep it from stopping.
+const LAST_ROUNDS: usize = 8;
 
 pub(super) type Handler<H> =
     Box<dyn FnMut(&mut H, Fired<<H as Host>::Event>, &mut Context<H>) + Send>;
@@ -31,6 +36,8 @@ pub struct PulseLoop<H: Host> {
     /// The idle work of this pulse, which may add or remove more.
     pub(super) idle_order: Vec<TaskId>,
     pub(super) maintenance_time: Duration,
+    pub(super) stall_warnings: Limiter,
+    drop_warnings: Limiter,
 }
 
 impl<H: Host + 'static> PulseLoop<H> {
@@ -80,6 +87,8 @@ impl<H: Host + 'static> PulseLoop<H> {
             last_tick: None,
             idle_order: Vec::new(),
             maintenance_time: config.maintenance_budget(),
+            stall_warnings: Limiter::default(),
+            drop_warnings: Limiter::default(),
         })
     }
 
@@ -114,27 +123,24 @@ impl<H: Host + 'static> PulseLoop<H> {
     /// Runs a pulse if one is due, and returns how long to wait before the next call, or `None` once
     /// stopped. It is for hosts that do their own waiting, such as async ones.
     ///
-    /// While the loop is frozen, each call runs reloads, snapshots and idle work, so that sockets
-    /// are still served. Reloads and snapshots that are waiting when it stops are run too.
+    /// A call that runs no pulse still runs reloads, snapshots and idle work, so sockets are served
+    /// while the loop is frozen, slowed or skipping pulses.
+    ///
+    /// On stopping, it closes the mailbox and applies what is in it, and then runs the reloads and
+    /// snapshots that are waiting.
     pub fn poll(&mut self) -> Option<Duration> {
         let now = self.context.clock.now();
         let next = match self.context.pacer.poll(now) {
             Pace::Run(beat) => {
-                self.report_dropped(&beat);
-                self.run_pulse(now, beat.deadline, beat.period, beat.late);
-                beat.deadline
+                self.report_dropped(&beat, now);
+                let next = self.next_poll(now, beat.deadline);
+                self.run_pulse(now, &beat, next);
+                next
             }
-            Pace::WaitUntil(time) => time,
-            Pace::Frozen => {
-                let deadline = now + self.context.rate().period();
-                self.context.deadline = deadline;
-                self.run_between();
-                self.context.profiler.allow_idle(deadline - now);
-                self.run_idle(deadline);
-                deadline
-            }
+            Pace::WaitUntil(time) => self.wait(now, time),
+            Pace::Frozen => self.wait(now, Duration::MAX),
             Pace::Stopped => {
-                self.run_between();
+                self.finish();
                 return None;
             }
         };
@@ -144,13 +150,50 @@ impl<H: Host + 'static> PulseLoop<H> {
     /// Runs one whole pulse now, whatever the pacer would say. Idle work gets only its minimum. It is
     /// for tests, and for hosts that have a beat of their own.
     pub fn pulse(&mut self) {
-        let now = self.context.clock.now();
-        self.run_pulse(now, now, self.context.rate().period(), Duration::ZERO);
+        let (now, period) = (self.context.clock.now(), self.context.rate().period());
+        let beat = Beat {
+            deadline: now + period,
+            period,
+            late: Duration::ZERO,
+            dropped: 0,
+        };
+        self.run_pulse(now, &beat, now);
     }
 
-    fn report_dropped(&self, beat: &Beat) {
-        if beat.dropped > 0 {
-            tracing::warn!(target: "pulsewheel::pulse", tick = self.context.tick.0, dropped = beat.dropped, "pulses dropped");
+    /// Cuts a long wait into ordinary periods, so that requests and controls are soon seen.
+    fn next_poll(&self, now: Duration, next_pulse: Duration) -> Duration {
+        let period = self.context.rate().period();
+        match next_pulse < now + period * 2 {
+            true => next_pulse,
+            false => now + period,
+        }
+    }
+
+    fn wait(&mut self, now: Duration, next_pulse: Duration) -> Duration {
+        let until = self.next_poll(now, next_pulse);
+        self.context.deadline = until;
+        self.run_between();
+        self.context.profiler.allow_idle(until - now);
+        self.run_idle(until);
+        until
+    }
+
+    fn finish(&mut self) {
+        let mailbox = &mut self.context.mailbox;
+        mailbox.close();
+        while !mailbox.is_empty() {
+            mailbox.apply(self.world.scheduler());
+        }
+        self.context.between.close();
+        (0..LAST_ROUNDS).for_each(|_| self.run_between());
+    }
+
+    fn report_dropped(&mut self, beat: &Beat, now: Duration) {
+        if beat.dropped > 0
+            && let Some(suppressed) = self.drop_warnings.admit(nanos(now))
+        {
+            let (tick, dropped) = (self.context.tick.0, beat.dropped);
+            tracing::warn!(target: "pulsewheel::pulse", tick, dropped, suppressed, "pulses dropped");
         }
     }
 }

@@ -18,7 +18,7 @@ pub enum Error {
     /// Too many requests from other threads are waiting.
     #[error("the pulse loop has too many requests waiting")]
     Busy,
-    /// The loop has been dropped.
+    /// The loop has stopped, or been dropped.
     #[error("the pulse loop is gone")]
     Gone,
 }

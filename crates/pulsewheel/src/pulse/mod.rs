@@ -33,6 +33,7 @@ mod context;
 mod driver;
 mod error;
 mod gate;
+mod groups;
 mod idle;
 pub mod pacing;
 mod phases;

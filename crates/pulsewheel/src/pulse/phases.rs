@@ -7,11 +7,13 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use super::context::Running;
+use super::pacing::Beat;
 use super::profiler::{Category, Label, Profiler};
 use super::registry::Role;
 use super::{Context, Priority, PulseLoop, TaskId};
 use crate::maintenance::{Budget, Ended};
 use crate::panics::panic_message;
+use crate::time::nanos;
 use crate::{Host, Ticks};
 
 /// The names of the loop's own parts.
@@ -39,9 +41,11 @@ fn guarded<H: Host, T>(
     label: Label,
     work: impl FnOnce(&mut Context<H>) -> T,
 ) -> Option<T> {
-    let depth = context.profiler.depth();
+    let (depth, group) = (context.profiler.depth(), context.running.group.clone());
     context.profiler.enter(label, context.clock.now());
     let result = catch_unwind(AssertUnwindSafe(|| work(context)));
+    // A panic skips the ends of `in_group` and `measure`.
+    context.running.group = group;
     while context.profiler.depth() > depth {
         context.profiler.exit(context.clock.now());
     }
@@ -74,20 +78,14 @@ fn call<H: Host>(
 }
 
 impl<H: Host + 'static> PulseLoop<H> {
-    pub(super) fn run_pulse(
-        &mut self,
-        now: Duration,
-        deadline: Duration,
-        period: Duration,
-        late: Duration,
-    ) {
+    pub(super) fn run_pulse(&mut self, now: Duration, beat: &Beat, idle_until: Duration) {
         let scheduler = self.world.scheduler();
         // From here on the tick is the loop's, and a task that tries to run one is told so.
         scheduler.in_handler = true;
-        (self.context.tick, self.context.deadline) = (scheduler.now(), deadline);
+        (self.context.tick, self.context.deadline) = (scheduler.now(), beat.deadline);
         self.context
             .profiler
-            .begin_pulse(self.context.tick, now, period, late);
+            .begin_pulse(self.context.tick, now, beat.period, beat.late);
         self.context.registry.begin_pulse();
         // A restored scheduler may bring back the very tick that has just run.
         if self.last_tick.replace(self.context.tick) == Some(self.context.tick) {
@@ -109,7 +107,7 @@ impl<H: Host + 'static> PulseLoop<H> {
         let worked_until = self.context.clock.now();
         self.context.profiler.end_work(worked_until);
         self.context.pacer.finished(worked_until);
-        self.run_idle(deadline);
+        self.run_idle(idle_until);
         self.context.profiler.end_pulse(self.context.clock.now());
     }
 
@@ -172,8 +170,9 @@ impl<H: Host + 'static> PulseLoop<H> {
         guarded(&mut self.context, self.labels.maintenance, |context| {
             if let Ended::Stalled(task) =
                 context.maintenance.run_some(&mut self.world, budget).ended
+                && let Some(suppressed) = self.stall_warnings.admit(nanos(context.clock.now()))
             {
-                tracing::warn!(target: "pulsewheel::pulse", ?task, "maintenance stalled on a follow-up that took no budget");
+                tracing::warn!(target: "pulsewheel::pulse", ?task, suppressed, "maintenance stalled on a follow-up that took no budget");
             }
         });
     }

@@ -118,6 +118,21 @@ impl<H: Host> Registry<H> {
         Some(self.entries.remove(id.0.index).2)
     }
 
+    /// Makes a task wait for `pulse`, but never for longer than its cadence.
+    pub(super) fn move_turn(&mut self, id: TaskId, pulse: u64) {
+        let (now, soonest) = (self.pulse, self.pulse + u64::from(self.open_from.is_some()));
+        let Some(Role::Task { every, turn, .. }) = self.get_mut(id).map(|entry| &mut entry.role)
+        else {
+            return;
+        };
+        let latest = every.map_or(u64::MAX, |every| now.saturating_add(every.0 - 1));
+        let (old, new) = (*turn, (pulse.min(latest).max(soonest), turn.1));
+        *turn = new;
+        self.ready.retain(|&Reverse((.., handle))| handle != id.0);
+        self.waiting.remove(&old);
+        self.waiting.insert(new, id);
+    }
+
     pub(super) fn members(&self, group: &str) -> Vec<TaskId> {
         let members = self
             .entries

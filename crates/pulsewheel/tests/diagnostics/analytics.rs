@@ -203,3 +203,19 @@ fn a_warm_window_never_allocates_even_as_kinds_come_and_go() {
     );
     assert_eq!(s.analytics().unwrap().kinds.len(), 60);
 }
+
+#[test]
+fn the_last_pass_can_be_read_alone() {
+    let mut game = Game::new(Config::default()).analysed(window(9));
+    for (tick, kind, cost) in [(0, "save", 9), (0, "think", 1), (1, "think", 3)] {
+        game.arm(Tick(tick), kind, cost);
+    }
+    game.ticks(2);
+    let last = game.s.last_pass_analytics().unwrap();
+    assert_eq!((last.totals.passes, last.kinds.len()), (1, 1));
+    assert_eq!(last.kind("think").unwrap().total_cost, ms(3));
+
+    game.s.skip_idle(Tick(6));
+    let last = game.s.last_pass_analytics().unwrap();
+    assert_eq!((last.totals.passes, last.all.count), (1, 0));
+}

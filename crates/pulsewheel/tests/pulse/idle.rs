@@ -69,3 +69,33 @@ fn a_remote_is_told_when_the_loop_is_busy_or_gone() {
     drop(server);
     assert_eq!(remote.request_snapshot(|_, _| {}), Err(Error::Gone));
 }
+
+#[test]
+fn the_time_of_skipped_pulses_goes_to_idle_work_and_not_to_sleep() {
+    let config = PulseConfig::default().overrun(pulsewheel::pulse::pacing::Overrun::Skip);
+    let mut server = server_with(config);
+    let context = server.parts().1;
+    context
+        .add_task(Task::each_pulse("slow"), |world, _| world.spend(260))
+        .unwrap();
+    context.add_idle(Idle::sockets(), |world, context| {
+        world.clock.advance(context.time_left())
+    });
+    for _ in 0..10 {
+        assert_eq!(server.poll(), Some(Duration::ZERO));
+    }
+    assert_eq!(server.context().tick(), Tick(5));
+}
+
+#[test]
+fn a_slowed_loop_still_does_idle_work_at_its_usual_pace() {
+    let mut server = server();
+    let context = server.parts().1;
+    context.control().set_speed("0.01".parse().unwrap());
+    context.add_idle(Idle::sockets(), noting("sockets"));
+    for _ in 0..3 {
+        assert_eq!(server.poll(), Some(ms(250)));
+        server.world().clock.advance(ms(250));
+    }
+    assert_eq!(take_log(&mut server), "sockets@1 sockets@1 sockets@1");
+}

@@ -4,6 +4,8 @@ mod config;
 mod idle;
 mod model;
 mod pacing;
+mod reloading;
+mod stopping;
 mod tasks;
 mod wiring;
 

@@ -97,7 +97,7 @@ fn a_removed_task_does_not_run_later_in_the_same_pulse() {
         .unwrap();
     let remove = move |world: &mut World, context: &mut Context<World>| {
         world.note("remove");
-        assert!(context.remove(victim) && context.remove(context.id().unwrap()));
+        assert!(context.remove(victim) && context.remove(context.task_id().unwrap()));
     };
     context
         .add_task(Task::each_pulse("remove"), remove)

@@ -9,7 +9,7 @@ use crate::{play, set, sweep};
 fn patient(name: &str, every: u64, max_wait: u64) -> Sweep {
     sweep(name, every)
         .offset(0)
-        .when_quiet(Cadence::pulses(max_wait))
+        .wait_for_quiet(Cadence::pulses(max_wait))
 }
 
 #[test]
@@ -53,4 +53,14 @@ fn queued_items_do_not_starve_even_when_time_goes_back() {
     queue.retain(|&item| item != 'b');
     let released = [0, 1, 2, 3].map(|tick| queue.release(Tick(tick), false));
     assert_eq!(released, [None, None, Some('a'), Some('c')]);
+}
+
+#[test]
+fn a_long_line_that_is_moving_keeps_to_quiet_pulses() {
+    let mut resets = QuietQueue::new(Ticks(40));
+    (0..100).for_each(|area| resets.push(Tick(0), area));
+    for tick in 0..200 {
+        let is_quiet = tick % 2 == 0;
+        assert_eq!(resets.release(Tick(tick), is_quiet).is_some(), is_quiet);
+    }
 }

@@ -59,7 +59,7 @@ fn jumps_keep_offsets_and_make_up_for_nothing() {
 fn pulses_allocate_nothing_once_planned() {
     let mut sweeps = set([
         sweep("a", 4).then("b"),
-        sweep("c", 10).when_quiet(Cadence::pulses(3)),
+        sweep("c", 10).wait_for_quiet(Cadence::pulses(3)),
     ]);
     play(&mut sweeps, [0]);
     let mut ran = 0;

@@ -10,7 +10,7 @@ const CALM: u64 = 10_000_000_000;
 const UNTHROTTLED: u8 = 4;
 
 #[derive(Debug, Default)]
-pub(super) struct Limiter {
+pub(crate) struct Limiter {
     throttle: Throttle,
     latest: u64,
     unthrottled: u8,
@@ -19,7 +19,7 @@ pub(super) struct Limiter {
 
 impl Limiter {
     /// Notes an occurrence. If it gets a line, returns how many since the last line had none.
-    pub(super) fn admit(&mut self, now: u64) -> Option<u64> {
+    pub(crate) fn admit(&mut self, now: u64) -> Option<u64> {
         if self.is_calm(now) {
             (self.throttle, self.unthrottled) = (Throttle::default(), 0);
         }

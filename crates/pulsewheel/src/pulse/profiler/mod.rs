@@ -36,6 +36,7 @@ use std::fmt;
 
 pub use config::ProfilerConfig;
 pub use labels::{Category, Label};
+pub(super) use limiter::Limiter;
 pub use report::{LabelReport, PulseTrace, Report, Span, Summary, Totals};
 pub use watchdog::Hang;
 

@@ -21,7 +21,34 @@ pub(super) struct Entry<T> {
     pub(super) due: u64,
 }
 
+/// Where a sweep had got to, for its successor after a reload.
+pub(crate) struct Progress(Entry<()>);
+
 impl<T> Entry<T> {
+    pub(super) fn progress(&self) -> Progress {
+        Progress(Entry {
+            id: self.id,
+            sweep: self.sweep.clone(),
+            payload: (),
+            every: self.every,
+            max_wait: self.max_wait,
+            offset: self.offset,
+            stage: self.stage,
+            due: self.due,
+        })
+    }
+
+    /// Goes on where `old` left off, if it is the same sweep on the same beat.
+    pub(super) fn take_over(&mut self, Progress(old): &Progress) {
+        let outline = |sweep: &Sweep| (sweep.stages.len(), sweep.offset);
+        if (self.sweep.name(), self.every) == (old.sweep.name(), old.every)
+            && outline(&self.sweep) == outline(&old.sweep)
+            && old.offset.is_some()
+        {
+            (self.offset, self.stage, self.due) = (old.offset, old.stage, old.due);
+        }
+    }
+
     /// How far into its period the sweep is on `tick`.
     fn phase(&self, tick: u64) -> u64 {
         (tick % self.every + self.every - self.offset.unwrap_or(0)) % self.every

@@ -21,16 +21,19 @@ pub struct QuietQueue<T> {
     /// Each with the tick since which it has waited.
     items: VecDeque<(Tick, T)>,
     released_on: Option<Tick>,
+    /// The last release on a quiet pulse. A line that moves needs no forcing, however long it is.
+    moved_on: Tick,
 }
 
 impl<T> QuietQueue<T> {
-    /// An empty queue. An item that has waited `max_wait` no longer needs a quiet pulse, though it
-    /// still needs one to itself.
+    /// An empty queue. An item that has waited `max_wait` without a quiet pulse no longer needs one,
+    /// though it still needs a pulse to itself.
     pub fn new(max_wait: Ticks) -> QuietQueue<T> {
         QuietQueue {
             max_wait,
             items: VecDeque::new(),
             released_on: None,
+            moved_on: Tick(0),
         }
     }
 
@@ -52,7 +55,12 @@ impl<T> QuietQueue<T> {
                 .iter_mut()
                 .for_each(|(since, _)| *since = now.min(*since));
         }
-        if !is_quiet && now - since < self.max_wait {
+        self.moved_on = if is_quiet {
+            now
+        } else {
+            self.moved_on.min(now)
+        };
+        if !is_quiet && now - since.max(self.moved_on) < self.max_wait {
             return None;
         }
         self.released_on = Some(now);

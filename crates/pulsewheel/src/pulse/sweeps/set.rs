@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use num_integer::gcd;
 
-use super::entry::{Entry, NEVER};
-use super::{Plan, PlanError, Sweep, planner};
+use super::entry::{Entry, NEVER, Progress};
+use super::{Plan, PlanError, PlannedSweep, Sweep, planner};
 use crate::time::{Rate, Tick};
 
 /// Names a sweep in the [`Sweeps`] that it was added to. It is never used again.
@@ -122,6 +122,18 @@ impl<T> Sweeps<T> {
         Some(self.entries.remove(index).payload)
     }
 
+    pub(crate) fn progress(&self, id: SweepId) -> Option<Progress> {
+        let entry = self.entries.iter().find(|entry| entry.id == id);
+        entry.map(Entry::progress)
+    }
+
+    pub(crate) fn take_over(&mut self, id: SweepId, removed: &[Progress]) {
+        if let Some(entry) = self.entries.iter_mut().find(|entry| entry.id == id) {
+            removed.iter().for_each(|old| entry.take_over(old));
+            self.earliest = self.earliest.min(entry.due);
+        }
+    }
+
     /// How many sweeps there are.
     pub fn len(&self) -> usize {
         self.entries.len()
@@ -159,6 +171,12 @@ impl<T> Sweeps<T> {
         self.pulse = None;
     }
 
+    /// The sweeps that have their offsets. Unlike [`plan`](Self::plan), it plans nothing and is cheap.
+    pub fn list(&self) -> impl Iterator<Item = PlannedSweep> {
+        let planned = self.entries.iter().filter(|entry| entry.offset.is_some());
+        planned.map(Entry::listing)
+    }
+
     /// Lists the sweeps and measures their peak. Any that were not yet planned are planned now, and
     /// keep those offsets.
     pub fn plan(&mut self) -> Plan {
@@ -167,7 +185,7 @@ impl<T> Sweeps<T> {
         let peak = planner::peak(&shapes);
         let mut periods = self.entries.iter().map(|entry| entry.every);
         Plan {
-            sweeps: self.entries.iter().map(Entry::listing).collect(),
+            sweeps: self.list().collect(),
             cycle: periods.try_fold(1, |cycle: u64, every| {
                 cycle.checked_mul(every / gcd(cycle, every))
             }),

@@ -86,7 +86,7 @@ impl Sweep {
 
     /// Once due, waits for a pulse with no heavy sweep, but for no more than `max_wait`, and never so
     /// long that it would run into its next period. Only the first stage waits.
-    pub fn when_quiet(mut self, max_wait: Cadence) -> Sweep {
+    pub fn wait_for_quiet(mut self, max_wait: Cadence) -> Sweep {
         self.max_wait = Some(max_wait);
         self
     }

@@ -12,7 +12,7 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 pub(crate) use kind::{KindName, LONGEST_KIND};
-pub(crate) use window::{Usage, Window};
+pub(crate) use window::{Reach, Usage, Window};
 
 use super::{Config, Corruption, PassReport, Stop};
 use crate::time::{Tick, Ticks, nanos};

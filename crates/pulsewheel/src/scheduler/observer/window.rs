@@ -35,6 +35,13 @@ impl Usage {
     }
 }
 
+/// How much of a window to add up.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Reach {
+    Whole,
+    LastPass,
+}
+
 #[derive(Debug, Default)]
 struct Place {
     name: KindName,
@@ -202,14 +209,22 @@ impl Window {
         self.spans.push_back(newest);
     }
 
+    fn spans(&self, reach: Reach) -> impl Iterator<Item = &Span> {
+        let most = match reach {
+            Reach::Whole => usize::MAX,
+            Reach::LastPass => 1,
+        };
+        self.spans.iter().rev().take(most)
+    }
+
     /// The passes that it holds, added up, and the most timers that were pending in them.
-    pub(crate) fn passes(&self) -> (Sums, usize) {
-        let start = self
-            .spans
-            .back()
-            .map_or(Tick(0), |span| span.end - self.length);
+    pub(crate) fn passes(&self, reach: Reach) -> (Sums, usize) {
+        let start = self.spans.back().map_or(Tick(0), |span| match reach {
+            Reach::Whole => span.end - self.length,
+            Reach::LastPass => span.end - Ticks(1),
+        });
         let (mut sums, mut pending_peak) = (Sums::default(), 0);
-        for span in &self.spans {
+        for span in self.spans(reach) {
             pending_peak = pending_peak.max(span.pending_peak);
             match &span.work {
                 Work::Pass { report, .. } => sums.add_pass(report),
@@ -220,14 +235,18 @@ impl Window {
     }
 
     /// The use of each kind in those passes. The kinds that found no place come under `None`.
-    pub(crate) fn kinds(&self) -> impl Iterator<Item = (Option<&str>, Usage)> {
+    pub(crate) fn kinds(&self, reach: Reach) -> impl Iterator<Item = (Option<&str>, Usage)> {
+        let rows = self.spans(reach).map(|span| match span.work {
+            Work::Pass { rows, .. } => rows,
+            Work::Skipped { .. } => 0,
+        });
         let mut sums = vec![Usage::default(); self.places.len()];
-        for (place, usage) in &self.rows {
+        for (place, usage) in self.rows.iter().rev().take(rows.sum()) {
             sums[*place].add(usage);
         }
         let places = self.places.iter().zip(sums).enumerate();
         places
-            .filter(|(_, (place, _))| place.rows > 0)
+            .filter(|(_, (_, sum))| sum.calls != [0; 5])
             .map(|(index, (place, sum))| ((index != OVERFLOW).then(|| place.name.as_str()), sum))
     }
 }
