@@ -2,15 +2,19 @@
 //!
 //! The bid and its deadline commit together, and so do the payment and the acknowledgement. Both
 //! happen on the worker's thread, so the game never waits for the database.
+//!
+//! The transactions are `Immediate`, since SQLite refuses one that reads first and then finds that
+//! another connection has written.
 
 use std::time::Duration;
 
 use pulsewheel::Scheduler;
 use pulsewheel::mailbox::Mailbox;
+use pulsewheel_durable::rusqlite::TransactionBehavior::Immediate;
 use pulsewheel_durable::{Deadline, Delivery, Error, IfExists, Queue, Store, Worker};
 
 fn open_auction(queue: &Queue, store: &mut Store) -> Result<(), Error> {
-    let mut transaction = store.sqlite()?.transaction()?;
+    let mut transaction = store.sqlite()?.transaction_with_behavior(Immediate)?;
     transaction.execute("INSERT INTO auctions VALUES ('auction:17', 250)", [])?;
     let end = Deadline::after("auction:17", Duration::from_millis(100));
     queue.put(&mut transaction, &end, IfExists::Keep)?;
@@ -18,7 +22,7 @@ fn open_auction(queue: &Queue, store: &mut Store) -> Result<(), Error> {
 }
 
 fn pay_seller(queue: &Queue, store: &mut Store, delivery: &Delivery) -> Result<(), Error> {
-    let mut transaction = store.sqlite()?.transaction()?;
+    let mut transaction = store.sqlite()?.transaction_with_behavior(Immediate)?;
     // If this claim is stale, `?` leaves, and nothing here is kept.
     queue.acknowledge(&mut transaction, delivery)?;
     let pay = "UPDATE seller SET gold = gold + (SELECT bid FROM auctions WHERE name = ?1)";
@@ -58,7 +62,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
                 "Another takes it over, on attempt {}.",
                 fired.event.attempt()
             );
-            payment = Some(worker.run(move |queue, store| pay_seller(queue, store, &fired.event)));
+            // Should the payment give an error, the delivery fails with it, and comes again.
+            payment = Some(worker.settle(fired.event, pay_seller));
         });
         if let Some(paid) = payment.as_mut().and_then(|payment| payment.poll()) {
             break paid?;

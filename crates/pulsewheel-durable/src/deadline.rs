@@ -96,10 +96,26 @@ impl Deadline {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum IfExists {
-    /// The old one stays as it is. Start-up code wants this.
+    /// The old one stays as it is. A deadline that is being delivered is still there, so a handler
+    /// that re-arms its own key must acknowledge first, or use `Replace`.
     Keep,
     /// The new one takes its place, and any claim on the old one goes stale.
     Replace,
+    /// `Replace` if the repeat or the payload differs, and otherwise `Keep`; due times are not
+    /// compared. Start-up code wants this: a restart keeps a missed run, and a new schedule takes effect.
+    ReplaceIfChanged,
+}
+
+/// What putting a deadline did.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Put {
+    /// Its key was free.
+    Added,
+    /// It took the place of another.
+    Replaced,
+    /// The old one stays, and nothing was written.
+    Kept,
 }
 
 /// A stored deadline.

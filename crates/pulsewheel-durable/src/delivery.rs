@@ -1,6 +1,7 @@
 //! A deadline that is due and has been claimed.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use jiff::Timestamp;
 use pulsewheel::{Durability, Event};
@@ -10,11 +11,12 @@ use crate::time::Micros;
 /// A claim on a due deadline. Acknowledge it when its effects are safe; otherwise it is delivered
 /// again. Clones are the same claim.
 ///
-/// As an [`Event`] it is ephemeral: the store is what remembers it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+/// As an [`Event`] it is ephemeral: the store is what remembers it. An event of yours that wraps
+/// it must be ephemeral too, and that variant marked `#[serde(skip)]` if the rest are saved.
+#[derive(Clone, Debug)]
 pub struct Delivery(pub(crate) Arc<Claim>);
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub(crate) struct Claim {
     pub(crate) key: String,
     pub(crate) payload: Vec<u8>,
@@ -24,6 +26,13 @@ pub(crate) struct Claim {
     pub(crate) token: i64,
     /// When a repeat is due after this run.
     pub(crate) next_due: Option<Micros>,
+    /// When a repeat was due before this claim decided how it catches up, if this claim did.
+    pub(crate) caught_up_from: Option<Micros>,
+    /// It may be what has been crashing its workers, and has few attempts left.
+    pub(crate) is_suspect: bool,
+    pub(crate) is_stale: AtomicBool,
+    /// A call has tried to end it, in a transaction that may or may not have committed.
+    pub(crate) may_be_settled: AtomicBool,
 }
 
 impl Delivery {
@@ -57,7 +66,29 @@ impl Delivery {
     pub fn token(&self) -> u64 {
         self.0.token.unsigned_abs()
     }
+
+    /// Whether its [`Worker`](crate::Worker) knows this claim to be over. If so, drop it: neither act
+    /// on it nor acknowledge it. This does not ask the database.
+    ///
+    /// It is true from the moment that the worker is asked to [`cancel`](crate::Worker::cancel) this
+    /// key or to [`Replace`](crate::IfExists::Replace) it. Should that request fail, the deadline is
+    /// delivered again when the lease ends.
+    ///
+    /// Of a change by another process or inside [`run`](crate::Worker::run), the worker learns only
+    /// when it next renews its leases, every third of a lease, and not during an outage. So false is
+    /// no proof; only acknowledging in a transaction is. It is always false without a worker.
+    pub fn is_stale(&self) -> bool {
+        self.0.is_stale.load(Ordering::Relaxed)
+    }
 }
+
+impl PartialEq for Delivery {
+    fn eq(&self, other: &Delivery) -> bool {
+        (self.key(), self.token()) == (other.key(), other.token())
+    }
+}
+
+impl Eq for Delivery {}
 
 impl Event for Delivery {
     fn kind(&self) -> &str {

@@ -30,7 +30,7 @@ pub enum Error {
     /// The [`Worker`](crate::Worker) has too many requests waiting. Nothing was written.
     #[error("the deadline worker has too many requests waiting")]
     Busy,
-    /// The request ended without an answer, because it panicked.
+    /// The request ended without an answer, because it or the worker's thread panicked.
     #[error("the request to the deadline worker panicked")]
     Panicked,
 }
@@ -38,6 +38,21 @@ pub enum Error {
 impl Error {
     pub(crate) fn database(cause: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
         Error::Database(cause.into())
+    }
+
+    /// Whether the database gave up on a lock that another connection holds.
+    pub(crate) fn is_locked_out(&self) -> bool {
+        let Error::Database(cause) = self else {
+            return false;
+        };
+        #[cfg(feature = "postgres")]
+        if let Some(error) = cause.downcast_ref::<postgres::Error>() {
+            return error.code() == Some(&postgres::error::SqlState::LOCK_NOT_AVAILABLE);
+        }
+        cause
+            .downcast_ref()
+            .and_then(rusqlite::Error::sqlite_error_code)
+            == Some(rusqlite::ErrorCode::DatabaseBusy)
     }
 }
 

@@ -30,7 +30,7 @@ mod store;
 mod time;
 mod worker;
 
-pub use deadline::{Deadline, Entry, IfExists, State};
+pub use deadline::{Deadline, Entry, IfExists, Put, State};
 pub use delivery::Delivery;
 pub use error::Error;
 pub use queue::Queue;

@@ -1,11 +1,12 @@
 //! Reading deadlines without claiming them.
 
+use std::collections::HashMap;
 use std::time::Duration;
 
-use super::{MOST_AT_ONCE, Queue};
+use super::{MOST_AT_ONCE, Queue, ROWS_PER_STATEMENT, placeholders};
 use crate::error::within;
 use crate::store::{Row, Value, reading};
-use crate::{Connection, Entry, Error, State, time};
+use crate::{Connection, Delivery, Entry, Error, State, time};
 
 impl Queue {
     /// The deadline with this key.
@@ -46,6 +47,30 @@ impl Queue {
                 Duration::from_micros(first.saturating_sub(now).try_into().unwrap_or(0))
             }))
         })
+    }
+
+    /// Those of `deliveries` whose claims are over.
+    pub(crate) fn stale_among(
+        &self,
+        connection: &mut impl Connection,
+        mut deliveries: Vec<Delivery>,
+    ) -> Result<Vec<Delivery>, Error> {
+        let mut tokens = HashMap::new();
+        for some in deliveries.chunks(ROWS_PER_STATEMENT) {
+            let statement = format!(
+                "SELECT key, token FROM pulsewheel_deadlines WHERE queue = $1 AND key IN ({})",
+                placeholders(2, some.len())
+            );
+            let mut parameters = vec![self.name()];
+            parameters.extend(some.iter().map(|it| Value::Bytes(it.key().as_bytes())));
+            tokens.extend(reading(connection, |sql| {
+                sql.rows(&statement, &parameters, |row| {
+                    Ok((row.bytes(0)?, row.integer(1)?))
+                })
+            })?);
+        }
+        deliveries.retain(|it| tokens.get(it.key().as_bytes()) != Some(&Some(it.0.token)));
+        Ok(deliveries)
     }
 
     fn entries(

@@ -12,6 +12,8 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
+pub(crate) use claiming::{Claimed, Suspects};
+
 use crate::Error;
 use crate::error::within;
 use crate::store::{Sql, Value};
@@ -30,7 +32,7 @@ const LONGEST_WAIT: Duration = Duration::from_hours(24 * 30);
 ///
 /// | To | Call |
 /// |---|---|
-/// | write | [`put`](Self::put), [`put_all`](Self::put_all), [`cancel`](Self::cancel), [`retry`](Self::retry) |
+/// | write | [`put`](Self::put), [`put_all`](Self::put_all), [`cancel`](Self::cancel), [`retry`](Self::retry), [`retry_all`](Self::retry_all) |
 /// | read | [`get`](Self::get), [`list`](Self::list), [`list_dead`](Self::list_dead) |
 /// | deliver | [`claim`](Self::claim), then [`acknowledge`](Self::acknowledge), [`fail`](Self::fail) or [`release`](Self::release) |
 #[derive(Clone)]
@@ -81,7 +83,8 @@ impl Queue {
     }
 
     /// How often one run is delivered before it is [dead](crate::State::Dead); 10 by default. A lease
-    /// that runs out counts, so a deadline that crashes its server cannot do so for ever.
+    /// that runs out counts, so a deadline that crashes its server cannot do so for ever. With
+    /// only 1, there is no attempt left on which to tell it from those [claimed](Self::claim) beside it.
     pub fn max_attempts(self, max_attempts: u32) -> Result<Queue, Error> {
         within("max_attempts", max_attempts, 1..=u32::MAX)?;
         Ok(Queue {

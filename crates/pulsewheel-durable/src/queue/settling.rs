@@ -3,6 +3,7 @@
 
 use std::collections::BTreeMap;
 use std::slice;
+use std::sync::atomic::Ordering;
 
 use super::Queue;
 use crate::store::{Sql, Value, atomically};
@@ -29,6 +30,13 @@ fn grouped<K: Ord>(deliveries: &[Delivery], by: impl Fn(&Delivery) -> K) -> BTre
     groups
 }
 
+/// Has a worker that holds these claims look whether they have ended.
+fn note_settling(deliveries: &[Delivery]) {
+    for delivery in deliveries {
+        delivery.0.may_be_settled.store(true, Ordering::Relaxed);
+    }
+}
+
 impl Queue {
     /// Finishes a run: a one-shot is removed, and a repeat moves to its next time. It works after the
     /// lease has run out too, unless the deadline has been claimed again.
@@ -50,6 +58,7 @@ impl Queue {
         connection: &mut impl Connection,
         deliveries: &[Delivery],
     ) -> Result<usize, Error> {
+        note_settling(deliveries);
         let groups = grouped(deliveries, |delivery| {
             (delivery.0.token, delivery.0.next_due)
         });
@@ -91,6 +100,31 @@ impl Queue {
         delivery: &Delivery,
         reason: &str,
     ) -> Result<(), Error> {
+        one_or_stale(atomically(connection, |sql| {
+            self.fail_one(sql, delivery, reason)
+        })?)
+    }
+
+    /// [`fail`](Self::fail) for many, each with its reason. Stale ones are passed over.
+    pub(crate) fn fail_all(
+        &self,
+        connection: &mut impl Connection,
+        failures: &[(Delivery, String)],
+    ) -> Result<(), Error> {
+        atomically(connection, |sql| {
+            failures
+                .iter()
+                .try_for_each(|(delivery, reason)| self.fail_one(sql, delivery, reason).map(drop))
+        })
+    }
+
+    fn fail_one(
+        &self,
+        sql: &mut dyn Sql,
+        delivery: &Delivery,
+        reason: &str,
+    ) -> Result<usize, Error> {
+        note_settling(slice::from_ref(delivery));
         let doubling = 2_u32.saturating_pow(delivery.attempt() - 1);
         let wait = time::from_duration(
             self.first_back_off
@@ -100,31 +134,42 @@ impl Queue {
         let is_last = delivery.attempt() >= self.max_attempts;
         // PostgreSQL's text cannot hold a NUL.
         let reason = String::from_iter(reason.chars().take(LONGEST_REASON)).replace('\0', "\\0");
-        one_or_stale(atomically(connection, |sql| {
-            let ready_at = Some(self.now(sql)? + wait).filter(|_| !is_last);
-            let fail = "UPDATE pulsewheel_deadlines SET ready_at = $3, token = NULL, last_error = $4 WHERE token = $2";
-            let parameters = [
-                delivery.0.token.into(),
-                Value::Integer(ready_at),
-                Value::from(&*reason),
-            ];
-            self.change_keys(sql, fail, &parameters, &[delivery.key()])
-        })?)?;
-        if is_last {
+        let ready_at = Some(self.now(sql)? + wait).filter(|_| !is_last);
+        let fail = "UPDATE pulsewheel_deadlines SET ready_at = $3, token = NULL, last_error = $4 WHERE token = $2";
+        let parameters = [
+            delivery.0.token.into(),
+            Value::Integer(ready_at),
+            Value::from(&*reason),
+        ];
+        let failed = self.change_keys(sql, fail, &parameters, &[delivery.key()])?;
+        if is_last && failed == 1 {
             tracing::error!(queue = ?self.name, key = ?delivery.key(), ?reason, "a deadline is dead");
         }
-        Ok(())
+        Ok(failed)
     }
 
-    /// Gives claims back untried, at no cost in attempts. Returns how many were not stale.
+    /// Gives claims back untried, at no cost in attempts. A repeat that was on its first attempt
+    /// decides afresh how it catches up. Returns how many were not stale.
     pub fn release(
         &self,
         connection: &mut impl Connection,
         deliveries: &[Delivery],
     ) -> Result<usize, Error> {
+        note_settling(deliveries);
+        let undecide = "UPDATE pulsewheel_deadlines SET due = $3, runs = 0 WHERE token = $2";
         let release = "UPDATE pulsewheel_deadlines SET ready_at = due, token = NULL, attempts = attempts - 1 WHERE token = $2";
+        let groups = grouped(deliveries, |delivery| {
+            (delivery.0.token, delivery.0.caught_up_from)
+        });
         atomically(connection, |sql| {
-            self.change_claims(sql, release, &[], deliveries)
+            let mut released = 0;
+            for (&(token, caught_up_from), keys) in &groups {
+                if let Some(due) = caught_up_from {
+                    self.change_keys(sql, undecide, &[token.into(), due.into()], keys)?;
+                }
+                released += self.change_keys(sql, release, &[token.into()], keys)?;
+            }
+            Ok(released)
         })
     }
 
@@ -134,36 +179,16 @@ impl Queue {
         connection: &mut impl Connection,
         deliveries: &[Delivery],
     ) -> Result<usize, Error> {
+        let renew = "UPDATE pulsewheel_deadlines SET ready_at = $3 WHERE token = $2";
+        let groups = grouped(deliveries, |delivery| delivery.0.token);
         atomically(connection, |sql| {
             let until = self.lease_end(self.now(sql)?);
-            self.change_claims(
-                sql,
-                "UPDATE pulsewheel_deadlines SET ready_at = $3 WHERE token = $2",
-                &[until.into()],
-                deliveries,
-            )
+            groups
+                .iter()
+                .map(|(&token, keys)| {
+                    self.change_keys(sql, renew, &[token.into(), until.into()], keys)
+                })
+                .sum()
         })
-    }
-
-    /// The token is `$2`, and the other parameters follow it.
-    fn change_claims(
-        &self,
-        sql: &mut dyn Sql,
-        statement: &str,
-        parameters: &[Value<'_>],
-        deliveries: &[Delivery],
-    ) -> Result<usize, Error> {
-        let groups = grouped(deliveries, |delivery| delivery.0.token);
-        groups
-            .iter()
-            .map(|(&token, keys)| {
-                self.change_keys(
-                    sql,
-                    statement,
-                    &[&[token.into()], parameters].concat(),
-                    keys,
-                )
-            })
-            .sum()
     }
 }

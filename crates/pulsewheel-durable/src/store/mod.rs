@@ -20,6 +20,15 @@ use crate::Error;
 ///
 /// On a `Store`, a write is durable when it returns. In a transaction, it commits or rolls back with
 /// the rest of that transaction.
+///
+/// It is sealed, and has nothing to call:
+///
+/// ```compile_fail,E0624
+/// fn reach_in(connection: &mut impl pulsewheel_durable::Connection) {
+///     connection.run(true, &mut |_| Ok(()));
+/// }
+/// ```
+#[expect(private_bounds, reason = "a private supertrait has private methods")]
 pub trait Connection: Atomic {}
 
 /// One connection to the database that holds the deadlines. Its calls block, so keep it off the game
@@ -36,8 +45,8 @@ impl Store {
     /// Opens `sqlite:PATH`, or with the `postgres` feature a `postgres://` URL, and makes or
     /// upgrades our tables. The database may hold your own tables too.
     pub fn open(address: &str) -> Result<Store, Error> {
-        let (scheme, rest) = address.trim().split_once(':').unwrap_or_default();
-        let mut store = Store(match scheme.to_ascii_lowercase().as_str() {
+        let (scheme, rest) = split(address);
+        let mut store = Store(match scheme.as_str() {
             "sqlite" => Backend::Sqlite(sqlite::open(rest)?),
             #[cfg(feature = "postgres")]
             "postgres" | "postgresql" => {
@@ -60,6 +69,15 @@ impl Store {
         Ok(store)
     }
 
+    /// [`open`](Self::open), but a SQLite file that does not exist gives `None`, and is not made.
+    pub fn open_existing(address: &str) -> Result<Option<Store>, Error> {
+        let (scheme, rest) = split(address);
+        if scheme == "sqlite" && matches!(sqlite::file(rest)?.try_exists(), Ok(false)) {
+            return Ok(None);
+        }
+        Store::open(address).map(Some)
+    }
+
     /// The connection of a SQLite store, for your own tables and transactions.
     pub fn sqlite(&mut self) -> Result<&mut rusqlite::Connection, Error> {
         match &mut self.0 {
@@ -77,6 +95,12 @@ impl Store {
             Backend::Sqlite(_) => Err(Error::Invalid("this store is not PostgreSQL".into())),
         }
     }
+}
+
+/// An address's scheme, in lower case, and what follows its colon.
+fn split(address: &str) -> (String, &str) {
+    let (scheme, rest) = address.trim().split_once(':').unwrap_or_default();
+    (scheme.to_ascii_lowercase(), rest)
 }
 
 impl Connection for Store {}

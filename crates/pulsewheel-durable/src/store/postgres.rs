@@ -41,6 +41,7 @@ impl Server {
         config.connect_timeout(or_patience(config.get_connect_timeout()));
         config.tcp_user_timeout(or_patience(config.get_tcp_user_timeout()));
         config.keepalives_idle(config.get_keepalives_idle().min(PATIENCE));
+        config.keepalives_interval(config.get_keepalives_interval().unwrap_or(PATIENCE / 5));
         let client = dial(&config, &tls)?;
         Ok(Server {
             config,
@@ -60,8 +61,10 @@ impl Server {
 fn dial(config: &Config, tls: &MakeRustlsConnect) -> Result<Client, Error> {
     let mut client = config.connect(tls.clone())?;
     // Commits must be durable, and `SKIP LOCKED` must see the latest rows, whatever the defaults are.
+    // Nor may a lock be waited for without end.
     client.batch_execute(
         "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
+         SELECT set_config('lock_timeout', '10s', false) WHERE current_setting('lock_timeout') = '0';
          SET default_transaction_isolation = 'read committed'",
     )?;
     Ok(client)

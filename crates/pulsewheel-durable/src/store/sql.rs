@@ -1,15 +1,11 @@
 //! The little of a database that the queue needs, so that its SQL is written once. Statements number
 //! their parameters `$1`, `$2`; nothing from a user is ever part of their text.
-#![expect(
-    unreachable_pub,
-    reason = "`Connection` names these, and being out of reach seals it"
-)]
 
 use crate::Error;
 use crate::time::Micros;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Dialect {
+pub(crate) enum Dialect {
     Sqlite,
     #[cfg(feature = "postgres")]
     Postgres,
@@ -17,7 +13,7 @@ pub enum Dialect {
 
 /// A parameter. Nulls have a type because PostgreSQL needs one.
 #[derive(Clone, Copy, Debug)]
-pub enum Value<'a> {
+pub(crate) enum Value<'a> {
     Integer(Option<i64>),
     Text(Option<&'a str>),
     Bytes(&'a [u8]),
@@ -35,7 +31,7 @@ impl<'a> From<&'a str> for Value<'a> {
     }
 }
 
-pub trait Row {
+pub(crate) trait Row {
     fn integer(&self, column: usize) -> Result<Option<i64>, Error>;
     fn text(&self, column: usize) -> Result<Option<String>, Error>;
     fn bytes(&self, column: usize) -> Result<Vec<u8>, Error>;
@@ -47,10 +43,10 @@ pub trait Row {
     }
 }
 
-pub type EachRow<'a> = &'a mut dyn FnMut(&dyn Row) -> Result<(), Error>;
+pub(crate) type EachRow<'a> = &'a mut dyn FnMut(&dyn Row) -> Result<(), Error>;
 
 /// A connection, inside a transaction.
-pub trait Sql {
+pub(crate) trait Sql {
     fn dialect(&self) -> Dialect;
     fn script(&mut self, statements: &str) -> Result<(), Error>;
     fn query(
@@ -102,9 +98,9 @@ impl dyn Sql + '_ {
     }
 }
 
-pub type Work<'a> = &'a mut dyn FnMut(&mut dyn Sql) -> Result<(), Error>;
+pub(crate) type Work<'a> = &'a mut dyn FnMut(&mut dyn Sql) -> Result<(), Error>;
 
-pub trait Atomic {
+pub(crate) trait Atomic {
     /// Runs `work` once, and keeps all of its writes or none.
     fn run(&mut self, writes: bool, work: Work<'_>) -> Result<(), Error>;
 }

@@ -14,7 +14,8 @@ use crate::time::Micros;
 /// How long to wait for another process's write.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-pub(super) fn open(path: &str) -> Result<rusqlite::Connection, Error> {
+/// `path` is what follows the scheme's colon.
+pub(super) fn file(path: &str) -> Result<&Path, Error> {
     // Other tools write `sqlite://game.db` and `sqlite:///var/game.db`.
     let path = path.strip_prefix("//").unwrap_or(path);
     if matches!(path, "" | ":memory:") {
@@ -22,8 +23,12 @@ pub(super) fn open(path: &str) -> Result<rusqlite::Connection, Error> {
             "a SQLite store needs a file, as in `sqlite:game.db`".into(),
         ));
     }
-    connect(Path::new(path))
-        .map_err(|error| Error::database(format!("cannot open {path:?}: {error}")))
+    Ok(Path::new(path))
+}
+
+pub(super) fn open(path: &str) -> Result<rusqlite::Connection, Error> {
+    let path = file(path)?;
+    connect(path).map_err(|error| Error::database(format!("cannot open {path:?}: {error}")))
 }
 
 fn connect(path: &Path) -> rusqlite::Result<rusqlite::Connection> {

@@ -25,6 +25,12 @@ pub(super) fn configure(url: &str) -> Result<(String, MakeRustlsConnect), Error>
                 verifies = true;
                 options.push("sslmode=require");
             }
+            Some(("sslmode", mode)) if !matches!(mode, "disable" | "prefer" | "require") => {
+                // Not quoted back, as a stray `?` can make part of a password look like an option.
+                return Err(Error::Invalid(
+                    "sslmode must be disable, prefer, require, verify-ca or verify-full".into(),
+                ));
+            }
             _ => options.push(option),
         }
     }

@@ -1,19 +1,27 @@
 //! The game thread's handle on the thread that talks to the database.
 
+mod claims;
 mod pending;
+mod quarantine;
+mod shared;
 mod thread;
 
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
-use std::thread::JoinHandle;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
-use crossbeam_channel::Sender;
+use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use pulsewheel::mailbox;
 
 pub use pending::Pending;
+pub use shared::Status;
 
-use crate::{Deadline, Delivery, Error, IfExists, Queue, Store};
+use crate::{Deadline, Delivery, Error, IfExists, Put, Queue, Store};
+use shared::Shared;
 use thread::{Request, Thread};
+
+/// How long dropping a worker waits for its thread.
+const GRACE: Duration = Duration::from_secs(5);
 
 /// Requests that can wait for the database before more are refused.
 const MOST_REQUESTS: usize = 16_384;
@@ -25,41 +33,17 @@ const MOST_REQUESTS: usize = 16_384;
 /// While the database is away, requests fail and acknowledgements wait, and it keeps reconnecting.
 ///
 /// Dropping it finishes the requests that are waiting and gives back the claims that are not settled.
-/// That does wait for the database.
+/// That waits for the database, for at most 5 s; the thread then goes on alone while the process lives.
 pub struct Worker {
     requests: Option<Sender<Request>>,
-    status: SharedStatus,
-    thread: Option<JoinHandle<()>>,
-}
-
-/// How a [`Worker`] is getting on.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Status {
-    /// Why the database cannot be used, while it cannot.
-    pub outage: Option<String>,
-    /// Deliveries sent to the mailbox.
-    pub delivered: u64,
-    /// Acknowledgements that are durable.
-    pub acknowledged: u64,
-    /// Acknowledgements that were [stale](Error::Stale).
-    pub stale: u64,
-    /// Requests that ended in an error.
-    pub failed_requests: u64,
-}
-
-#[derive(Clone, Default)]
-struct SharedStatus(Arc<Mutex<Status>>);
-
-impl SharedStatus {
-    fn edit<T>(&self, change: impl FnOnce(&mut Status) -> T) -> T {
-        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
-    }
+    shared: Shared,
+    /// It is disconnected when the thread ends.
+    running: Receiver<()>,
 }
 
 impl Worker {
     /// Starts delivering `queue`. Each due deadline is made into an event by `event`, and is due on
-    /// the tick that applies it.
+    /// the tick that applies it. If `event` panics, that delivery [fails](Queue::fail).
     pub fn spawn<E: pulsewheel::Event + Send + 'static>(
         store: Store,
         queue: Queue,
@@ -67,33 +51,54 @@ impl Worker {
         event: impl Fn(Delivery) -> E + Send + 'static,
     ) -> std::io::Result<Worker> {
         let (requests, inbox) = crossbeam_channel::bounded(MOST_REQUESTS);
-        let status = SharedStatus::default();
+        let (is_running, running) = crossbeam_channel::bounded(0);
+        let shared = Shared::default();
         let send = move |delivery| {
             mailbox
                 .schedule(pulsewheel::Ticks(0), event(delivery))
                 .map(drop)
                 .map_err(|returned| returned.reason)
         };
-        let thread = Thread::new(store, queue, Box::new(send), status.clone());
-        let thread = std::thread::Builder::new()
+        let thread = Thread::new(store, queue, Box::new(send), shared.clone());
+        std::thread::Builder::new()
             .name("pulsewheel-durable".into())
-            .spawn(move || thread.run(&inbox))?;
+            .spawn(move || {
+                thread.run(&inbox);
+                drop(is_running);
+            })?;
         Ok(Worker {
             requests: Some(requests),
-            status,
-            thread: Some(thread),
+            shared,
+            running,
         })
     }
 
     /// [`Queue::put`]. Tell the player that it is done only once the answer has come.
-    pub fn put(&self, deadline: Deadline, if_exists: IfExists) -> Pending<bool> {
-        self.run(move |queue, store| queue.put(store, &deadline, if_exists))
+    ///
+    /// With [`IfExists::Replace`], a delivery of this key is [stale](Delivery::is_stale) at once; with
+    /// the others, once the deadline has been stored.
+    pub fn put(&self, deadline: Deadline, if_exists: IfExists) -> Pending<Put> {
+        let overruling =
+            (if_exists == IfExists::Replace).then(|| self.shared.overrule(&deadline.key));
+        let shared = self.shared.clone();
+        self.run(move |queue, store| {
+            let _overruling = overruling;
+            let put = queue.put(store, &deadline, if_exists)?;
+            if put != Put::Kept {
+                shared.edit(|state| state.claims.forget_key(&deadline.key));
+            }
+            Ok(put)
+        })
     }
 
-    /// [`Queue::cancel`].
+    /// [`Queue::cancel`]. A delivery of this key is [stale](Delivery::is_stale) at once.
     pub fn cancel(&self, key: impl Into<String>) -> Pending<bool> {
         let key = key.into();
-        self.run(move |queue, store| queue.cancel(store, &key))
+        let overruling = self.shared.overrule(&key);
+        self.run(move |queue, store| {
+            let _overruling = overruling;
+            queue.cancel(store, &key)
+        })
     }
 
     /// [`Queue::fail`].
@@ -103,7 +108,7 @@ impl Worker {
     }
 
     /// [`Queue::acknowledge`], batched with others, and kept through an outage. For exactly-once
-    /// effects, acknowledge in a transaction inside [`run`](Self::run) instead.
+    /// effects, acknowledge in a transaction inside [`settle`](Self::settle) instead.
     ///
     /// If it is refused as [busy](Error::Busy), the deadline is delivered again.
     pub fn acknowledge(&self, delivery: Delivery) -> Result<(), Error> {
@@ -116,31 +121,67 @@ impl Worker {
         &self,
         work: impl FnOnce(&Queue, &mut Store) -> Result<T, Error> + Send + 'static,
     ) -> Pending<T> {
-        let (answer, pending) = pending::channel(self.status.clone());
-        let call = move |queue: &Queue, store: Result<&mut Store, Error>| {
-            answer.give(store.and_then(|store| work(queue, store)))
-        };
-        match self.send(Request::Call(Box::new(call))) {
-            Ok(()) => pending,
-            Err(error) => {
-                let (answer, refused) = pending::channel(self.status.clone());
-                answer.give(Err(error));
-                refused
-            }
-        }
+        self.request(None, work)
     }
 
-    /// Its counts, and whether the database is reachable.
+    /// [`run`](Self::run), for work that acknowledges `delivery` in the transaction that holds its
+    /// effects. If the work gives an error, panics or cannot be started, the delivery
+    /// [fails](Queue::fail) with that as its reason. Like an acknowledgement, this is kept through an outage.
+    pub fn settle<T: Send + 'static>(
+        &self,
+        delivery: Delivery,
+        work: impl FnOnce(&Queue, &mut Store, &Delivery) -> Result<T, Error> + Send + 'static,
+    ) -> Pending<T> {
+        self.request(Some(delivery.clone()), move |queue, store| {
+            work(queue, store, &delivery)
+        })
+    }
+
+    /// Its counts, and whether the database can be used.
     pub fn status(&self) -> Status {
-        self.status.edit(|status| status.clone())
+        self.shared.status()
+    }
+
+    /// An error fails `settling` too.
+    fn request<T: Send + 'static>(
+        &self,
+        settling: Option<Delivery>,
+        work: impl FnOnce(&Queue, &mut Store) -> Result<T, Error> + Send + 'static,
+    ) -> Pending<T> {
+        let (answer, pending) = pending::channel(self.shared.clone());
+        let (shared, delivery) = (self.shared.clone(), settling.clone());
+        let call = move |queue: &Queue, store: Result<&mut Store, Error>| {
+            let result = match catch_unwind(AssertUnwindSafe(|| work(queue, store?))) {
+                Ok(result) => result.inspect_err(|error| shared.fail_later(delivery, error)),
+                Err(panic) => {
+                    shared.fail_later(
+                        delivery,
+                        format!("its work panicked: {}", thread::message(&*panic)),
+                    );
+                    Err(Error::Panicked)
+                }
+            };
+            let lock_error = result.as_ref().err().filter(|error| error.is_locked_out());
+            let lock_error = lock_error.map(ToString::to_string);
+            answer.give(result);
+            lock_error
+        };
+        // Refused here, since during an outage the thread may be waiting for the database.
+        let sent = match self.status().outage {
+            Some(outage) => Err(Error::database(outage)),
+            None => self.send(Request::Call(Box::new(call))),
+        };
+        let Err(error) = sent else { return pending };
+        self.shared.fail_later(settling, &error);
+        let (answer, refused) = pending::channel(self.shared.clone());
+        answer.give(Err(error));
+        refused
     }
 
     fn send(&self, request: Request) -> Result<(), Error> {
-        match self
-            .requests
-            .as_ref()
-            .map(|requests| requests.try_send(request))
-        {
+        let is_alive = !self.shared.edit(|state| state.has_died);
+        let requests = self.requests.as_ref().filter(|_| is_alive);
+        match requests.map(|requests| requests.try_send(request)) {
             Some(Ok(())) => Ok(()),
             Some(Err(error)) if error.is_full() => Err(Error::Busy),
             _ => Err(Error::Panicked),
@@ -151,8 +192,8 @@ impl Worker {
 impl Drop for Worker {
     fn drop(&mut self) {
         self.requests = None;
-        if let Some(Err(_)) = self.thread.take().map(JoinHandle::join) {
-            tracing::error!("the deadline worker had panicked");
+        if self.running.recv_timeout(GRACE) == Err(RecvTimeoutError::Timeout) {
+            tracing::warn!("the deadline worker has not finished; its claims may have to run out");
         }
     }
 }

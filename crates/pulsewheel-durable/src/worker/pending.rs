@@ -4,26 +4,26 @@ use std::fmt;
 
 use crossbeam_channel::{Receiver, Sender, TryRecvError};
 
-use super::SharedStatus;
+use super::shared::Shared;
 use crate::Error;
 
-pub(super) fn channel<T>(status: SharedStatus) -> (Answer<T>, Pending<T>) {
+pub(super) fn channel<T>(shared: Shared) -> (Answer<T>, Pending<T>) {
     let (sender, receiver) = crossbeam_channel::bounded(1);
-    (Answer { sender, status }, Pending(Some(receiver)))
+    (Answer { sender, shared }, Pending(Some(receiver)))
 }
 
 pub(super) struct Answer<T> {
     sender: Sender<Result<T, Error>>,
-    status: SharedStatus,
+    shared: Shared,
 }
 
 impl<T> Answer<T> {
     /// A failure is counted and logged here, so that it shows even if nobody reads the answer.
     pub(super) fn give(self, result: Result<T, Error>) {
         if let Err(error) = &result {
-            let failures = self.status.edit(|status| {
-                status.failed_requests += 1;
-                status.failed_requests
+            let failures = self.shared.edit(|state| {
+                state.status.failed_requests += 1;
+                state.status.failed_requests
             });
             if failures < 10 || failures.is_power_of_two() {
                 tracing::warn!(%error, failures, "a deadline request failed");
@@ -35,6 +35,14 @@ impl<T> Answer<T> {
 
 /// The answer to a request that a [`Worker`](super::Worker) has been given. Dropping it does not
 /// withdraw the request; a failure is counted in [`Status`](super::Status) either way.
+///
+/// ```compile_fail
+/// #![deny(unused_must_use)]
+/// fn unban(worker: &pulsewheel_durable::Worker) {
+///     worker.cancel("ban:17");
+/// }
+/// ```
+#[must_use = "a write is durable only once its answer says so"]
 pub struct Pending<T>(Option<Receiver<Result<T, Error>>>);
 
 impl<T> Pending<T> {

@@ -3,16 +3,19 @@
 //! Deadlines stay in the store until they are due, so memory does not depend on how many there are,
 //! and a cancel from any process is heeded until the last moment.
 
+use std::any::Any;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use pulsewheel::mailbox::Reason;
 
-use super::SharedStatus;
-use crate::delivery::Claim;
+use super::MOST_REQUESTS;
+use super::quarantine::Quarantine;
+use super::shared::Shared;
+use crate::queue::{Claimed, Suspects};
+use crate::store::atomically;
 use crate::{Delivery, Error, Queue, Store};
 
 /// The most deliveries that are claimed and not yet settled.
@@ -29,8 +32,11 @@ const BREATHER: Duration = Duration::from_millis(10);
 
 const RECONNECT: Duration = Duration::from_millis(500);
 
-/// It is given the store, or why that cannot be used.
-type Call = Box<dyn FnOnce(&Queue, Result<&mut Store, Error>) + Send>;
+/// A lock that is refused sooner than this, as with `NOWAIT`, holds up no other request.
+const LOCK_WAIT: Duration = Duration::from_millis(100);
+
+/// It is given the store, or why that cannot be used. It returns its error if it was refused a lock.
+type Call = Box<dyn FnOnce(&Queue, Result<&mut Store, Error>) -> Option<String> + Send>;
 type Deliver = Box<dyn Fn(Delivery) -> Result<(), Reason> + Send>;
 
 pub(super) enum Request {
@@ -42,10 +48,8 @@ pub(super) struct Thread {
     store: Store,
     queue: Queue,
     deliver: Deliver,
-    status: SharedStatus,
-    /// Every claim that is held here or by the game. One that the game drops unsettled is left to
-    /// run out, and so is delivered again.
-    claims: Vec<Weak<Claim>>,
+    shared: Shared,
+    quarantine: Quarantine,
     unsent: VecDeque<Delivery>,
     acknowledgements: Vec<Delivery>,
     renewed_at: Instant,
@@ -54,18 +58,13 @@ pub(super) struct Thread {
 }
 
 impl Thread {
-    pub(super) fn new(
-        store: Store,
-        queue: Queue,
-        deliver: Deliver,
-        status: SharedStatus,
-    ) -> Thread {
+    pub(super) fn new(store: Store, queue: Queue, deliver: Deliver, shared: Shared) -> Thread {
         Thread {
             store,
             queue,
             deliver,
-            status,
-            claims: Vec::new(),
+            shared,
+            quarantine: Quarantine::default(),
             unsent: VecDeque::new(),
             acknowledgements: Vec::new(),
             renewed_at: Instant::now(),
@@ -74,7 +73,21 @@ impl Thread {
         }
     }
 
-    pub(super) fn run(mut self, inbox: &Receiver<Request>) {
+    pub(super) fn run(self, inbox: &Receiver<Request>) {
+        let shared = self.shared.clone();
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.serve(inbox))) {
+            let outage = format!(
+                "the deadline worker's thread has died: {}",
+                message(&*panic)
+            );
+            tracing::error!(outage);
+            shared.edit(|state| (state.status.outage, state.has_died) = (Some(outage), true));
+            // Dropping a request answers it.
+            inbox.iter().for_each(drop);
+        }
+    }
+
+    fn serve(mut self, inbox: &Receiver<Request>) {
         let mut next_round = Instant::now();
         loop {
             match inbox.recv_deadline(next_round) {
@@ -91,8 +104,9 @@ impl Thread {
             }
             if Instant::now() >= next_round {
                 self.handle_waiting(inbox);
+                let _busy = self.shared.busy();
                 let round = self.round();
-                self.set_outage(round.as_ref().err());
+                self.set_outage(round.as_ref().err().map(ToString::to_string));
                 next_round = Instant::now() + round.unwrap_or(RECONNECT);
             }
         }
@@ -111,6 +125,13 @@ impl Thread {
                 break;
             }
         }
+        if self.outage.is_some() {
+            // They all fail now, rather than wait for the next try at the database.
+            inbox
+                .try_iter()
+                .take(MOST_REQUESTS)
+                .for_each(|request| self.handle(request));
+        }
     }
 
     fn handle(&mut self, request: Request) {
@@ -118,118 +139,146 @@ impl Thread {
             Request::Acknowledge(delivery) => return self.acknowledgements.push(delivery),
             Request::Call(call) => call,
         };
+        let _busy = self.shared.busy();
         // In order, so that a put made after an acknowledgement finds its key free.
         if self.outage.is_none()
-            && let Err(error) = self.acknowledge()
+            && let Err(error) = self.settle()
         {
-            self.set_outage(Some(&error));
+            self.set_outage(Some(error.to_string()));
         }
         // During an outage, fail at once rather than have each request wait for its own time-out.
         let store = self
             .outage
             .clone()
             .map_or(Ok(&mut self.store), |outage| Err(Error::database(outage)));
-        if catch_unwind(AssertUnwindSafe(|| call(&self.queue, store))).is_err() {
-            self.status.edit(|status| status.failed_requests += 1);
+        let began = Instant::now();
+        if let Some(lock_error) = call(&self.queue, store)
+            && began.elapsed() >= LOCK_WAIT
+        {
+            self.set_outage(Some(lock_error));
         }
     }
 
     /// Returns how long there is nothing to do.
     fn round(&mut self) -> Result<Duration, Error> {
-        self.acknowledge()?;
-        self.claims.retain(|claim| claim.strong_count() > 0);
+        if self.outage.is_some() {
+            // SQLite can be read while it is locked, so only its write lock shows that it is back.
+            atomically(&mut self.store, |_| Ok(()))?;
+        }
+        self.settle()?;
         let renewal = self.queue.lease / 3;
-        if self.renewed_at.elapsed() >= renewal {
-            let held = self.held();
-            if !held.is_empty() {
-                self.queue.renew(&mut self.store, &held)?;
-            }
-            self.renewed_at = Instant::now();
-        }
-
+        self.review_claims(renewal)?;
         self.send();
-        let idle = self
-            .queue
-            .time_until_ready(&mut self.store)?
-            .unwrap_or(POLL)
-            .min(POLL)
-            .min(renewal);
-        let room = LOOK_AHEAD
-            .saturating_sub(self.claims.len())
-            .min(CLAIM_BATCH);
+        let longest = POLL.min(renewal);
+        let idle = self.queue.time_until_ready(&mut self.store)?;
+        let idle = idle.unwrap_or(longest).min(longest);
         if self.mailbox_is_closed {
-            return Ok(POLL.min(renewal));
+            return Ok(longest);
         }
+        let held = self.shared.edit(|state| state.claims.held());
+        let room = LOOK_AHEAD.saturating_sub(held.len()).min(CLAIM_BATCH);
         if room == 0 || !self.unsent.is_empty() {
             return Ok(BREATHER);
         }
         if !idle.is_zero() {
+            self.quarantine.note(&Claimed::default());
             return Ok(idle);
         }
-        let claimed = self.queue.claim(&mut self.store, room)?;
-        let pause = if claimed.is_empty() {
-            BREATHER
-        } else {
-            Duration::ZERO
+        let Some(suspects) = self.quarantine.allows(&held) else {
+            return Ok(BREATHER);
         };
-        self.claims
-            .extend(claimed.iter().map(|delivery| Arc::downgrade(&delivery.0)));
-        self.unsent.extend(claimed);
+        let claimed = self.queue.claim_with(&mut self.store, room, suspects)?;
+        self.quarantine.note(&claimed);
+        if claimed.deliveries.is_empty() {
+            return Ok(if suspects == Suspects::PassOver {
+                longest
+            } else {
+                BREATHER
+            });
+        }
+        self.shared
+            .edit(|state| state.claims.add(&claimed.deliveries));
+        self.unsent.extend(claimed.deliveries);
         self.send();
-        Ok(pause)
+        Ok(Duration::ZERO)
+    }
+
+    /// Renews the leases if it is time to, and forgets the claims that have ended.
+    fn review_claims(&mut self, renewal: Duration) -> Result<(), Error> {
+        let mut doubtful = self.shared.edit(|state| state.claims.take_doubtful());
+        if self.renewed_at.elapsed() >= renewal {
+            let held = self.shared.edit(|state| state.claims.held());
+            if !held.is_empty() && self.queue.renew(&mut self.store, &held)? < held.len() {
+                doubtful = held;
+            }
+            self.renewed_at = Instant::now();
+        }
+        let stale = self.queue.stale_among(&mut self.store, doubtful)?;
+        self.shared.edit(|state| state.claims.forget(&stale));
+        Ok(())
     }
 
     fn send(&mut self) {
         while let Some(delivery) = self.unsent.front() {
-            if let Err(reason) = (self.deliver)(delivery.clone()) {
-                self.mailbox_is_closed = reason == Reason::Closed;
-                return;
+            match catch_unwind(AssertUnwindSafe(|| (self.deliver)(delivery.clone()))) {
+                Ok(Ok(())) => self.shared.edit(|state| state.status.delivered += 1),
+                Ok(Err(reason)) => return self.mailbox_is_closed = reason == Reason::Closed,
+                Err(panic) => {
+                    let reason = format!("making its event panicked: {}", message(&*panic));
+                    self.shared.fail_later(Some(delivery.clone()), reason);
+                }
             }
             self.unsent.pop_front();
-            self.status.edit(|status| status.delivered += 1);
         }
     }
 
-    fn acknowledge(&mut self) -> Result<(), Error> {
-        if self.acknowledgements.is_empty() {
+    /// Writes the acknowledgements and the failures that are waiting.
+    fn settle(&mut self) -> Result<(), Error> {
+        if !self.acknowledgements.is_empty() {
+            let done = self
+                .queue
+                .acknowledge_all(&mut self.store, &self.acknowledgements)?
+                as u64;
+            self.shared.edit(|state| {
+                state.claims.forget(&self.acknowledgements);
+                state.status.acknowledged += done;
+                state.status.stale += self.acknowledgements.len() as u64 - done;
+            });
+            self.acknowledgements.clear();
+        }
+        let failures = self.shared.edit(|state| state.failures.clone());
+        if failures.is_empty() {
             return Ok(());
         }
-        let done = self
-            .queue
-            .acknowledge_all(&mut self.store, &self.acknowledgements)? as u64;
-        let stale = self.acknowledgements.len() as u64 - done;
-        self.acknowledgements.clear();
-        self.status.edit(|status| {
-            status.acknowledged += done;
-            status.stale += stale;
-        });
+        self.queue.fail_all(&mut self.store, &failures)?;
+        self.shared
+            .edit(|state| drop(state.failures.drain(..failures.len())));
         Ok(())
     }
 
-    fn held(&self) -> Vec<Delivery> {
-        self.claims
-            .iter()
-            .filter_map(Weak::upgrade)
-            .map(Delivery)
-            .collect()
-    }
-
     fn finish(&mut self) -> Result<(), Error> {
-        self.acknowledge()?;
-        let held = self.held();
+        self.settle()?;
+        let held = self.shared.edit(|state| state.claims.held());
         self.queue.release(&mut self.store, &held).map(drop)
     }
 
-    fn set_outage(&mut self, error: Option<&Error>) {
-        match (&self.outage, error) {
+    fn set_outage(&mut self, outage: Option<String>) {
+        match (&self.outage, &outage) {
             (None, Some(error)) => {
                 tracing::error!(%error, "the deadline store cannot be used; retrying")
             }
             (Some(_), None) => tracing::info!("the deadline store is back"),
             _ => {}
         }
-        self.outage = error.map(ToString::to_string);
-        self.status
-            .edit(|status| status.outage.clone_from(&self.outage));
+        self.outage = outage;
+        self.shared
+            .edit(|state| state.status.outage.clone_from(&self.outage));
     }
+}
+
+/// What a panic said.
+pub(super) fn message(panic: &(dyn Any + Send)) -> &str {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    text.or(panic.downcast_ref().copied())
+        .unwrap_or("no message")
 }

@@ -50,7 +50,8 @@ fn be_a_worker(url: &str) {
     while !input.is_finished() {
         for delivery in game.tick() {
             // One that fails is dropped, and so is delivered again.
-            game.worker
+            _ = game
+                .worker
                 .run(move |queue, store| apply(queue, store, &delivery));
         }
         thread::sleep(Duration::from_millis(10));
@@ -86,7 +87,8 @@ fn each_effect_is_applied_once_though_a_worker_and_the_server_crash() {
     if let Ok(url) = env::var(WORKER_URL) {
         return be_a_worker(&url);
     }
-    let cluster = Cluster::start();
+    // The gates must hold for as long as a busy machine needs.
+    let cluster = Cluster::start_with("lock_timeout = 10min", &[]);
     let mut store = cluster.open();
     script(&mut store, TABLES_AND_GATES);
     let deadlines = Vec::from_iter((0..EFFECTS).map(|key| due_now(key.to_string())));

@@ -13,7 +13,7 @@ mod tls;
 
 use std::time::{Duration, Instant};
 
-use pulsewheel_durable::{Deadline, Delivery, Error, IfExists, Queue, Store};
+use pulsewheel_durable::{Deadline, Delivery, Error, IfExists, Put, Queue, Store};
 
 use cluster::Cluster;
 use game::Game;

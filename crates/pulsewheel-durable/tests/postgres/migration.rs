@@ -39,7 +39,7 @@ fn stores_that_open_a_fresh_database_at_once_migrate_it_once() {
     });
     drop(watcher);
     for opener in openers {
-        assert!(opener.join().unwrap().unwrap());
+        assert_eq!(opener.join().unwrap().unwrap(), Put::Added);
     }
 
     let mut store = cluster.open();

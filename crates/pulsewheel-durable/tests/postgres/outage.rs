@@ -1,5 +1,7 @@
 //! A server that goes away and comes back.
 
+use std::process::Command;
+
 use crate::*;
 
 #[test]
@@ -11,7 +13,7 @@ fn the_game_runs_through_an_outage_and_its_worker_reconnects() {
     let put = |game: &Game, key| game.worker.put(due_now(key), IfExists::Keep);
 
     for (stop, outages) in [Cluster::shut_down, Cluster::crash].into_iter().zip(1..) {
-        assert!(put(&game, "before").wait().unwrap());
+        assert_eq!(put(&game, "before").wait().unwrap(), Put::Added);
         let held = game.next_delivery();
         stop(&cluster);
 
@@ -66,4 +68,34 @@ fn a_store_keeps_its_writes_through_a_restart_and_reconnects_after_one_failure()
         assert!(matches!(first, Err(Error::Database(_))), "{first:?}");
         assert!(queue.get(&mut store, key).unwrap().is_some());
     }
+}
+
+#[test]
+#[ignore = "needs PostgreSQL's server programs"]
+fn a_frozen_server_shows_as_an_outage_and_does_not_hold_up_the_end() {
+    struct Frozen(String);
+    impl Drop for Frozen {
+        fn drop(&mut self) {
+            _ = Command::new("kill").args(["-CONT", &self.0]).status();
+        }
+    }
+    let cluster = Cluster::start();
+    let mut store = cluster.open();
+    let lock_timeout = "SELECT setting::bigint FROM pg_settings WHERE name = 'lock_timeout'";
+    assert_eq!(number(&mut store, lock_timeout), 10_000);
+    let backend = Frozen(number(&mut store, "SELECT pg_backend_pid()::bigint").to_string());
+    assert!(
+        Command::new("kill")
+            .args(["-STOP", &backend.0])
+            .status()
+            .unwrap()
+            .success()
+    );
+
+    let game = Game::start(store, Queue::default());
+    eventually("the outage shows", || game.worker.status().outage.is_some());
+    let error = game.worker.cancel("ban").poll().unwrap().unwrap_err();
+    assert!(error.to_string().contains("stuck"), "{error}");
+    let ending = std::thread::spawn(|| drop(game));
+    eventually("the worker is dropped", || ending.is_finished());
 }

@@ -93,7 +93,7 @@ fn a_wrong_authority_name_or_password_is_refused() {
     let empty = cluster.write("empty.pem", "");
     assert_refused(&format!("{url}?sslrootcert={empty}"), "no root certificate");
     assert_refused(&format!("{verified}.missing"), "cannot read sslrootcert");
-    assert_refused(&format!("{url}?sslmode=verify"), "malformed");
+    assert_refused(&format!("{url}?sslmode=verify"), "sslmode must be");
 }
 
 #[test]

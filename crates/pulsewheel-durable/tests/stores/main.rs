@@ -3,18 +3,23 @@
 //! The PostgreSQL tests use the server at `PULSEWHEEL_TEST_POSTGRES`, each in a schema of its own.
 
 mod delivery;
+mod game;
+mod held;
 mod model;
 mod repeats;
 mod rig;
 mod schema;
+mod suspects;
+mod trouble;
 mod worker;
 mod writing;
 
 use std::time::Duration;
 
 use jiff::Timestamp;
-use pulsewheel_durable::{Deadline, Delivery, Error, IfExists, Queue, State, Store};
+use pulsewheel_durable::{Deadline, Delivery, Error, IfExists, Put, Queue, State, Store};
 
+use game::{Game, eventually, put_due};
 use rig::{Rig, on_each_store};
 
 fn time(text: &str) -> Timestamp {

@@ -39,15 +39,19 @@ fn a_queue_agrees_with_a_plain_map(mut rig: Rig) {
                 } else {
                     IfExists::Keep
                 };
-                let stores = replaces || !rows.contains_key(&key);
+                let put = match (rows.contains_key(&key), replaces) {
+                    (false, _) => Put::Added,
+                    (true, true) => Put::Replaced,
+                    (true, false) => Put::Kept,
+                };
                 assert_eq!(
                     queue
                         .put(store, &Deadline::after(&key, seconds(delay)), if_exists)
                         .unwrap(),
-                    stores,
+                    put,
                     "step {step}"
                 );
-                if stores {
+                if put != Put::Kept {
                     rows.insert(
                         key,
                         Row {
@@ -81,12 +85,20 @@ fn a_queue_agrees_with_a_plain_map(mut rig: Rig) {
                 ready.sort_by_key(|(_, row)| row.ready);
                 let mut expected = Vec::new();
                 for (key, row) in ready {
+                    // With so few attempts, every lease that runs out makes a suspect.
+                    let is_suspect = row.holder.is_some() && row.attempts < MAX_ATTEMPTS;
+                    if is_suspect && !expected.is_empty() {
+                        break;
+                    }
                     (row.ready, row.holder) = (None, None);
                     if row.attempts < MAX_ATTEMPTS {
                         (row.ready, row.holder) =
                             (Some(now + LEASE), Some(deliveries.len() + expected.len()));
                         row.attempts += 1;
                         expected.push((key.as_str(), row.attempts));
+                    }
+                    if is_suspect {
+                        break;
                     }
                 }
                 let claimed = queue.claim(store, 100).unwrap();

@@ -8,6 +8,9 @@ on_each_store!(
     after_downtime_the_policy_decides,
     skipping_spares_a_time_that_has_only_just_passed_and_a_retry,
     every_attempt_delivers_the_same_run,
+    a_released_first_attempt_catches_up_afresh,
+    a_released_retry_is_still_the_same_run,
+    start_up_keeps_a_missed_run_unless_the_repeat_or_payload_has_changed,
     local_times_follow_the_clocks,
     a_repeat_that_cannot_be_read_is_buried_with_the_reason,
 );
@@ -28,11 +31,10 @@ fn today(clock: &str) -> Timestamp {
 fn a_short_restart_keeps_the_beat(mut rig: Rig) {
     rig.put(hourly(Downtime::Once));
     rig.set_time(today("12:41:00"));
-    assert!(
-        !rig.queue
-            .put(&mut rig.store, &hourly(Downtime::Once), IfExists::Keep)
-            .unwrap()
-    );
+    let put = rig
+        .queue
+        .put(&mut rig.store, &hourly(Downtime::Once), IfExists::Keep);
+    assert_eq!(put.unwrap(), Put::Kept);
     assert_eq!(rig.get("job").unwrap().due, today("13:00:00"));
 }
 
@@ -77,6 +79,69 @@ fn every_attempt_delivers_the_same_run(mut rig: Rig) {
             .map(|run| (run.due(), run.runs(), run.attempt())),
     );
     assert_eq!(runs, [(today("14:00:00"), 2, 2), (today("17:00:00"), 3, 1)]);
+}
+
+fn a_released_first_attempt_catches_up_afresh(mut rig: Rig) {
+    for (downtime, expected) in [
+        (Downtime::Skip, None),
+        (Downtime::Once, Some((today("17:00:00"), 5))),
+    ] {
+        rig.set_time(today("12:00:00"));
+        rig.put(hourly(downtime));
+        rig.set_time(today("14:00:10"));
+        let held = [rig.claim_one()];
+        assert_eq!(rig.queue.release(&mut rig.store, &held).unwrap(), 1);
+        rig.set_time(today("17:10:00"));
+        let runs = Vec::from_iter(rig.take_all().iter().map(|run| (run.due(), run.runs())));
+        assert_eq!(runs, Vec::from_iter(expected));
+    }
+}
+
+fn a_released_retry_is_still_the_same_run(mut rig: Rig) {
+    rig.put(hourly(Downtime::Once));
+    rig.set_time(today("14:10:00"));
+    rig.claim_one();
+    rig.wait(30);
+    let held = [rig.claim_one()];
+    rig.queue.release(&mut rig.store, &held).unwrap();
+    rig.set_time(today("17:10:00"));
+    let run = rig.claim_one();
+    assert_eq!((run.due(), run.runs()), (today("14:00:00"), 2));
+}
+
+fn start_up_keeps_a_missed_run_unless_the_repeat_or_payload_has_changed(mut rig: Rig) {
+    let reset = |hour| {
+        Deadline::repeating(
+            "reset",
+            Repeat::daily(civil::time(hour, 0, 0, 0), "UTC").unwrap(),
+        )
+    };
+    for (clock, deadline, expected, due) in [
+        ("12:00:00", reset(13), Put::Added, "13:00:00"),
+        ("14:00:00", reset(13), Put::Kept, "13:00:00"),
+        ("14:00:00", reset(15), Put::Replaced, "15:00:00"),
+        (
+            "14:00:00",
+            reset(15).payload("new"),
+            Put::Replaced,
+            "15:00:00",
+        ),
+        (
+            "14:00:00",
+            Deadline::after("reset", seconds(9)).payload("new"),
+            Put::Replaced,
+            "14:00:09",
+        ),
+    ] {
+        rig.set_time(today(clock));
+        let put = rig
+            .queue
+            .put(&mut rig.store, &deadline, IfExists::ReplaceIfChanged);
+        assert_eq!(
+            (put.unwrap(), rig.get("reset").unwrap().due),
+            (expected, today(due))
+        );
+    }
 }
 
 fn local_times_follow_the_clocks(mut rig: Rig) {

@@ -100,11 +100,10 @@ impl Rig {
     }
 
     pub(crate) fn put(&mut self, deadline: Deadline) {
-        assert!(
-            self.queue
-                .put(&mut self.store, &deadline, IfExists::Replace)
-                .unwrap()
-        );
+        let put = self
+            .queue
+            .put(&mut self.store, &deadline, IfExists::Replace);
+        assert_ne!(put.unwrap(), Put::Kept);
     }
 
     pub(crate) fn get(&mut self, key: &str) -> Option<Entry> {

@@ -1,11 +1,5 @@
 //! A worker on a real thread, with the database's own clock.
 
-use std::time::Instant;
-
-use pulsewheel::Scheduler;
-use pulsewheel::mailbox::{Limits, Mailbox};
-use pulsewheel_durable::Worker;
-
 use crate::*;
 
 on_each_store!(
@@ -17,69 +11,13 @@ on_each_store!(
     a_failed_or_panicking_request_is_answered_and_counted,
 );
 
-struct Game {
-    worker: Worker,
-    mailbox: Mailbox<Delivery>,
-    scheduler: Scheduler<Delivery>,
-}
-
-impl Game {
-    fn start(rig: &Rig, queue: Queue) -> Game {
-        let mailbox = Mailbox::with_limits(Limits::default().capacity(100)).unwrap();
-        let worker = Worker::spawn(
-            Store::open(&rig.address).unwrap(),
-            queue,
-            mailbox.sender(),
-            |delivery| delivery,
-        )
-        .unwrap();
-        Game {
-            worker,
-            mailbox,
-            scheduler: Scheduler::new(),
-        }
-    }
-
-    fn tick(&mut self) -> Vec<Delivery> {
-        let mut fired = Vec::new();
-        self.mailbox.apply(&mut self.scheduler);
-        self.scheduler.run_tick(|_, event| fired.push(event.event));
-        fired
-    }
-
-    fn gather(&mut self, count: usize) -> Vec<Delivery> {
-        let mut gathered = Vec::new();
-        eventually(|| {
-            gathered.extend(self.tick());
-            gathered.len() >= count
-        });
-        gathered
-    }
-}
-
-fn eventually(mut holds: impl FnMut() -> bool) {
-    let began = Instant::now();
-    while !holds() {
-        assert!(began.elapsed() < seconds(60), "it never happened");
-        std::thread::sleep(Duration::from_millis(2));
-    }
-}
-
-fn put_due(rig: &mut Rig, count: u32) {
-    let deadlines =
-        Vec::from_iter((0..count).map(|key| Deadline::after(key.to_string(), Duration::ZERO)));
-    Queue::default()
-        .put_all(&mut rig.store, &deadlines, IfExists::Keep)
-        .unwrap();
-}
-
 fn a_due_deadline_becomes_an_event_and_is_gone_once_acknowledged(mut rig: Rig) {
     let mut game = Game::start(&rig, Queue::default());
     let mut put = game.worker.put(
         Deadline::after("auction", Duration::from_millis(50)),
         IfExists::Keep,
     );
-    eventually(|| put.poll().is_some_and(Result::unwrap));
+    eventually(|| put.poll().is_some_and(|put| put.unwrap() == Put::Added));
     let [delivery] = game.gather(1).try_into().unwrap();
     assert!(delivery.due() <= Timestamp::now());
 
@@ -87,7 +25,11 @@ fn a_due_deadline_becomes_an_event_and_is_gone_once_acknowledged(mut rig: Rig) {
     let next = game
         .worker
         .put(Deadline::after("auction", seconds(999)), IfExists::Keep);
-    assert!(next.wait().unwrap(), "requests keep their order");
+    assert_eq!(
+        next.wait().unwrap(),
+        Put::Added,
+        "requests keep their order"
+    );
     assert!(game.worker.cancel("auction").wait().unwrap());
     assert_eq!(
         (rig.get("auction"), game.worker.status().acknowledged),

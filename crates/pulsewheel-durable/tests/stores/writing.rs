@@ -13,9 +13,10 @@ on_each_store!(
 fn a_put_keeps_or_replaces_and_outlives_its_connection(mut rig: Rig) {
     let ban = |payload| Deadline::after("ban", seconds(90)).payload(payload);
     for (payload, if_exists, stored) in [
-        ("a", IfExists::Keep, true),
-        ("b", IfExists::Replace, true),
-        ("c", IfExists::Keep, false),
+        ("a", IfExists::Keep, Put::Added),
+        ("b", IfExists::Replace, Put::Replaced),
+        ("b", IfExists::ReplaceIfChanged, Put::Kept),
+        ("c", IfExists::Keep, Put::Kept),
     ] {
         assert_eq!(
             rig.queue
@@ -204,4 +205,11 @@ fn a_file_that_is_no_database_is_named_and_left_alone() {
         "{error}"
     );
     assert_eq!(std::fs::read_to_string(&file).unwrap(), notes);
+}
+
+#[cfg(feature = "postgres")]
+#[test]
+fn a_mistyped_sslmode_is_named() {
+    let error = Store::open("postgres://me:hunter2@127.0.0.1:0/db?sslmode=requir").unwrap_err();
+    assert!(error.to_string().starts_with("sslmode must be"), "{error}");
 }

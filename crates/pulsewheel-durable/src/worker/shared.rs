@@ -1,0 +1,100 @@
+//! What the game's thread and the worker's both see. Its lock is never held across a call to the
+//! database or to the game.
+
+use std::fmt::Display;
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use super::claims::Claims;
+use crate::Delivery;
+
+/// Longer than the stores' own time-outs, which give better reasons.
+const STUCK: Duration = Duration::from_secs(15);
+
+/// How a [`Worker`](super::Worker) is getting on.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Status {
+    /// Why the database cannot be used, while it cannot: it is away or locked, a call has taken over
+    /// 15 s, or the worker's thread has died. New requests then fail at once.
+    pub outage: Option<String>,
+    /// Deliveries that are claimed and not yet settled. At 1,024, no more are claimed.
+    pub held: usize,
+    /// Deliveries sent to the mailbox.
+    pub delivered: u64,
+    /// Calls of [`acknowledge`](super::Worker::acknowledge) that are durable.
+    pub acknowledged: u64,
+    /// Those that were [stale](crate::Error::Stale).
+    pub stale: u64,
+    /// Requests that ended in an error.
+    pub failed_requests: u64,
+}
+
+#[derive(Default)]
+pub(super) struct State {
+    pub(super) status: Status,
+    pub(super) claims: Claims,
+    /// Deliveries that are yet to be failed, and why.
+    pub(super) failures: Vec<(Delivery, String)>,
+    pub(super) has_died: bool,
+    busy_since: Option<Instant>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Shared(Arc<Mutex<State>>);
+
+impl Shared {
+    pub(super) fn edit<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
+        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    pub(super) fn status(&self) -> Status {
+        self.edit(|state| {
+            let mut status = state.status.clone();
+            status.held = state.claims.count();
+            let busy_for = state.busy_since.map(|since| since.elapsed());
+            if let (None, Some(time)) = (&status.outage, busy_for.filter(|&time| time > STUCK)) {
+                status.outage = Some(format!(
+                    "a call to the store has been stuck for {} s",
+                    time.as_secs()
+                ));
+            }
+            status
+        })
+    }
+
+    pub(super) fn fail_later(&self, delivery: Option<Delivery>, reason: impl Display) {
+        if let Some(delivery) = delivery {
+            let failure = (delivery, reason.to_string());
+            self.edit(|state| state.failures.push(failure));
+        }
+    }
+
+    /// The thread counts as being in one call until this is dropped.
+    pub(super) fn busy(&self) -> Busy {
+        self.edit(|state| state.busy_since = Some(Instant::now()));
+        Busy(self.clone())
+    }
+
+    /// Every delivery of `key` is stale, also one that is claimed before this is dropped.
+    pub(super) fn overrule(&self, key: &str) -> Overruling {
+        self.edit(|state| state.claims.begin_overruling(key));
+        Overruling(self.clone(), key.into())
+    }
+}
+
+pub(super) struct Busy(Shared);
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        self.0.edit(|state| state.busy_since = None);
+    }
+}
+
+pub(super) struct Overruling(Shared, String);
+
+impl Drop for Overruling {
+    fn drop(&mut self) {
+        self.0.edit(|state| state.claims.end_overruling(&self.1));
+    }
+}
