@@ -4,10 +4,10 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 use pulsewheel_durable::jiff::{Timestamp, civil};
-use pulsewheel_durable::{Deadline, IfExists, Queue, Store};
+use pulsewheel_durable::{Deadline, IfExists, Put, Queue, Store};
 
 use super::show;
-use crate::{duration, output, password};
+use crate::{duration, output, password, text};
 
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("when").required(true))]
@@ -26,6 +26,9 @@ pub(super) struct Add {
     /// If the key is in use, leave that deadline as it is
     #[arg(long)]
     keep: bool,
+    /// Replace even a repeat, which then runs once more and ends
+    #[arg(long, conflicts_with = "keep")]
+    replace: bool,
 }
 
 fn parse_time(typed: &str) -> Result<Timestamp, String> {
@@ -47,16 +50,28 @@ pub(super) fn add(store: &mut Store, queue: &Queue, args: &Add) -> Result<()> {
         (None, None) => unreachable!("the group `when` is required"),
     };
     let deadline = deadline.payload(args.payload.as_deref().unwrap_or_default());
-    let if_exists = if args.keep {
-        IfExists::Keep
-    } else {
-        IfExists::Replace
-    };
-    let stored = queue.put(store, &deadline, if_exists)?;
-    confirm(
-        if stored { "added" } else { "kept the existing" },
-        &args.key,
-    )
+    if queue.put(store, &deadline, IfExists::Keep)? == Put::Added {
+        return confirm("added", &args.key);
+    }
+    if args.keep {
+        return confirm("kept the existing", &args.key);
+    }
+    let (key, old) = (quoted(&args.key), queue.get(store, &args.key)?);
+    if let (false, Some(repeat)) = (
+        args.replace,
+        old.as_ref().and_then(|old| old.repeat.as_ref()),
+    ) {
+        bail!(
+            "{key} repeats ({}), and this would end that; give --replace if you mean to",
+            text::printable(repeat)
+        );
+    }
+    match (queue.put(store, &deadline, IfExists::Replace)?, old) {
+        (Put::Replaced, Some(old)) => {
+            output::print(&format!("replaced {key}, which was due at {}\n", old.due))
+        }
+        _ => confirm("added", &args.key),
+    }
 }
 
 pub(super) fn cancel(store: &mut Store, queue: &Queue, key: &str) -> Result<()> {
@@ -78,6 +93,10 @@ pub(super) fn retry(store: &mut Store, queue: &Queue, key: &str) -> Result<()> {
         ),
         None => missing(key),
     }
+}
+
+pub(super) fn retry_all(store: &mut Store, queue: &Queue) -> Result<()> {
+    output::print(&format!("retried {}\n", queue.retry_all(store)?))
 }
 
 fn confirm(done: &str, key: &str) -> Result<()> {

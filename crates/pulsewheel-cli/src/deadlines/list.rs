@@ -46,11 +46,17 @@ pub(super) fn run(store: &mut Store, queue: &Queue, args: &Args) -> Result<()> {
             break;
         }
     }
-    output::print(match (args.json, last_key.is_empty()) {
-        (true, true) => "[]\n",
-        (true, false) => "\n]\n",
-        (false, true) if args.dead => "no dead deadlines\n",
-        (false, true) => "no deadlines\n",
-        (false, false) => "",
+    match (args.json, last_key.is_empty()) {
+        (_, true) => print_empty(args),
+        (true, false) => output::print("\n]\n"),
+        (false, false) => Ok(()),
+    }
+}
+
+pub(super) fn print_empty(args: &Args) -> Result<()> {
+    output::print(match (args.json, args.dead) {
+        (true, _) => "[]\n",
+        (false, true) => "no dead deadlines\n",
+        (false, false) => "no deadlines\n",
     })
 }

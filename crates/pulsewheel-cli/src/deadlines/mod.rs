@@ -9,8 +9,10 @@ mod show;
 mod stop;
 mod take;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use pulsewheel_durable::{Queue, Store};
+
+use crate::{output, password};
 
 // Not `Debug`, since the store's address may hold a password.
 #[derive(clap::Args)]
@@ -27,7 +29,7 @@ pub(crate) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Store a deadline, in place of any with the same key
+    /// Store a deadline, in place of a one-shot with the same key
     Add(change::Add),
     /// Show the deadlines, in the order of their keys
     List(list::Args),
@@ -37,11 +39,19 @@ enum Command {
         key: String,
     },
     /// Make a dead deadline due again
+    #[command(group = clap::ArgGroup::new("which").required(true))]
     Retry {
         /// The deadline's key
-        key: String,
+        #[arg(group = "which")]
+        key: Option<String>,
+        /// Every dead deadline in the queue
+        #[arg(long, group = "which")]
+        all: bool,
     },
     /// Print each due deadline as a line of JSON, then acknowledge it
+    #[command(
+        after_help = "Warning: what this takes, a game on the same queue never gets. Give it a --queue of its own, and use `list` to look."
+    )]
     Take(take::Args),
 }
 
@@ -50,12 +60,38 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let address = args.store.as_deref().context(
         "no store was named; give --store sqlite:PATH or a postgres:// URL, or set PULSEWHEEL_STORE",
     )?;
-    let store = &mut Store::open(address).context("cannot open the store")?;
+    let may_create = match &args.command {
+        Command::Add(_) => true,
+        Command::Take(take) => take.follow,
+        _ => false,
+    };
+    let store = if may_create {
+        Store::open(address).map(Some)
+    } else {
+        Store::open_existing(address)
+    };
+    let Some(store) = &mut store.context("cannot open the store")? else {
+        return without_a_file(address, queue, &args.command);
+    };
     match &args.command {
         Command::Add(add) => change::add(store, &queue, add),
         Command::List(list) => list::run(store, &queue, list),
         Command::Cancel { key } => change::cancel(store, &queue, key),
-        Command::Retry { key } => change::retry(store, &queue, key),
+        Command::Retry { key: Some(key), .. } => change::retry(store, &queue, key),
+        Command::Retry { key: None, .. } => change::retry_all(store, &queue),
         Command::Take(take) => take::run(store, queue, take),
     }
+}
+
+/// The path may be mistyped, or nothing may have been added yet.
+fn without_a_file(address: &str, queue: Queue, command: &Command) -> Result<()> {
+    let address = show::quoted(password::hide(address).as_bytes());
+    let absence = format!("the file of the store {address} does not exist");
+    match command {
+        Command::List(list) => list::print_empty(list)?,
+        Command::Take(take) => drop(queue.lease(take.lease)?),
+        _ => bail!(absence),
+    }
+    output::tell(&format!("warning: {absence}"));
+    Ok(())
 }

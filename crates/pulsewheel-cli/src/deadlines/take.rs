@@ -22,10 +22,10 @@ const SHORTEST_WAIT: Duration = Duration::from_millis(5);
 pub(super) struct Args {
     /// Keep waiting for more, until SIGINT or SIGTERM
     #[arg(long)]
-    follow: bool,
+    pub(super) follow: bool,
     /// How long others must wait for what this process had claimed, if it is killed
     #[arg(long, value_name = "DURATION", default_value = "30s", value_parser = duration::parse_long)]
-    lease: Duration,
+    pub(super) lease: Duration,
 }
 
 pub(super) fn run(store: &mut Store, queue: Queue, args: &Args) -> Result<()> {

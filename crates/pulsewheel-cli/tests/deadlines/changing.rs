@@ -1,6 +1,9 @@
 //! `add`, `cancel`, `retry`, and naming the store.
 
+use std::time::Duration;
+
 use pulsewheel_durable::jiff::{SignedDuration, Timestamp};
+use pulsewheel_durable::{Deadline, IfExists, Repeat};
 
 use crate::{Fixture, deadlines, succeeded, text};
 
@@ -8,8 +11,12 @@ use crate::{Fixture, deadlines, succeeded, text};
 fn add_replaces_unless_told_to_keep() {
     let store = Fixture::sqlite();
     let add = |payload| ["add", "ban", "--in", "3d", "--payload", payload];
-    store.run(&add("first"));
-    assert_eq!(store.run(&add("-2 gold")), "added \"ban\"\n");
+    assert_eq!(store.run(&add("first")), "added \"ban\"\n");
+    let due = store.list()[0]["due"].as_str().unwrap().to_owned();
+    assert_eq!(
+        store.run(&add("-2 gold")),
+        format!("replaced \"ban\", which was due at {due}\n")
+    );
     assert!(
         store
             .run(&[&add("third")[..], &["--keep"]].concat())
@@ -98,8 +105,8 @@ fn cancel_removes_a_key_once_even_if_it_looks_like_a_flag() {
 #[test]
 fn only_a_dead_deadline_is_retried() {
     let store = Fixture::sqlite();
-    assert!(store.refusal(&["retry", "mail"]).contains("no deadline"));
     store.run(&["add", "mail", "--in", "0s"]);
+    assert!(store.refusal(&["retry", "male"]).contains("no deadline"));
     assert!(store.refusal(&["retry", "mail"]).contains("is waiting"));
     store.bury("no such player");
     assert_eq!(store.run(&["take"]), "");
@@ -142,4 +149,72 @@ fn the_store_is_named_anywhere_or_by_the_variable_and_queues_are_apart() {
     }
     assert_eq!(store.list().len(), 4);
     assert!(text(deadlines(&["list"]).output().unwrap().stderr).contains("--store"));
+}
+
+#[test]
+fn add_replaces_a_repeat_only_when_told_to() {
+    let store = Fixture::sqlite();
+    let (queue, mut connection) = store.open();
+    let hourly = Deadline::repeating("reset", Repeat::every(Duration::from_hours(1)).unwrap());
+    queue.put(&mut connection, &hourly, IfExists::Keep).unwrap();
+    let before = store.list();
+    assert!(
+        store
+            .refusal(&["add", "reset", "--in", "0s"])
+            .contains("--replace")
+    );
+    assert_eq!(store.list(), before);
+    assert!(
+        store
+            .run(&["add", "reset", "--in", "0s", "--replace"])
+            .starts_with("replaced")
+    );
+    assert!(store.list()[0]["repeat"].is_null());
+}
+
+#[test]
+fn retry_all_revives_every_dead_deadline_of_its_queue() {
+    let store = Fixture::sqlite();
+    store.put_due(3, b"");
+    store.bury("one");
+    store.bury("two");
+    assert!(store.refusal(&["retry"]).contains("required"));
+    assert!(
+        store
+            .refusal(&["retry", "key", "--all"])
+            .contains("cannot be used with")
+    );
+    let elsewhere = [
+        "retry",
+        "--all",
+        "--queue",
+        "other",
+        "--store",
+        &store.address,
+    ];
+    assert_eq!(
+        succeeded(deadlines(&elsewhere).output().unwrap()),
+        "retried 0\n"
+    );
+    assert_eq!(store.run(&["retry", "--all"]), "retried 2\n");
+    assert_eq!(store.run(&["take"]).lines().count(), 3);
+}
+
+#[test]
+fn a_mistyped_path_is_reported_and_no_file_is_made() {
+    let store = Fixture::sqlite();
+    for (args, printed) in [
+        (&["list"][..], Some("no deadlines\n")),
+        (&["list", "--json"], Some("[]\n")),
+        (&["take"], Some("")),
+        (&["cancel", "key"], None),
+        (&["retry", "key"], None),
+        (&["retry", "--all"], None),
+    ] {
+        let output = store.command(args).output().unwrap();
+        assert_eq!(output.status.success(), printed.is_some(), "{args:?}");
+        assert_eq!(text(output.stdout), printed.unwrap_or_default());
+        assert!(text(output.stderr).contains("game.db\" does not exist"));
+        assert_eq!(store.folder.path().read_dir().unwrap().count(), 0);
+    }
 }

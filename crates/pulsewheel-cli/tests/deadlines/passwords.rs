@@ -40,7 +40,11 @@ fn an_unreachable_or_malformed_store_does_not_show_it() {
         for args in [&["list"][..], &["take", "--follow"]] {
             let mut command = deadlines(args);
             command.args(["--store", &url]).current_dir(&store.folder);
-            assert!(discreet_output(&mut command).contains("cannot open the store"));
+            let expected = match args {
+                ["list"] if url.starts_with("sqlite") => "does not exist",
+                _ => "cannot open the store",
+            };
+            assert!(discreet_output(&mut command).contains(expected));
         }
     }
 }

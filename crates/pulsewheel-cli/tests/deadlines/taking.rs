@@ -94,3 +94,12 @@ fn follow_outlasts_a_failing_store() {
     assert_eq!(follower.next_key(), "after");
     follower.process.ends_cleanly_on(Signal::TERM);
 }
+
+#[test]
+fn the_help_warns_that_take_competes_with_the_game() {
+    let help = Fixture::sqlite().run(&["take", "--help"]);
+    assert!(
+        help.contains("a game on the same queue never gets"),
+        "{help}"
+    );
+}
