@@ -4,6 +4,7 @@
 //! report but is no error, since timings vary with the machine. Contenders that did different
 //! work are one, and end the run.
 
+mod console;
 mod durable;
 mod games;
 mod growth;
@@ -52,6 +53,8 @@ enum Suite {
     Pulse,
     /// Durable deadlines: throughput, and starting beside many rows
     Durable,
+    /// What the console costs the game thread, with 50 clients
+    Console,
     #[command(hide = true)]
     StartWorker,
 }
@@ -66,6 +69,7 @@ impl Suite {
             Self::Maintenance,
             Self::Pulse,
             Self::Durable,
+            Self::Console,
         ]
     }
 
@@ -78,6 +82,7 @@ impl Suite {
             Self::Maintenance => maintenance::run(scale),
             Self::Pulse => pulse::run(scale),
             Self::Durable => durable::run(scale),
+            Self::Console => console::run(scale),
             Self::StartWorker => unreachable!("it is a part of the durable suite"),
         }
     }

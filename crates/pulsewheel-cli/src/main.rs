@@ -1,5 +1,6 @@
 //! The `pulsewheel` command: picks a subcommand and turns its result into an exit code.
 
+mod address;
 mod deadlines;
 mod duration;
 mod output;

@@ -12,6 +12,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     combat: "docs/combat.md",
+    console: "docs/console.md",
     diagnostics: "docs/diagnostics.md",
     durable: "docs/durable.md",
     jobs: "docs/jobs.md",

@@ -1,4 +1,4 @@
-//! `pulsewheel simulate`: plays a workload through the scheduler on a manual clock.
+//! `pulsewheel simulate`: plays a workload through the scheduler on a manual clock, or `live`.
 //!
 //! `workload` is read, `play` runs it into a `record`, `verdict` judges that, `explain` puts the
 //! judgement into words, and `report` shows it all.
@@ -6,6 +6,7 @@
 mod budget;
 mod demand;
 mod explain;
+mod live;
 mod play;
 mod record;
 mod report;
@@ -13,6 +14,7 @@ mod timeline;
 mod verdict;
 mod workload;
 
+use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -22,6 +24,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use self::budget::BudgetFlags;
 use self::report::Report;
 use self::workload::{MAX_PULSES, Workload};
+use crate::address;
 use crate::output::{self, ReportFile};
 use crate::toml_file::TomlFile;
 
@@ -43,6 +46,12 @@ pub(crate) struct Args {
     /// Seed the jitter with this instead of the file's seed
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
+    /// Play in real time, with the web console attached
+    #[arg(long)]
+    live: bool,
+    /// Where the console listens: HOST:PORT, or a port on this machine [default: 127.0.0.1:7878]
+    #[arg(long, value_name = "ADDR", requires = "live", value_parser = address::parse)]
+    http: Option<SocketAddr>,
     #[command(flatten)]
     budget: BudgetFlags,
 }
@@ -58,7 +67,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let claim = |path| ReportFile::claim(path, args.file.as_deref());
     let html_file = args.html.as_deref().map(claim).transpose()?;
 
-    let record = play::play(&workload, progress_bar(workload.pulses)?)?;
+    let progress = progress_bar(workload.pulses)?;
+    let record = if args.live {
+        live::play(&mut workload, args.http, progress)?
+    } else {
+        play::play(&workload, progress)?
+    };
 
     let report = Report::new(&workload, &record);
     let shown = if args.json {

@@ -5,33 +5,30 @@ use indicatif::ProgressBar;
 use pulsewheel::{Every, ManualClock, Scheduler, Tick, Ticks, Timer};
 
 use super::record::Record;
-use super::workload::Workload;
-
-/// Each event is the index of its load.
-type LoadScheduler = Scheduler<u32>;
+use super::workload::{Load, Workload};
 
 pub(super) fn play(workload: &Workload, progress: ProgressBar) -> Result<Record> {
     let clock = ManualClock::new();
     let config = workload.budget.config().seed(workload.seed);
-    let mut scheduler = LoadScheduler::with_clock(config, clock.clone())?;
+    let mut scheduler = Scheduler::with_clock(config, clock.clone())?;
     arm(&mut scheduler, workload)?;
 
     let mut record = Record::new(workload);
     for _ in 0..workload.pulses {
         while let Some(fired) = scheduler.next_due() {
-            let load = &workload.loads[fired.event as usize];
+            let load = fired.event;
             clock.advance(load.cost);
             record.event(load, fired.late.0, fired.missed);
         }
         record.pass(&scheduler.advance());
         progress.inc(1);
     }
-    count_waiting(scheduler, workload, &mut record)?;
+    count_waiting(&mut scheduler, &mut record)?;
     Ok(record)
 }
 
-fn arm(scheduler: &mut LoadScheduler, workload: &Workload) -> Result<()> {
-    for (index, load) in (0..).zip(&workload.loads) {
+pub(super) fn arm<'a>(scheduler: &mut Scheduler<&'a Load>, workload: &'a Workload) -> Result<()> {
+    for load in &workload.loads {
         let timer = Timer::at(Tick(load.first));
         let timer = if load.urgent { timer.urgent() } else { timer };
         let every = load.every.map(|every| {
@@ -39,10 +36,11 @@ fn arm(scheduler: &mut LoadScheduler, workload: &Workload) -> Result<()> {
             if load.spread { every.spread() } else { every }
         });
         for _ in 0..load.count {
-            match every {
-                Some(every) => scheduler.repeat(timer, every, index)?,
-                None => scheduler.schedule(timer, index)?,
+            let armed = match every {
+                Some(every) => scheduler.repeat(timer, every, load),
+                None => scheduler.schedule(timer, load),
             };
+            armed.map_err(|refused| refused.reason)?;
         }
     }
     Ok(())
@@ -50,11 +48,7 @@ fn arm(scheduler: &mut LoadScheduler, workload: &Workload) -> Result<()> {
 
 /// Pulls the final backlog without running it. Otherwise a kind that was starved to the end would
 /// look as if it had never been late.
-fn count_waiting(
-    mut scheduler: LoadScheduler,
-    workload: &Workload,
-    record: &mut Record,
-) -> Result<()> {
+pub(super) fn count_waiting(scheduler: &mut Scheduler<&Load>, record: &mut Record) -> Result<()> {
     let end = scheduler.now();
     while scheduler
         .next_deadline()
@@ -65,7 +59,7 @@ fn count_waiting(
                 scheduler.cancel(fired.id)?;
             }
             if fired.due < end {
-                record.waiting(&workload.loads[fired.event as usize], end.0 - fired.due.0);
+                record.waiting(fired.event, end.0 - fired.due.0);
             }
         }
         scheduler.advance();

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use pulsewheel::Rate;
+use pulsewheel::{Event, Rate};
 
 use super::budget::Budget;
 use crate::toml_file::{Field, Table, TomlFile};
@@ -39,6 +39,7 @@ pub(super) struct Workload {
 pub(super) struct Load {
     /// An index into [`Workload::kinds`].
     pub(super) kind: usize,
+    name: String,
     pub(super) count: u64,
     /// `None` for timers that fire once.
     pub(super) every: Option<u64>,
@@ -78,7 +79,9 @@ impl Workload {
             }
             for table in &loads {
                 let kind = workload.kind_index(table.require("kind")?)?;
-                workload.loads.push(Load::read(table, kind)?);
+                workload
+                    .loads
+                    .push(Load::read(table, kind, &workload.kinds[kind])?);
                 workload.check_size(table)?;
             }
             Ok(workload)
@@ -140,10 +143,17 @@ impl Workload {
     }
 }
 
+impl Event for &Load {
+    fn kind(&self) -> &str {
+        &self.name
+    }
+}
+
 impl Load {
-    fn read(table: &Table<'_>, kind: usize) -> Result<Self> {
+    fn read(table: &Table<'_>, kind: usize, name: &str) -> Result<Self> {
         let mut load = Self {
             kind,
+            name: name.into(),
             count: table.require("count")?.whole(1..=MAX_TIMERS)?,
             every: table
                 .get("every")

@@ -1,6 +1,7 @@
 //! Runs `pulsewheel simulate` as a user would.
 
 mod input;
+mod live;
 mod output;
 mod results;
 mod verdicts;

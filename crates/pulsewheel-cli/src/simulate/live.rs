@@ -1,0 +1,83 @@
+//! Plays a workload in real time, with the console attached. A handler really takes its cost.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use indicatif::ProgressBar;
+use pulsewheel::pulse::pacing::{Overrun, Pace, Pacer};
+use pulsewheel::{Clock, Scheduler, SystemClock};
+use pulsewheel_console::{Console, ConsoleConfig};
+use signal_hook::consts::{SIGINT, SIGTERM};
+
+use super::play::{arm, count_waiting};
+use super::record::Record;
+use super::workload::Workload;
+use crate::output;
+
+/// The console must hear from a frozen or slowed game too.
+const LONGEST_SLEEP: Duration = Duration::from_millis(100);
+
+/// If it is interrupted, `workload` is cut to the pulses that were played.
+pub(super) fn play(
+    workload: &mut Workload,
+    http: Option<SocketAddr>,
+    progress: ProgressBar,
+) -> Result<Record> {
+    let mut scheduler = Scheduler::with_config(workload.budget.config().seed(workload.seed))?;
+    arm(&mut scheduler, workload)?;
+    let (clock, mut pacer) = (
+        SystemClock::new(),
+        Pacer::new(workload.rate, Overrun::default()),
+    );
+    let config = ConsoleConfig::default()
+        .rate(workload.rate)
+        .control(pacer.control());
+    let mut console = Console::start(match http {
+        Some(address) => config.address(address),
+        None => config,
+    })?;
+    let interrupted = Arc::new(AtomicBool::new(false));
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
+    }
+    output::tell(&format!("The console is at {}", console.url()));
+    output::tell("Ctrl-C ends the run early, with its report.");
+
+    let mut record = Record::new(workload);
+    while scheduler.now().0 < workload.pulses {
+        console.publish(&mut scheduler);
+        match pacer.poll(clock.now()) {
+            Pace::Run(_) => {
+                let report = scheduler.run_tick(|_, fired| {
+                    spend(fired.event.cost);
+                    record.event(fired.event, fired.late.0, fired.missed);
+                });
+                record.pass(&report);
+                progress.inc(1);
+            }
+            Pace::WaitUntil(time) => {
+                pacer.sleep(time.saturating_sub(clock.now()).min(LONGEST_SLEEP))
+            }
+            Pace::Frozen | Pace::Stopped => pacer.sleep(LONGEST_SLEEP),
+        }
+        if interrupted.load(Ordering::Relaxed) {
+            break;
+        }
+    }
+    let played = scheduler.now().0;
+    count_waiting(&mut scheduler, &mut record)?;
+    workload.pulses = played;
+    Ok(record)
+}
+
+/// Sleeping overshoots by more than most handlers cost, so the last millisecond is spun.
+fn spend(cost: Duration) {
+    let start = Instant::now();
+    std::thread::sleep(cost.saturating_sub(Duration::from_millis(1)));
+    while start.elapsed() < cost {
+        std::hint::spin_loop();
+    }
+}

@@ -1,0 +1,34 @@
+// Numbers and names, as people read them.
+
+const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+
+/** @param {number} number @returns {string} */
+export function count(number) {
+  return number.toLocaleString("en");
+}
+
+/** @param {number} ms @returns {string} */
+export function time(ms) {
+  if (ms === 0) return "0";
+  if (ms < 1) return `${threeDigits.format(ms * 1000)} µs`;
+  return ms < 1000 ? `${threeDigits.format(ms)} ms` : `${threeDigits.format(ms / 1000)} s`;
+}
+
+/** @param {number} part @param {number} whole @returns {string} */
+export function percent(part, whole) {
+  const share = whole > 0 ? (100 * part) / whole : 0;
+  return share > 0 && share < 1 ? "<1%" : `${Math.round(share)}%`;
+}
+
+/** @param {import("./api.js").Cause | null} cause @returns {string} */
+export function causeName(cause) {
+  if (!cause) return "";
+  if (cause.category === "kind") return `“${cause.name}” events`;
+  return cause.name === cause.category ? cause.name : `${cause.category} “${cause.name}”`;
+}
+
+/** How worrying a pulse's length is, as a class. @param {import("./api.js").Summary} pulse */
+export function severity(pulse) {
+  if (pulse.work_ms > pulse.period_ms) return "bad";
+  return pulse.work_ms > 0.75 * pulse.period_ms ? "warn" : "";
+}

@@ -1,0 +1,232 @@
+//! One pulse, taken apart into its phases and the causes of its length.
+
+use std::collections::BTreeMap;
+use std::time::Duration;
+
+use pulsewheel::Stop;
+use pulsewheel::diagnostics::KindCalls;
+use pulsewheel::pulse::profiler::{Category, PulseTrace};
+use serde::Serialize;
+
+use super::millis;
+use crate::game::Pass;
+
+const CAUSES: usize = 5;
+
+#[derive(Serialize)]
+pub(crate) struct Pulse {
+    pub(crate) summary: Summary,
+    pub(super) start_ms: f64,
+    pub(super) late_ms: f64,
+    /// With idle work.
+    pub(super) length_ms: f64,
+    pub(super) events: u64,
+    /// The budget that ended the pass, if one did.
+    limit: Option<&'static str>,
+    causes: Vec<Cause>,
+    pub(super) spans: Vec<Span>,
+    omitted: u64,
+    pub(super) kinds: Vec<Kind>,
+}
+
+/// What the charts and lists need.
+#[derive(Serialize)]
+pub(crate) struct Summary {
+    /// From 1.
+    pub(crate) number: u64,
+    pub(super) tick: u64,
+    pub(super) work_ms: f64,
+    period_ms: f64,
+    /// In the order of [`Phase`].
+    phases_ms: [f64; 6],
+    pub(super) backlog: u64,
+    debt_ms: f64,
+    cause: Option<Cause>,
+}
+
+#[derive(Clone, Serialize)]
+struct Cause {
+    category: &'static str,
+    name: String,
+    time_ms: f64,
+}
+
+#[derive(Serialize)]
+pub(super) struct Span {
+    pub(super) name: String,
+    pub(super) category: Category,
+    /// `None` for idle work.
+    phase: Option<Phase>,
+    depth: u32,
+    pub(super) start_ms: f64,
+    pub(super) length_ms: f64,
+}
+
+#[derive(Serialize)]
+pub(super) struct Kind {
+    pub(super) name: String,
+    calls: u64,
+    pub(super) total_ms: f64,
+    worst_ms: f64,
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+enum Phase {
+    Input,
+    Events,
+    Sweeps,
+    Round,
+    Upkeep,
+    Output,
+}
+
+impl Phase {
+    /// A task is known by the part of the loop that came before it.
+    fn of(category: Category, previous: Phase) -> Option<Phase> {
+        Some(match (category, previous) {
+            (Category::Idle, _) => return None,
+            (Category::Events, _) => Phase::Events,
+            (Category::Sweeps, _) => Phase::Sweeps,
+            (Category::Maintenance | Category::Between, _) => Phase::Upkeep,
+            (_, Phase::Input) => Phase::Input,
+            (_, Phase::Upkeep | Phase::Output) => Phase::Output,
+            _ => Phase::Round,
+        })
+    }
+}
+
+impl Pulse {
+    /// Without a `trace`, the pass is the whole pulse.
+    pub(super) fn new(
+        number: u64,
+        period: Duration,
+        pass: Pass,
+        trace: Option<PulseTrace>,
+    ) -> Pulse {
+        let report = pass.report;
+        let (start, period, late, work, length, omitted) = match &trace {
+            Some(it) => (it.start, it.period, it.late, it.work, it.length, it.omitted),
+            None => {
+                let (start, work) = (pass.at.saturating_sub(report.elapsed), report.elapsed);
+                (start, period, Duration::ZERO, work, work, 0)
+            }
+        };
+        let spans = trace.map_or_else(|| vec![Span::of_pass(work)], Span::all_of);
+        let kinds = Vec::from_iter(pass.kinds.into_iter().map(Kind::new));
+        let causes = causes(&spans, &kinds);
+        Pulse {
+            summary: Summary {
+                number,
+                tick: report.tick.0,
+                work_ms: millis(work),
+                period_ms: millis(period),
+                phases_ms: phases(&spans),
+                backlog: report.deferred,
+                debt_ms: millis(pass.debt),
+                cause: causes.first().cloned(),
+            },
+            start_ms: millis(start),
+            late_ms: millis(late),
+            length_ms: millis(length),
+            events: report.ran,
+            limit: match report.stopped_by {
+                Stop::Time => Some("time"),
+                Stop::Events => Some("event"),
+                _ => None,
+            },
+            causes,
+            spans,
+            omitted,
+            kinds,
+        }
+    }
+}
+
+impl Span {
+    fn of_pass(elapsed: Duration) -> Span {
+        Span {
+            name: "events".into(),
+            category: Category::Events,
+            phase: Some(Phase::Events),
+            depth: 0,
+            start_ms: 0.0,
+            length_ms: millis(elapsed),
+        }
+    }
+
+    fn all_of(trace: PulseTrace) -> Vec<Span> {
+        let mut phase = Some(Phase::Input);
+        let spans = trace.spans.into_iter().map(|span| {
+            if span.depth == 0 {
+                phase = phase.and_then(|previous| Phase::of(span.category, previous));
+            }
+            Span {
+                name: span.name,
+                category: span.category,
+                phase,
+                depth: span.depth,
+                start_ms: millis(span.start),
+                length_ms: millis(span.length),
+            }
+        });
+        spans.collect()
+    }
+}
+
+impl Kind {
+    fn new(KindCalls { kind, calls, .. }: KindCalls) -> Kind {
+        Kind {
+            name: kind,
+            calls: calls.count,
+            total_ms: millis(calls.total_cost),
+            worst_ms: millis(calls.worst_cost),
+        }
+    }
+}
+
+fn phases(spans: &[Span]) -> [f64; 6] {
+    let mut times = [0.0; 6];
+    for span in spans.iter().filter(|span| span.depth == 0) {
+        if let Some(phase) = span.phase {
+            times[phase as usize] += span.length_ms;
+        }
+    }
+    times
+}
+
+/// The names with the most time of their own. Kinds stand for the pass and all that is inside it.
+fn causes(spans: &[Span], kinds: &[Kind]) -> Vec<Cause> {
+    let mut times = BTreeMap::new();
+    let mut open = Vec::new();
+    let is_told_by_kinds = |span: &Span| span.phase == Some(Phase::Events) && !kinds.is_empty();
+    for span in spans
+        .iter()
+        .filter(|span| span.phase.is_some() && !is_told_by_kinds(span))
+    {
+        let name = (span.category.as_str(), span.name.as_str());
+        *times.entry(name).or_insert(0.0) += span.length_ms;
+        open.truncate(span.depth as usize);
+        if let Some(&parent) = open.last() {
+            *times.entry(parent).or_insert(0.0) -= span.length_ms;
+        }
+        open.push(name);
+    }
+    for kind in kinds {
+        let is_job = |span: &Span| span.category == Category::Job && span.name == kind.name;
+        let category = if spans.iter().any(is_job) {
+            "job"
+        } else {
+            "kind"
+        };
+        times.insert((category, &kind.name), kind.total_ms);
+    }
+    let mut ranked = Vec::from_iter(times.into_iter().filter(|&(_, time)| time > 0.0));
+    ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
+    let cause = |((category, name), time_ms): ((_, &str), _)| Cause {
+        category,
+        name: name.into(),
+        time_ms,
+    };
+    ranked.into_iter().take(CAUSES).map(cause).collect()
+}

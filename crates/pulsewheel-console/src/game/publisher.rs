@@ -1,0 +1,147 @@
+//! Gathers a summary after each pulse. Its cost is the same whether anyone is watching or not.
+
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use pulsewheel::diagnostics::{Analytics, AnalyticsConfig, Health};
+use pulsewheel::pulse::pacing::Control;
+use pulsewheel::pulse::profiler::PulseTrace;
+use pulsewheel::{Rate, Tick};
+use tokio::sync::mpsc;
+
+use super::subject::{LoopView, Subject};
+use super::{Counts, Pass, Request, Tables, Update, requests};
+use crate::ConsoleConfig;
+
+const TABLES_EVERY: Duration = Duration::from_millis(900);
+const KINDS_IN_A_PASS: usize = 8;
+
+pub(crate) struct Publisher {
+    outbox: mpsc::Sender<Update>,
+    inbox: mpsc::Receiver<Request>,
+    control: Arc<OnceLock<Control>>,
+    wants_analytics: bool,
+    rate: Rate,
+    started: Instant,
+    tables_sent: Option<Instant>,
+    /// The last pass that was seen, by its tick and by the count of passes.
+    seen: Option<(Tick, u64)>,
+    /// A loop publishes before its pulse has ended, so a pass waits here for its timeline.
+    awaiting_trace: Option<(u64, Pass)>,
+    /// A bare scheduler has no profiler to count for it.
+    bare_counts: Counts,
+}
+
+impl Publisher {
+    pub(super) fn new(
+        config: &ConsoleConfig,
+        outbox: mpsc::Sender<Update>,
+        inbox: mpsc::Receiver<Request>,
+        control: Arc<OnceLock<Control>>,
+    ) -> Publisher {
+        Publisher {
+            outbox,
+            inbox,
+            control,
+            wants_analytics: config.analytics,
+            rate: config.rate,
+            started: Instant::now(),
+            tables_sent: None,
+            seen: None,
+            awaiting_trace: None,
+            bare_counts: Counts::default(),
+        }
+    }
+
+    pub(crate) fn set_control(&mut self, control: Control) {
+        self.control.get_or_init(|| control);
+    }
+
+    pub(crate) fn publish(&mut self, subject: &mut impl Subject) {
+        if requests::answer(&mut self.inbox, subject) {
+            self.tables_sent = None;
+        }
+        let scheduler = subject.scheduler();
+        let (health, kinds) = (scheduler.health(), scheduler.last_pass_analytics());
+        // Checked each time, since a reload may have swapped the scheduler.
+        if kinds.is_none() && self.wants_analytics {
+            _ = scheduler.start_analytics(AnalyticsConfig::default());
+        }
+        let pass = self.new_pass(&health, kinds);
+        let (counts, pulse) = match subject.pulse_loop() {
+            Some(view) => self.loop_pulse(&view, pass),
+            None => self.bare_pulse(pass),
+        };
+        let update = Update {
+            sent: Instant::now(),
+            health,
+            counts,
+            period: self.rate.period(),
+            pulse,
+            tables: self.tables_if_due(subject),
+        };
+        // A full channel means that the console is behind. That is not the game's problem.
+        _ = self.outbox.try_send(update);
+    }
+
+    fn new_pass(&mut self, health: &Health, analytics: Option<Analytics>) -> Option<Pass> {
+        let report = health.last_pass?;
+        let identity = (report.tick, health.totals.passes - health.totals.skipped);
+        if self.seen.replace(identity) == Some(identity) {
+            return None;
+        }
+        let kinds = analytics.into_iter().flat_map(|analytics| analytics.kinds);
+        Some(Pass {
+            report,
+            at: self.started.elapsed(),
+            debt: health.debt.estimated_cost.unwrap_or_default(),
+            kinds: kinds.take(KINDS_IN_A_PASS).collect(),
+        })
+    }
+
+    fn loop_pulse(
+        &mut self,
+        view: &LoopView<'_>,
+        pass: Option<Pass>,
+    ) -> (Counts, Option<(Pass, Option<PulseTrace>)>) {
+        self.rate = view.rate;
+        let totals = view.profiler.totals();
+        let ended = self
+            .awaiting_trace
+            .take_if(|(number, _)| *number < totals.pulses);
+        if let Some(pass) = pass {
+            self.awaiting_trace = Some((totals.pulses, pass));
+        }
+        let counts = Counts {
+            pulses: totals.pulses,
+            overflows: totals.overflows,
+            dropped: view.dropped,
+            panics: totals.panics,
+        };
+        let with_trace = |(number, pass)| (pass, view.profiler.recent_since(number).next());
+        (counts, ended.map(with_trace))
+    }
+
+    fn bare_pulse(&mut self, pass: Option<Pass>) -> (Counts, Option<(Pass, Option<PulseTrace>)>) {
+        if let Some(pass) = &pass {
+            self.bare_counts.pulses += 1;
+            self.bare_counts.overflows += u64::from(pass.report.elapsed > self.rate.period());
+        }
+        (self.bare_counts, pass.map(|pass| (pass, None)))
+    }
+
+    fn tables_if_due(&mut self, subject: &mut impl Subject) -> Option<Box<Tables>> {
+        if self
+            .tables_sent
+            .is_some_and(|sent| sent.elapsed() < TABLES_EVERY)
+        {
+            return None;
+        }
+        self.tables_sent = Some(Instant::now());
+        Some(Box::new(Tables {
+            analytics: subject.scheduler().analytics(),
+            jobs: subject.jobs(),
+            of_loop: subject.loop_tables(),
+        }))
+    }
+}

@@ -1,0 +1,53 @@
+//! What the game thread tells the console's. Its size never depends on the number of timers.
+
+use std::time::{Duration, Instant};
+
+use pulsewheel::diagnostics::{Analytics, Health, KindCalls};
+use pulsewheel::jobs::JobStatus;
+use pulsewheel::pulse::profiler::{PulseTrace, Report};
+use pulsewheel::pulse::sweeps::PlannedSweep;
+use pulsewheel::{PassReport, mailbox, maintenance};
+
+pub(crate) struct Update {
+    pub(crate) sent: Instant,
+    pub(crate) health: Health,
+    pub(crate) counts: Counts,
+    /// The length of a pulse at normal speed.
+    pub(crate) period: Duration,
+    /// The pulse that has ended since the last update, if one has, and a loop's timeline of it.
+    pub(crate) pulse: Option<(Pass, Option<PulseTrace>)>,
+    pub(crate) tables: Option<Box<Tables>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Counts {
+    pub(crate) pulses: u64,
+    pub(crate) overflows: u64,
+    pub(crate) dropped: u64,
+    pub(crate) panics: u64,
+}
+
+/// One pass of the scheduler, and what it left.
+pub(crate) struct Pass {
+    pub(crate) report: PassReport,
+    /// When it was published, since the console started.
+    pub(crate) at: Duration,
+    pub(crate) debt: Duration,
+    /// The costliest first.
+    pub(crate) kinds: Vec<KindCalls>,
+}
+
+/// The part that takes longer to gather, and is sent less often.
+#[derive(Default)]
+pub(crate) struct Tables {
+    pub(crate) analytics: Option<Analytics>,
+    pub(crate) jobs: Vec<JobStatus>,
+    pub(crate) of_loop: Option<LoopTables>,
+}
+
+pub(crate) struct LoopTables {
+    pub(crate) profile: Report,
+    pub(crate) sweeps: Vec<PlannedSweep>,
+    pub(crate) maintenance: maintenance::Counters,
+    pub(crate) mailbox: mailbox::Totals,
+}

@@ -1,0 +1,31 @@
+//! A live web console that shows why a pulse was slow, with Prometheus metrics and a trace export.
+//!
+//! It serves from a thread of its own. The game thread hands it a bounded summary after each pulse,
+//! and never waits for it or for a client.
+//!
+//! ```
+//! use pulsewheel::Scheduler;
+//! use pulsewheel::pulse::{PulseConfig, PulseLoop};
+//! use pulsewheel_console::{Console, ConsoleConfig};
+//!
+//! let mut server = PulseLoop::new(PulseConfig::default(), |it: Scheduler<()>| it, |_, _, _| {})?;
+//!
+//! let console = Console::start(ConsoleConfig::default().address(([127, 0, 0, 1], 0)))?;
+//! println!("Open {}", console.url());
+//! console.attach(server.parts().1);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod board;
+mod config;
+mod console;
+mod error;
+mod game;
+mod http;
+
+pub use config::ConsoleConfig;
+pub use console::Console;
+pub use error::Error;
+
+// `ConsoleConfig::routes` takes its router, so users need this very version.
+pub use axum;
