@@ -2,18 +2,18 @@
 
 /**
  * @typedef {{category: string, name: string, time_ms: number}} Cause
- * @typedef {{number: number, tick: number, work_ms: number, period_ms: number, phases_ms: number[],
+ * @typedef {{number: number, tick: number, time_ms: number, period_ms: number, phases_ms: number[],
  *   backlog: number, debt_ms: number, cause: Cause | null}} Summary
  * @typedef {{name: string, category: string, phase: string | null, depth: number, start_ms: number,
  *   length_ms: number}} Span
  * @typedef {{summary: Summary, late_ms: number, events: number, limit: string | null, causes: Cause[],
  *   spans: Span[], omitted: number,
  *   kinds: {name: string, calls: number, total_ms: number, worst_ms: number}[]}} Pulse
- * @typedef {{pulse: number, tick: number, overflows: number, dropped: number, panics: number,
+ * @typedef {{pulse: number, tick: number, overflows: number, dropped: number | null, panics: number | null,
  *   pending: number, paused: number, owners: number, backlog: number, debt_ms: number,
  *   period_ms: number, frozen: boolean, speed: number | null, silent_ms: number}} Status
  * @typedef {{instance: string, has_token: boolean, status: Status, pulses: Summary[],
- *   slowest: Summary[]}} Live
+ *   slow: Summary[]}} Live
  */
 
 /** The console answered, and said no. */

@@ -5,7 +5,7 @@ import { causeName, count, time } from "./format.js";
 
 /** @typedef {import("./api.js").Summary} Summary */
 
-const PHASES = ["input", "events", "sweeps", "round", "upkeep", "output"];
+const PHASES = ["input", "events", "sweeps", "round", "upkeep", "output", "idle"];
 const HINT = "Click a pulse, or use the arrow keys, to see its timeline.";
 const SHOWN = 240;
 const zoom = typed("zoom", HTMLInputElement);
@@ -107,7 +107,7 @@ function drawMarks(plot) {
 function pointedAt(plot) {
   const left = plot.cursor.left ?? -1;
   const near = pulses.filter((pulse) => left >= 0 && Math.abs(plot.valToPos(pulse.number, "x") - left) <= 5);
-  return near.sort((a, b) => b.work_ms - a.work_ms)[0];
+  return near.sort((a, b) => b.time_ms - a.time_ms)[0];
 }
 
 function build() {
@@ -122,7 +122,7 @@ function build() {
       const pulse = pointedAt(plot);
       const about =
         pulse &&
-        `Tick ${count(pulse.tick)}: ${time(pulse.work_ms)}, led by ${causeName(pulse.cause)}. Backlog ${count(pulse.backlog)}, debt ${time(pulse.debt_ms)}.`;
+        `Tick ${count(pulse.tick)}: ${time(pulse.time_ms)}, led by ${causeName(pulse.cause)}. Backlog ${count(pulse.backlog)}, debt ${time(pulse.debt_ms)}.`;
       setText(byId("pointed"), about ?? HINT);
     },
   ];
@@ -167,7 +167,9 @@ export function startCharts(pick) {
   // uPlot takes a click for the end of a drag, and keeps it to itself, unless it is caught on the way in.
   timeChart.addEventListener(
     "click",
-    () => {
+    (event) => {
+      // Enter makes a click too, and must not undo what the arrow keys chose.
+      if (event.detail === 0) return;
       const pulse = (charts[0] && pointedAt(charts[0])) ?? pulses.at(-1);
       if (pulse) pick(pulse.number);
     },

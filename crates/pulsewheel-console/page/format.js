@@ -29,6 +29,6 @@ export function causeName(cause) {
 
 /** How worrying a pulse's length is, as a class. @param {import("./api.js").Summary} pulse */
 export function severity(pulse) {
-  if (pulse.work_ms > pulse.period_ms) return "bad";
-  return pulse.work_ms > 0.75 * pulse.period_ms ? "warn" : "";
+  if (pulse.time_ms > pulse.period_ms) return "bad";
+  return pulse.time_ms > 0.75 * pulse.period_ms ? "warn" : "";
 }

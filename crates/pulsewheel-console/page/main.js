@@ -7,7 +7,7 @@ import { byId } from "./dom.js";
 import { showOverview, showSlowest, showState } from "./overview.js";
 import { showTables } from "./tables.js";
 import { showNoTimeline, showTimeline } from "./timeline.js";
-import { startTimers } from "./timers.js";
+import { clearTimers, startTimers } from "./timers.js";
 
 const KEPT = 1200;
 const POLL_MS = 250;
@@ -18,7 +18,7 @@ const PATIENCE_MS = 4000;
 let recent = [];
 let instance = "";
 let selected = 0;
-/** Until the user picks a pulse, the timeline follows the slowest. */
+/** Until the user picks a pulse, the timeline follows the first of the slow ones. */
 let hasPicked = false;
 let tablesShownAt = 0;
 /** @type {Date | undefined} */
@@ -50,15 +50,16 @@ async function refresh() {
   const live = await read(`/page/live?after=${after}`, { signal });
   if (live.instance !== instance) {
     [instance, recent, selected, hasPicked] = [live.instance, [], 0, false];
+    clearTimers();
     if (after > 0) return;
   }
   heardAt = new Date();
   recent = [...recent, ...live.pulses].slice(-KEPT);
-  const slowest = live.slowest[0]?.number;
+  const slowest = live.slow[0]?.number;
   if (!hasPicked && slowest && slowest !== selected) void select(slowest);
   showOverview(live.status, recent);
   showControls(live);
-  showSlowest(live.slowest, selected);
+  showSlowest(live.slow, selected);
   showCharts(recent);
   if (performance.now() - tablesShownAt >= TABLES_EVERY_MS || tablesShownAt === 0) {
     showTables(await read("/page/tables", { signal }), live.has_token);

@@ -22,11 +22,11 @@ export function showOverview(status, recent) {
   else if (status.silent_ms > Math.max(3000, 3 * period)) {
     const silence = `The game thread has not published for ${Math.round(status.silent_ms / 1000)} s.`;
     showState("Stalled", "bad", `${silence} It is stuck in a pulse, or is not running.`);
-  } else if (lately.some((pulse) => severity(pulse) === "bad")) showState("Overflowing", "bad");
+  } else if (lately.some((pulse) => severity(pulse) === "bad")) showState("Overrunning", "bad");
   else if (status.backlog > 0) showState("Catching up", "warn");
   else showState("Running", "good");
 
-  const works = recent.map((pulse) => pulse.work_ms).sort((a, b) => a - b);
+  const works = recent.map((pulse) => pulse.time_ms).sort((a, b) => a - b);
   const quantile = (/** @type {number} */ share) => works[Math.ceil(share * works.length) - 1] ?? 0;
   setChildren(byId("figures"), [
     figure("Tick", count(status.tick), `${time(period)} each`),
@@ -40,8 +40,10 @@ export function showOverview(status, recent) {
     figure(
       "Overflows",
       count(status.overflows),
-      `dropped ${count(status.dropped)}, panics ${count(status.panics)}`,
-      status.overflows > 0,
+      status.dropped === null
+        ? "of the pass alone"
+        : `dropped ${count(status.dropped)}, panics ${count(status.panics ?? 0)}`,
+      status.overflows + (status.dropped ?? 0) > 0,
     ),
     figure(
       "Pending timers",
@@ -64,7 +66,7 @@ export function showSlowest(slowest, selected) {
     const button = make(
       "button",
       "",
-      make("span", severity(pulse), time(pulse.work_ms)),
+      make("span", severity(pulse), time(pulse.time_ms)),
       make("span", "", causeName(pulse.cause)),
       make("span", "faint", `tick ${count(pulse.tick)}`),
     );

@@ -7,7 +7,7 @@ import { causeName, count, percent, severity, time } from "./format.js";
 
 /** @param {Pulse} pulse */
 export function showTimeline(pulse) {
-  const { tick, work_ms } = pulse.summary;
+  const { tick, time_ms } = pulse.summary;
   setText(byId("timeline-title"), `Timeline of tick ${count(tick)}`);
   byId("verdict").replaceChildren(...verdict(pulse));
   const causes = pulse.causes.map((cause) => make("li", "", `${causeName(cause)} ${time(cause.time_ms)}`));
@@ -19,8 +19,8 @@ export function showTimeline(pulse) {
     ["", (span) => make("span", "faint", span.category === span.name ? "" : span.category), "text"],
     ["Time", (span) => time(span.length_ms)],
     [
-      `0 to ${time(work_ms)}`,
-      (span) => bar(span.phase ?? "idle", span.start_ms / work_ms, span.length_ms / work_ms),
+      `0 to ${time(time_ms)}`,
+      (span) => bar(span.phase ?? "idle", span.start_ms / time_ms, span.length_ms / time_ms),
       "track",
     ],
   ];
@@ -37,14 +37,18 @@ export function showNoTimeline(why) {
 
 /** @param {Pulse} pulse @returns {(string | Node)[]} */
 function verdict({ summary, late_ms, events, limit, omitted }) {
-  const { work_ms, period_ms, cause, backlog } = summary;
+  const { time_ms, period_ms, cause, backlog } = summary;
   const over =
-    work_ms > period_ms ? `, ${time(work_ms - period_ms)} past its deadline` : ` of its ${time(period_ms)}`;
-  const parts = ["It took ", make("strong", severity(summary), time(work_ms)), `${over}.`];
+    time_ms > period_ms ? `, ${time(time_ms - period_ms)} past its deadline` : ` of its ${time(period_ms)}`;
+  const parts = ["It took ", make("strong", severity(summary), time(time_ms)), `${over}.`];
   if (cause)
-    parts.push(` ${percent(cause.time_ms, work_ms)} of that was `, make("strong", "", causeName(cause)), ".");
+    parts.push(
+      ` ${percent(cause.time_ms, time_ms)} of the pulse was `,
+      make("strong", "", causeName(cause)),
+      ".",
+    );
   if (limit)
-    parts.push(` The ${limit} budget ended its pass: ${count(events)} ran and ${count(backlog)} were left.`);
+    parts.push(` The ${limit} budget ended its pass: it ran ${count(events)} and left ${count(backlog)}.`);
   if (late_ms > period_ms / 10) parts.push(` It began ${time(late_ms)} late.`);
   if (omitted > 0) parts.push(` Shorter spans left out: ${count(omitted)}.`);
   return parts;

@@ -71,6 +71,13 @@ async function showPage(wanted) {
   showTable("timers", COLUMNS, timers, "No timer matches.");
 }
 
+export function clearTimers() {
+  search.abort();
+  back.disabled = on.disabled = true;
+  byId("search-state").replaceChildren();
+  byId("timers").replaceChildren();
+}
+
 export function startTimers() {
   byId("search").addEventListener("submit", (event) => {
     event.preventDefault();

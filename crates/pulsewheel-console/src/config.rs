@@ -85,7 +85,8 @@ impl ConsoleConfig {
     }
 
     /// Serves the game's own routes, WebSockets too, for any path that is not the console's. They
-    /// share its thread and its cap on connections, and get none of its checks of token, origin or host.
+    /// share its thread and its limits on connections, and get none of its checks of token, origin
+    /// or host. A WebSocket leaves those limits, so cap them yourself.
     pub fn routes(mut self, routes: Router) -> ConsoleConfig {
         self.routes = routes;
         self

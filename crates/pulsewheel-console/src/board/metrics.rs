@@ -51,16 +51,6 @@ impl Scrape {
                 "Pulses whose work outlasted their period.",
                 it.overflows as f64,
             ),
-            (
-                "dropped_pulses_total",
-                "Pulses dropped after overruns.",
-                it.dropped as f64,
-            ),
-            (
-                "panics_total",
-                "Panics that the loop caught.",
-                it.panics as f64,
-            ),
             ("events_total", "Events handed out.", it.events as f64),
             ("tick", "The scheduler's tick.", it.tick as f64),
             (
@@ -98,6 +88,16 @@ impl Scrape {
             ),
         ] {
             self.add(name, help, [], [([], value)]);
+        }
+        for (name, help, count) in [
+            (
+                "dropped_pulses_total",
+                "Pulses dropped after overruns.",
+                it.dropped,
+            ),
+            ("panics_total", "Panics that the loop caught.", it.panics),
+        ] {
+            self.add(name, help, [], count.map(|count| ([], count as f64)));
         }
     }
 

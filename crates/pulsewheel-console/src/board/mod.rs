@@ -21,6 +21,7 @@ use crate::game::{Counts, Tables, Update};
 
 const RECENT: usize = 1_200;
 const SLOWEST: usize = 12;
+const OVERRUNS: usize = 6;
 
 pub(crate) struct Board {
     updates: mpsc::Receiver<Update>,
@@ -33,6 +34,8 @@ pub(crate) struct Board {
     recent: VecDeque<Arc<Pulse>>,
     /// The slowest first.
     slowest: Vec<Arc<Pulse>>,
+    /// The latest that outlasted their period, the latest first. Worse ones long ago must not hide them.
+    overruns: VecDeque<Arc<Pulse>>,
     work: Histogram,
 }
 
@@ -47,6 +50,7 @@ impl Board {
             heard: Instant::now(),
             recent: VecDeque::new(),
             slowest: Vec::new(),
+            overruns: VecDeque::new(),
             work: metrics::work_histogram(),
         }
     }
@@ -68,7 +72,7 @@ impl Board {
             self.tables = tables;
         }
         if let Some((pass, trace)) = update.pulse {
-            let pulse = Pulse::new(self.counts.pulses, self.period, pass, trace);
+            let pulse = Pulse::new(self.counts.pulses, pass, trace);
             self.work.observe(pulse.summary.work_ms / 1_000.0);
             self.keep(Arc::new(pulse));
         }
@@ -77,9 +81,13 @@ impl Board {
     fn keep(&mut self, pulse: Arc<Pulse>) {
         let rank = self
             .slowest
-            .partition_point(|kept| kept.summary.work_ms >= pulse.summary.work_ms);
+            .partition_point(|kept| kept.summary.time_ms >= pulse.summary.time_ms);
         self.slowest.insert(rank, Arc::clone(&pulse));
         self.slowest.truncate(SLOWEST);
+        if pulse.summary.time_ms > pulse.summary.period_ms {
+            self.overruns.push_front(Arc::clone(&pulse));
+            self.overruns.truncate(OVERRUNS);
+        }
         if self.recent.len() == RECENT {
             self.recent.pop_front();
         }
@@ -93,12 +101,17 @@ impl Board {
         self.recent.range(first..)
     }
 
-    pub(crate) fn slowest(&self) -> &[Arc<Pulse>] {
-        &self.slowest
+    /// The latest overruns, and then the slowest of the rest.
+    pub(crate) fn slow(&self) -> impl Iterator<Item = &Arc<Pulse>> {
+        let is_new =
+            |pulse: &&Arc<Pulse>| !self.overruns.iter().any(|other| Arc::ptr_eq(other, pulse));
+        self.overruns
+            .iter()
+            .chain(self.slowest.iter().filter(is_new))
     }
 
     pub(crate) fn pulse(&self, number: u64) -> Option<&Pulse> {
-        let mut kept = self.slowest.iter().chain(&self.recent);
+        let mut kept = self.slow().chain(&self.recent);
         kept.find(|pulse| pulse.summary.number == number)
             .map(Arc::as_ref)
     }

@@ -12,6 +12,7 @@ use super::millis;
 use crate::game::Pass;
 
 const CAUSES: usize = 5;
+const PHASES: usize = Phase::Idle as usize + 1;
 
 #[derive(Serialize)]
 pub(crate) struct Pulse {
@@ -36,9 +37,11 @@ pub(crate) struct Summary {
     pub(crate) number: u64,
     pub(super) tick: u64,
     pub(super) work_ms: f64,
-    period_ms: f64,
+    /// Its work, and its idle work too if that held up the next pulse.
+    pub(super) time_ms: f64,
+    pub(super) period_ms: f64,
     /// In the order of [`Phase`].
-    phases_ms: [f64; 6],
+    phases_ms: [f64; PHASES],
     pub(super) backlog: u64,
     debt_ms: f64,
     cause: Option<Cause>,
@@ -55,7 +58,7 @@ struct Cause {
 pub(super) struct Span {
     pub(super) name: String,
     pub(super) category: Category,
-    /// `None` for idle work.
+    /// `None` for idle work that kept to its time.
     phase: Option<Phase>,
     depth: u32,
     pub(super) start_ms: f64,
@@ -79,40 +82,41 @@ enum Phase {
     Round,
     Upkeep,
     Output,
+    Idle,
 }
 
 impl Phase {
     /// A task is known by the part of the loop that came before it.
-    fn of(category: Category, previous: Phase) -> Option<Phase> {
-        Some(match (category, previous) {
-            (Category::Idle, _) => return None,
+    fn of(category: Category, previous: Phase) -> Phase {
+        match (category, previous) {
+            (Category::Idle, _) => Phase::Idle,
             (Category::Events, _) => Phase::Events,
             (Category::Sweeps, _) => Phase::Sweeps,
             (Category::Maintenance | Category::Between, _) => Phase::Upkeep,
             (_, Phase::Input) => Phase::Input,
             (_, Phase::Upkeep | Phase::Output) => Phase::Output,
             _ => Phase::Round,
-        })
+        }
     }
 }
 
 impl Pulse {
     /// Without a `trace`, the pass is the whole pulse.
-    pub(super) fn new(
-        number: u64,
-        period: Duration,
-        pass: Pass,
-        trace: Option<PulseTrace>,
-    ) -> Pulse {
+    pub(super) fn new(number: u64, pass: Pass, trace: Option<PulseTrace>) -> Pulse {
         let report = pass.report;
         let (start, period, late, work, length, omitted) = match &trace {
             Some(it) => (it.start, it.period, it.late, it.work, it.length, it.omitted),
             None => {
                 let (start, work) = (pass.at.saturating_sub(report.elapsed), report.elapsed);
-                (start, period, Duration::ZERO, work, work, 0)
+                (start, pass.period, Duration::ZERO, work, work, 0)
             }
         };
-        let spans = trace.map_or_else(|| vec![Span::of_pass(work)], Span::all_of);
+        // Idle work is meant to last until the deadline, so a little over is no fault.
+        let idle_overran = length > work.max(period) + period / 10;
+        let spans = trace.map_or_else(
+            || vec![Span::of_pass(work)],
+            |trace| Span::all_of(trace, idle_overran),
+        );
         let kinds = Vec::from_iter(pass.kinds.into_iter().map(Kind::new));
         let causes = causes(&spans, &kinds);
         Pulse {
@@ -120,6 +124,7 @@ impl Pulse {
                 number,
                 tick: report.tick.0,
                 work_ms: millis(work),
+                time_ms: millis(if idle_overran { length } else { work }),
                 period_ms: millis(period),
                 phases_ms: phases(&spans),
                 backlog: report.deferred,
@@ -155,16 +160,16 @@ impl Span {
         }
     }
 
-    fn all_of(trace: PulseTrace) -> Vec<Span> {
-        let mut phase = Some(Phase::Input);
+    fn all_of(trace: PulseTrace, idle_overran: bool) -> Vec<Span> {
+        let mut phase = Phase::Input;
         let spans = trace.spans.into_iter().map(|span| {
             if span.depth == 0 {
-                phase = phase.and_then(|previous| Phase::of(span.category, previous));
+                phase = Phase::of(span.category, phase);
             }
             Span {
                 name: span.name,
                 category: span.category,
-                phase,
+                phase: (phase != Phase::Idle || idle_overran).then_some(phase),
                 depth: span.depth,
                 start_ms: millis(span.start),
                 length_ms: millis(span.length),
@@ -185,8 +190,8 @@ impl Kind {
     }
 }
 
-fn phases(spans: &[Span]) -> [f64; 6] {
-    let mut times = [0.0; 6];
+fn phases(spans: &[Span]) -> [f64; PHASES] {
+    let mut times = [0.0; PHASES];
     for span in spans.iter().filter(|span| span.depth == 0) {
         if let Some(phase) = span.phase {
             times[phase as usize] += span.length_ms;

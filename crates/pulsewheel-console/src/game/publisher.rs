@@ -91,7 +91,12 @@ impl Publisher {
             return None;
         }
         let kinds = analytics.into_iter().flat_map(|analytics| analytics.kinds);
+        let speed = self
+            .control
+            .get()
+            .map_or(1.0, |control| control.speed().factor());
         Some(Pass {
+            period: self.rate.period().div_f64(speed),
             report,
             at: self.started.elapsed(),
             debt: health.debt.estimated_cost.unwrap_or_default(),
@@ -115,17 +120,19 @@ impl Publisher {
         let counts = Counts {
             pulses: totals.pulses,
             overflows: totals.overflows,
-            dropped: view.dropped,
-            panics: totals.panics,
+            dropped: Some(view.dropped),
+            panics: Some(totals.panics),
         };
-        let with_trace = |(number, pass)| (pass, view.profiler.recent_since(number).next());
-        (counts, ended.map(with_trace))
+        // With no timeline, the pass alone would pass for the whole pulse.
+        let with_trace =
+            |(number, pass)| Some((pass, Some(view.profiler.recent_since(number).next()?)));
+        (counts, ended.and_then(with_trace))
     }
 
     fn bare_pulse(&mut self, pass: Option<Pass>) -> (Counts, Option<(Pass, Option<PulseTrace>)>) {
         if let Some(pass) = &pass {
             self.bare_counts.pulses += 1;
-            self.bare_counts.overflows += u64::from(pass.report.elapsed > self.rate.period());
+            self.bare_counts.overflows += u64::from(pass.report.elapsed > pass.period);
         }
         (self.bare_counts, pass.map(|pass| (pass, None)))
     }

@@ -23,8 +23,9 @@ pub(crate) struct Update {
 pub(crate) struct Counts {
     pub(crate) pulses: u64,
     pub(crate) overflows: u64,
-    pub(crate) dropped: u64,
-    pub(crate) panics: u64,
+    /// Only a loop knows these.
+    pub(crate) dropped: Option<u64>,
+    pub(crate) panics: Option<u64>,
 }
 
 /// One pass of the scheduler, and what it left.
@@ -32,6 +33,8 @@ pub(crate) struct Pass {
     pub(crate) report: PassReport,
     /// When it was published, since the console started.
     pub(crate) at: Duration,
+    /// At the speed of that moment.
+    pub(crate) period: Duration,
     pub(crate) debt: Duration,
     /// The costliest first.
     pub(crate) kinds: Vec<KindCalls>,

@@ -28,6 +28,9 @@ const PROTECTIONS: [(&str, &str); 5] = [
     ("cache-control", "no-store"),
 ];
 
+/// A request with one of these is from another machine, though it comes over loopback.
+const PROXY_HEADERS: [&str; 4] = ["forwarded", "x-forwarded-for", "x-real-ip", "via"];
+
 pub(crate) struct Guard {
     token: String,
     hosts: Vec<String>,
@@ -121,7 +124,10 @@ pub(super) async fn reading(
     next: Next,
 ) -> Response {
     let has_token = guard.has_token(request.headers());
-    if !has_token && !guard.reading_is_open {
+    let is_proxied = PROXY_HEADERS
+        .iter()
+        .any(|&name| request.headers().contains_key(name));
+    if !has_token && (is_proxied || !guard.reading_is_open) {
         return needs_token();
     }
     request.extensions_mut().insert(HasToken(has_token));

@@ -24,11 +24,11 @@ pub(super) async fn metrics(shared: State) -> Result<Response, Refusal> {
     Ok(([(header::CONTENT_TYPE, format)], text).into_response())
 }
 
-/// The recent pulses, after any older ones that are among the slowest.
+/// The recent pulses, after any older ones that are slow.
 pub(super) async fn trace(shared: State) -> Result<Response, Refusal> {
     let mut pulses = {
         let board = shared.board();
-        Vec::from_iter(board.pulses_after(0).chain(board.slowest()).cloned())
+        Vec::from_iter(board.pulses_after(0).chain(board.slow()).cloned())
     };
     pulses.sort_by_key(|pulse| pulse.summary.number);
     pulses.dedup_by_key(|pulse| pulse.summary.number);
@@ -61,7 +61,7 @@ pub(super) async fn live(
         "has_token": has_token.0.0,
         "status": board.status(shared.control.get()),
         "pulses": Vec::from_iter(board.pulses_after(seen.after).map(|pulse| &pulse.summary)),
-        "slowest": Vec::from_iter(board.slowest().iter().map(|pulse| &pulse.summary)),
+        "slow": Vec::from_iter(board.slow().map(|pulse| &pulse.summary)),
     }))
     .into_response()
 }

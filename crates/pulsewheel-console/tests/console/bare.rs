@@ -50,3 +50,18 @@ fn a_host_with_its_own_jobs_can_have_them_switched() {
     assert!(!jobs.health("save").unwrap().enabled);
     assert!(scheduler.analytics().is_none());
 }
+
+#[test]
+fn a_new_overrun_is_listed_before_worse_old_ones() {
+    let clock = ManualClock::new();
+    let mut scheduler = Scheduler::with_clock(Config::default(), clock.clone()).unwrap();
+    let mut console = Console::start(any_port()).unwrap();
+    for millis in [900; 20].into_iter().chain([270, 10]) {
+        scheduler.schedule(Ticks(0), millis).unwrap();
+        scheduler.run_tick(|_, fired| clock.advance(Duration::from_millis(fired.event)));
+        console.publish(&mut scheduler);
+    }
+    let live = Client::of(&console).json("/page/live");
+    assert_eq!(live["slow"][0]["time_ms"], 270.0);
+    assert_eq!(live["status"]["dropped"], Value::Null);
+}

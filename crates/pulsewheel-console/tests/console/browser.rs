@@ -45,19 +45,20 @@ fn the_charts_move_until_frozen_and_a_step_moves_one_pulse() {
 fn a_slow_pulse_names_its_cause_by_mouse_and_by_keyboard() {
     let (game, page) = open();
     game.slow_task("flood the mines", Priority::ROUND);
-    page.await_text("#slowest li", "flood the mines");
-    let slow = game.json("/page/live")["slowest"][0]["tick"]
-        .as_u64()
-        .unwrap();
+    let pulse = game.minute_long_pulse();
+    let (slow, its_button) = (
+        pulse["tick"].as_u64().unwrap(),
+        format!("[data-key='{}']", pulse["number"]),
+    );
     eventually(|| (game.status("pulse") > slow + 2).then_some(()));
     game.freeze();
 
-    page.click("#slowest li:nth-child(2) button");
+    page.click(&format!("#slowest button:not({its_button})"));
     eventually(|| (!page.text("#verdict").contains("flood")).then_some(()));
-    page.click("#slowest li:first-child button");
+    page.click(&its_button);
     page.await_text(
         "#verdict",
-        "past its deadline. 100% of that was task “flood the mines”.",
+        "past its deadline. 100% of the pulse was task “flood the mines”.",
     );
     page.await_text("#spans", "flood the mines");
 
@@ -70,6 +71,10 @@ fn a_slow_pulse_names_its_cause_by_mouse_and_by_keyboard() {
 fn markup_in_names_shows_as_text() {
     let (game, page) = open();
     game.slow_event(MARKUP);
+    page.click(&format!(
+        "[data-key='{}']",
+        game.minute_long_pulse()["number"]
+    ));
     page.type_in("#search-kind", &format!("{MARKUP}{}", Key::Enter));
     for part in [
         "#kinds", "#jobs", "#slowest", "#verdict", "#spans", "#timers",

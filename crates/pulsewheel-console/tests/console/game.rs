@@ -8,7 +8,7 @@ use std::thread::JoinHandle;
 use pulsewheel::jobs::{Job, Outcome};
 use pulsewheel::pulse::pacing::Control;
 use pulsewheel::pulse::sweeps::Sweep;
-use pulsewheel::pulse::{Cadence, Priority, PulseConfig, PulseLoop, Remote, Task};
+use pulsewheel::pulse::{Cadence, Context, Idle, Priority, PulseConfig, PulseLoop, Remote, Task};
 use pulsewheel::{Callback, Clock, Every, Host, Rate, Scheduler, SystemClock, Ticks, Timer};
 
 use crate::*;
@@ -101,13 +101,39 @@ impl Game {
     }
 
     pub(crate) fn slow_task(&self, name: &'static str, priority: Priority) {
-        let add = move |_: &mut World, context: &mut pulsewheel::pulse::Context<World>| {
+        let add = move |_: &mut World, context: &mut Context<World>| {
             let task = Task::once(name).priority(priority);
             context
                 .add_task(task, |world, _| world.spend_a_minute())
                 .unwrap();
         };
         self.remote.request_reload(add).unwrap();
+    }
+
+    pub(crate) fn slow_idle(&self, name: &'static str) {
+        let add = move |_: &mut World, context: &mut Context<World>| {
+            context.add_idle(Idle::new(name), |world, context| {
+                world.spend_a_minute();
+                context.remove(context.task_id().unwrap());
+            });
+        };
+        // From a task, so that it falls in a pulse and not in a wait between two.
+        let task = move |_: &mut World, context: &mut Context<World>| {
+            context.add_task(Task::once("set-up"), add).unwrap();
+        };
+        self.remote.request_reload(task).unwrap();
+    }
+
+    /// The summary of the pulse that one of the `slow_` calls made.
+    pub(crate) fn minute_long_pulse(&self) -> Value {
+        let is_it = |pulse: &&Value| pulse["time_ms"].as_f64() >= Some(60_000.0);
+        eventually(|| {
+            self.json("/page/live")["slow"]
+                .as_array()?
+                .iter()
+                .find(is_it)
+                .cloned()
+        })
     }
 
     pub(crate) fn slow_event(&self, kind: &'static str) {

@@ -168,3 +168,13 @@ fn bad_settings_are_refused_and_a_dropped_console_frees_its_port() {
     // Another test may be between `fork` and `exec`, with a copy of the socket.
     eventually(|| Console::start(same_port.clone()).ok());
 }
+
+#[test]
+fn reading_through_a_proxy_needs_the_token() {
+    let game = Game::start(any_port());
+    assert_eq!(
+        game.send("/api/status", &[("X-Forwarded-For", "192.0.2.1")], None)
+            .0,
+        401
+    );
+}

@@ -6,13 +6,10 @@ use pulsewheel::pulse::Priority;
 use crate::*;
 
 fn slow_pulse(game: &Game) -> Value {
-    let number = eventually(|| {
-        let slowest = &game.json("/page/live")["slowest"][0];
-        slowest["number"]
-            .as_u64()
-            .filter(|_| slowest["work_ms"].as_f64() >= Some(60_000.0))
-    });
-    game.json(&format!("/page/pulses/{number}"))
+    game.json(&format!(
+        "/page/pulses/{}",
+        game.minute_long_pulse()["number"]
+    ))
 }
 
 #[test]
@@ -56,6 +53,15 @@ fn a_slow_event_is_named_by_its_kind() {
         (&cause["category"], &cause["name"]),
         (&json!("kind"), &json!("earthquake"))
     );
+}
+
+#[test]
+fn idle_work_that_holds_up_the_next_pulse_is_named() {
+    let game = Game::start(any_port());
+    game.slow_idle("saving");
+    let summary = game.minute_long_pulse();
+    assert_eq!(summary["cause"]["name"], "saving");
+    assert!(summary["work_ms"].as_f64() < Some(60_000.0));
 }
 
 #[test]

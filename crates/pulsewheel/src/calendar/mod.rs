@@ -58,6 +58,11 @@ impl Calendar {
         self.config.time_at(self.hours)
     }
 
+    /// The length of a game hour.
+    pub fn hour_length(&self) -> Ticks {
+        self.hour_length
+    }
+
     /// Whether it is between sunrise and sunset.
     pub fn is_daylight(&self) -> bool {
         let time = self.time();
