@@ -14,27 +14,41 @@ mod pacing;
 mod pulse;
 mod queues;
 mod saving;
+mod serve;
 mod slicing;
 mod speed;
 
+use std::ffi::OsString;
 use std::io::{self, Write};
+use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use harness::{Report, Scale};
 
-/// Compares pulsewheel with its peers. Runs every suite unless one is named.
+/// Compares pulsewheel with its peers. Runs every suite but `serve` unless one is named.
 #[derive(Parser)]
 #[command(version)]
 struct Cli {
     #[command(subcommand)]
-    suite: Option<Suite>,
+    command: Option<Command>,
     /// Print one JSON object, with each figure as a key
     #[arg(long, global = true)]
     json: bool,
     /// Multiply every count of timers by this, from 0.001 to 10; the bounds are meant for 1
     #[arg(long, global = true, default_value = "1", value_name = "FACTOR")]
     scale: Scale,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Suite(Suite),
+    // Suites run these in processes of their own.
+    #[command(hide = true)]
+    StartWorker,
+    #[command(hide = true)]
+    StartServer { arguments: Vec<OsString> },
 }
 
 #[derive(Subcommand)]
@@ -55,8 +69,8 @@ enum Suite {
     Durable,
     /// What the console costs the game thread, with 50 clients
     Console,
-    #[command(hide = true)]
-    StartWorker,
+    /// The whole server, with 500 bots, for ten minutes
+    Serve(serve::Options),
 }
 
 impl Suite {
@@ -83,20 +97,26 @@ impl Suite {
             Self::Pulse => pulse::run(scale),
             Self::Durable => durable::run(scale),
             Self::Console => console::run(scale),
-            Self::StartWorker => unreachable!("it is a part of the durable suite"),
+            Self::Serve(options) => serve::run(options, scale),
         }
     }
 }
 
-fn main() -> io::Result<()> {
-    let cli = Cli::parse();
-    if let Some(Suite::StartWorker) = cli.suite {
-        return writeln!(io::stdout(), "{}", durable::start_once());
+fn main() -> io::Result<ExitCode> {
+    let mut cli = Cli::parse();
+    match cli.command.take() {
+        None => report(&cli, &Suite::all())?,
+        Some(Command::Suite(suite)) => report(&cli, &[suite])?,
+        Some(Command::StartWorker) => writeln!(io::stdout(), "{}", durable::start_once())?,
+        Some(Command::StartServer { arguments }) => return Ok(pulsewheel_mud::serve(arguments)),
     }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn report(cli: &Cli, suites: &[Suite]) -> io::Result<()> {
     if cfg!(debug_assertions) {
         eprintln!("warning: this is a debug build; use --release for timings that mean something");
     }
-    let suites = cli.suite.map_or_else(Suite::all, |suite| vec![suite]);
     let mut reports = suites.iter().map(|suite| suite.run(cli.scale));
     if cli.json {
         writeln!(io::stdout(), "{:#}", reports.collect::<Report>().to_json())

@@ -10,6 +10,7 @@ mod simulate;
 mod text;
 mod toml_file;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -30,6 +31,13 @@ enum Command {
     Plan(plan::Args),
     /// Add, list, cancel, retry and take durable deadlines
     Deadlines(deadlines::Args),
+    /// Run a small MUD, with telnet, a play page and the console
+    #[command(disable_help_flag = true)]
+    Serve {
+        /// See `pulsewheel serve --help`
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        options: Vec<OsString>,
+    },
 }
 
 fn main() -> ExitCode {
@@ -37,6 +45,7 @@ fn main() -> ExitCode {
         Command::Simulate(args) => simulate::run(&args),
         Command::Plan(args) => plan::run(&args),
         Command::Deadlines(args) => deadlines::run(&args),
+        Command::Serve { options } => return pulsewheel_mud::serve(options),
     };
     match result {
         Ok(()) => ExitCode::SUCCESS,

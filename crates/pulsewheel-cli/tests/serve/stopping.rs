@@ -1,0 +1,84 @@
+use rustix::process::Signal;
+
+use crate::*;
+
+#[test]
+fn sigint_and_sigterm_save_everything() {
+    for signal in [Signal::INT, Signal::TERM] {
+        // Nothing else would save within this test.
+        let server = Server::start("calendar.hour = '1h'\nevery.room_saving = '1h'");
+        let mut bob = Player::log_in(&server, "bob");
+        bob.ask("get sword\neast\ndrop sword\neast\nsay done", "\"done\"");
+        let (status, folder) = server.stop(signal);
+        assert!(status.success());
+        assert!(bob.until_closed().contains("Your character is saved."));
+
+        let server = Server::start_in(folder);
+        let mut bob = Player::log_in(&server, "bob");
+        bob.ask("look", "A yard");
+        bob.ask("west", "A humming sword is here.");
+    }
+}
+
+#[test]
+fn sigkill_loses_at_most_an_hour() {
+    let server = Server::start("calendar.hour = 40\nlimits.idle_hours = 1000");
+    let mut bob = Player::log_in(&server, "bob");
+    bob.ask("get sword\neast\ndrop sword\neast\nsay done", "\"done\"");
+    let sql = server::database(&server.folder);
+    let saved = "SELECT (SELECT room FROM players) = 2 AND (SELECT place FROM items) = 'room'";
+    eventually(|| {
+        sql.query_row(saved, [], |row| row.get(0))
+            .ok()
+            .filter(|&is_saved: &bool| is_saved)
+    });
+    let clock = || {
+        sql.query_row("SELECT saved FROM clock", [], |row| row.get::<_, String>(0))
+            .unwrap()
+    };
+    let earlier = clock();
+    eventually(|| (clock() != earlier).then_some(()));
+
+    let server = Server::start_in(server.stop(Signal::KILL).1);
+    let mut bob = Player::log_in(&server, "bob");
+    bob.ask("look", "A yard");
+    bob.ask("west", "A humming sword is here.");
+}
+
+/// Two players sell one sword back and forth, and the server is killed at a random moment.
+#[test]
+fn sigkill_never_duplicates_or_loses_an_auctioned_item_or_its_price() {
+    let mut server = Server::start(
+        "every.auction = 2\ncalendar.hour = '1000h'\nlimits.logins_per_minute = 1000",
+    );
+    let mut dice = fastrand::Rng::with_seed(8);
+    Player::log_in(&server, "ann").ask("save", "Saved.");
+    Player::log_in(&server, "bob").ask("get sword\nsave", "Saved.");
+    for round in 0..12 {
+        let mut players = ["ann", "bob"].map(|name| Player::log_in(&server, name));
+        eventually(|| {
+            players[0]
+                .ask("auction\nsay so", "\"so\"")
+                .contains("Nothing is for sale.")
+                .then_some(())
+        });
+        let has_it = players.each_mut().map(|player| {
+            player.ask("inventory", "You carry ");
+            player.until("\r\n").matches("sword").count()
+        });
+        assert_eq!(has_it[0] + has_it[1], 1, "round {round}");
+
+        let seller = has_it[1];
+        players[seller].ask("auction sword", "offers a humming sword");
+        players[1 - seller].send("bid 3");
+        std::thread::sleep(Duration::from_millis(dice.u64(..320)));
+        let (_, folder) = server.stop(Signal::KILL);
+
+        let totals = "SELECT (SELECT count(*) FROM items), \
+                      (SELECT sum(sheet ->> 'gold') FROM players) + (SELECT coalesce(sum(bid), 0) FROM auction)";
+        let totals =
+            server::database(&folder).query_row(totals, [], |row| <(u32, u32)>::try_from(row));
+        assert_eq!(totals.unwrap(), (1, 200), "round {round}");
+        server = Server::start_in(folder);
+    }
+}

@@ -1,0 +1,268 @@
+-- Makes Lua's libraries safe for a script, by removing or wrapping what the hook cannot bound.
+-- It is loaded without line numbers, so that errors name the script's line.
+
+---@class Natives
+---@field metatables table<table, boolean> every metatable that has been set
+---@field charge fun(instructions: number) fails once the call is stopped
+---@field caught fun(error: any): any fails if the error is a limit
+---@field refuse fun(why: string) raises an error at the script's line
+---@field search fun(name: string, text: any, pattern: any, start: any, extra: any, count: any)
+---@field log fun(line: string)
+---@field sleep fun(pulses: any) arms the timer that resumes the running call
+local natives = ...
+local charge, caught, refuse, search = natives.charge, natives.caught, natives.refuse, natives.search
+local metatables = natives.metatables
+local error, getmetatable, rawget, select = error, getmetatable, rawget, select
+local rawequal, tostring, type = rawequal, tostring, type
+local huge, tointeger = math.huge, math.tointeger
+
+-- The originals. Called as fields, they keep their names in error messages.
+local raw = { collectgarbage = collectgarbage, pcall = pcall, setmetatable = setmetatable }
+for _, library in ipairs({ coroutine, string, table }) do
+  for name, original in pairs(library) do
+    raw[name] = original
+  end
+end
+
+for _, name in ipairs({ "dofile", "load", "loadfile", "warn" }) do
+  _G[name] = nil
+end
+string.dump = nil
+
+function _G.collectgarbage(option)
+  if option ~= "count" then
+    refuse('only collectgarbage("count") is available')
+  end
+  return raw.collectgarbage("count")
+end
+
+function _G.setmetatable(object, ...)
+  local metatable = ...
+  if type(metatable) == "table" then
+    -- No hook runs in a finalizer. Lua ignores a `__gc` that is added later.
+    if rawget(metatable, "__gc") ~= nil then
+      refuse("__gc is not available")
+    end
+    metatables[metatable] = true
+  end
+  return raw.setmetatable(object, ...)
+end
+
+function _G.print(...)
+  local words = { ... }
+  for index = 1, select("#", ...) do
+    words[index] = raw.sub(tostring(words[index]), 1, 1024)
+  end
+  natives.log(raw.concat(words, " "))
+end
+
+-- Errors
+
+local function screened(ok, ...)
+  if ok then
+    return true, ...
+  end
+  return false, caught((...))
+end
+
+local function unwrapped(ok, ...)
+  if ok then
+    return ...
+  end
+  error((...), 0)
+end
+
+local function handled(handler, ok, ...)
+  if ok then
+    return true, ...
+  end
+  local _, result = screened(raw.pcall(handler, caught((...))))
+  return false, result
+end
+
+local function expect(kind, value, position, name)
+  if type(value) ~= kind then
+    refuse(raw.format("bad argument #%d to '%s' (%s expected, got %s)", position, name, kind, type(value)))
+  end
+end
+
+function _G.pcall(...)
+  return screened(raw.pcall(...))
+end
+
+-- The handler runs after unwinding: Lua would run it with hooks off for an error from the hook.
+function _G.xpcall(body, handler, ...)
+  expect("function", handler, 2, "xpcall")
+  return handled(handler, raw.pcall(body, ...))
+end
+
+-- Coroutines. A script may drive those that it made, but not the ones that its calls run in.
+
+---@type table<thread, boolean>
+local own = raw.setmetatable({}, { __mode = "k" })
+
+local function expect_own(thread, name)
+  expect("thread", thread, 1, name)
+  if not own[thread] then
+    refuse("cannot " .. name .. " a coroutine that the script did not create")
+  end
+end
+
+local function create(body)
+  expect("function", body, 1, "create")
+  -- One that dies in the hook has hooks off for good, so it must leave nothing to close.
+  local thread = raw.create(function(...)
+    return unwrapped(raw.pcall(body, ...))
+  end)
+  own[thread] = true
+  return thread
+end
+
+-- Each coroutine counts to the next hook by itself, and may stop short of it.
+local function returned(...)
+  charge(50)
+  return screened(...)
+end
+
+local function resume(thread, ...)
+  expect_own(thread, "resume")
+  charge(50)
+  return returned(raw.resume(thread, ...))
+end
+
+coroutine.create, coroutine.resume = create, resume
+
+function coroutine.wrap(body)
+  local thread = create(body)
+  return function(...)
+    return unwrapped(resume(thread, ...))
+  end
+end
+
+function coroutine.close(thread)
+  expect_own(thread, "close")
+  charge(50)
+  return returned(raw.close(thread))
+end
+
+function coroutine.yield(...)
+  if not own[raw.running()] then
+    refuse("attempt to yield from outside a coroutine; use sleep")
+  end
+  return raw.yield(...)
+end
+
+function coroutine.isyieldable(thread)
+  thread = thread or raw.running()
+  return raw.isyieldable(thread) and own[thread] == true
+end
+
+function _G.sleep(pulses)
+  if own[raw.running()] then
+    refuse("cannot sleep inside the script's own coroutine")
+  elseif not raw.isyieldable() then
+    refuse("cannot sleep inside a function that a library calls, as sort and gsub do")
+  end
+  natives.sleep(pulses)
+  raw.yield()
+end
+
+-- Strings
+
+function string.find(text, pattern, start, plain)
+  search("find", text, pattern, start, plain)
+  return raw.find(text, pattern, start, plain)
+end
+
+function string.match(text, pattern, start)
+  search("match", text, pattern, start)
+  return raw.match(text, pattern, start)
+end
+
+function string.gmatch(text, pattern, start)
+  search("gmatch", text, pattern, start)
+  return raw.gmatch(text, pattern, start)
+end
+
+function string.gsub(text, pattern, replacement, count)
+  search("gsub", text, pattern, 1, replacement, count)
+  return raw.gsub(text, pattern, replacement, count)
+end
+
+function string.rep(text, count, separator)
+  charge((tointeger(count) or 0) / 4)
+  return raw.rep(text, count, separator)
+end
+
+-- Tables. A plain one pays for its range first. Any other is reached through Lua functions, which
+-- the hook counts, since `__len` may answer differently each time.
+
+local function metered(list, first, last)
+  if getmetatable(list) == nil then
+    if type(list) == "table" then
+      first, last = tointeger(first or 1), tointeger(last or #list)
+      if first and last and first < last then
+        -- The difference is negative if it wraps round.
+        local span = last - first
+        if span < 0 or span > 16 then
+          charge(span < 0 and huge or span / 4)
+        end
+      end
+    end
+    return list
+  end
+  return raw.setmetatable({}, {
+    __index = function(_, key)
+      return list[key]
+    end,
+    __newindex = function(_, key, value)
+      list[key] = value
+    end,
+    __len = function()
+      return #list
+    end,
+  })
+end
+
+function table.insert(list, ...)
+  if select("#", ...) == 2 then
+    list = metered(list, (...))
+  end
+  return raw.insert(list, ...)
+end
+
+function table.remove(list, position)
+  return raw.remove(position and metered(list, position) or list, position)
+end
+
+function table.concat(list, separator, first, last)
+  return raw.concat(metered(list, first, last), separator, first, last)
+end
+
+function table.unpack(list, first, last)
+  expect("table", list, 1, "unpack")
+  return raw.unpack(metered(list, first, last), first, last)
+end
+
+function table.move(source, first, last, to, target)
+  local from = metered(source, first, last)
+  if target == nil or rawequal(source, target) then
+    raw.move(from, first, last, to)
+    return source
+  end
+  raw.move(from, first, last, to, metered(target, 0, 0))
+  return target
+end
+
+-- Each comparison is a Lua function, so that the hook runs.
+function table.sort(list, before)
+  if before == nil then
+    return raw.sort(list, function(left, right)
+      return left < right
+    end)
+  end
+  expect("function", before, 2, "sort")
+  return raw.sort(list, function(left, right)
+    return before(left, right)
+  end)
+end

@@ -1,0 +1,68 @@
+//! Attacking, casting and fleeing.
+
+use pulsewheel::Ticks;
+
+use super::{Outcome, first_word, show_room};
+use crate::rules::combat;
+use crate::rules::spells::{self, Spell};
+use crate::world::{CharacterId, World};
+
+/// With no word, it is whoever is being fought.
+fn victim(world: &World, who: CharacterId, word: &str) -> Result<CharacterId, &'static str> {
+    match word {
+        "" => combat::opponent(world, who).ok_or("Whom?"),
+        word => world.find_near(who, word).ok_or("They are not here."),
+    }
+}
+
+fn rounds(world: &World, rounds: u64) -> Ticks {
+    world.config.ticks(world.config.every.combat) * rounds
+}
+
+pub(super) fn kill(world: &mut World, who: CharacterId, word: &str) -> Outcome {
+    let victim = victim(world, who, word)?;
+    if combat::opponent(world, who) == Some(victim) {
+        return Err("You are doing your best.");
+    }
+    combat::attack(world, who, victim)
+}
+
+pub(super) fn bash(world: &mut World, who: CharacterId, word: &str) -> Outcome {
+    let victim = victim(world, who, word)?;
+    combat::attack(world, who, victim)?;
+    let (now, one_round, two_rounds) = (world.scheduler.now(), rounds(world, 1), rounds(world, 2));
+    world.characters[who].wait.set(now, two_rounds);
+    world.characters[victim].wait.set_at_least(now, one_round);
+    world.characters[victim].daze.set_at_least(now, one_round);
+    world.tell(victim, "You are knocked down, and dazed.");
+    world.announce(victim, "is knocked down, and dazed.");
+    spells::interrupt(world, victim);
+    Ok(())
+}
+
+pub(super) fn cast(world: &mut World, who: CharacterId, argument: &str) -> Outcome {
+    let (word, rest) = first_word(argument);
+    let found = Spell::NAMES
+        .into_iter()
+        .find(|(name, _)| !word.is_empty() && name.starts_with(&word));
+    let (_, spell) = found.ok_or("You know bolt, poison, haste, bless, plague and summon.")?;
+    let target = if spell.needs_victim() {
+        victim(world, who, rest)?
+    } else {
+        who
+    };
+    spells::begin(world, who, target, spell)
+}
+
+pub(super) fn flee(world: &mut World, who: CharacterId, _: &str) -> Outcome {
+    combat::opponent(world, who).ok_or("You are not fighting.")?;
+    let exits = Vec::from_iter(world.atlas.exits(world.characters[who].room));
+    let (way, to) = world.dice.choice(exits).ok_or("There is no way out.")?;
+    let (now, one_round) = (world.scheduler.now(), rounds(world, 1));
+    world.characters[who].wait.set(now, one_round);
+    spells::interrupt(world, who);
+    world.tell(who, format_args!("You flee {}.", way.name()));
+    world.walk(who, way, to);
+    show_room(world, who);
+    Ok(())
+}

@@ -1,0 +1,128 @@
+//! What runs when.
+//!
+//! Nothing here walks the whole world in one pulse. Work on every mob, object or room is sliced over
+//! its period; a sweep visits only a registry of the few that need it, at an offset that is planned.
+
+use std::sync::mpsc::Receiver;
+use std::time::Duration;
+
+use anyhow::Result;
+use pulsewheel::Every;
+use pulsewheel::jobs::{Cursor, Job};
+use pulsewheel::maintenance::Budget;
+use pulsewheel::pulse::sweeps::Sweep;
+use pulsewheel::pulse::{Cadence, Context, Idle, Priority, Task};
+
+use crate::config::Interval;
+use crate::net::Arrival;
+use crate::rules::{areas, combat, hour, mobs, objects, players, rooms};
+use crate::store::saving;
+use crate::world::World;
+use crate::{commands, presence, scripting};
+
+const TIME_FOR_ROOM_SAVING: Duration = Duration::from_millis(10);
+
+pub(crate) fn wire(
+    world: &mut World,
+    context: &mut Context<World>,
+    arrivals: Receiver<Arrival>,
+) -> Result<()> {
+    add_tasks(context, arrivals)?;
+    add_sweeps(world, context)?;
+    add_jobs(world, context)?;
+    context.add_idle(Idle::saving(), saving::write_while_idle);
+    Ok(())
+}
+
+fn add_tasks(context: &mut Context<World>, arrivals: Receiver<Arrival>) -> Result<()> {
+    let each_pulse = |name, priority| Task::each_pulse(name).priority(priority);
+    context.add_task(
+        Task::once("boot").priority(Priority::INITIAL),
+        |world, _| {
+            hour::change_weather(world);
+            areas::reset_all(world);
+        },
+    )?;
+    context.add_task(
+        each_pulse("arrivals", Priority::IO_INIT),
+        move |world, _| {
+            arrivals
+                .try_iter()
+                .for_each(|arrival| presence::arrive(world, arrival));
+        },
+    )?;
+    context.add_task(each_pulse("commands", Priority::IO_READ), commands::read)?;
+
+    let rules: [(_, _, fn(&mut World)); 9] = [
+        ("dead mobs", Priority::AUTO, mobs::remove_dead),
+        ("lost links", Priority::AUTO, presence::time_out_lost_links),
+        ("aggression", Priority::AUTO, mobs::pick_fights),
+        // Each of these takes this pulse's share of a roster.
+        ("mobiles", Priority::ROUND, mobs::act),
+        ("water", Priority::ROUND, objects::act),
+        ("rooms", Priority::ROUND, rooms::act),
+        ("onArea", Priority::ROUND, scripting::fire_on_area),
+        ("output", Priority::IO_WRITE, presence::send_output),
+        ("departures", Priority::FINAL, presence::remove_departed),
+    ];
+    for (name, priority, rule) in rules {
+        context.add_task(each_pulse(name, priority), move |world, _| rule(world))?;
+    }
+    Ok(())
+}
+
+fn add_sweeps(world: &World, context: &mut Context<World>) -> Result<()> {
+    let every = world.config.every.clone();
+    let sweep = |name, Interval(cadence)| Sweep::new(name, cadence);
+    let rules: [(_, fn(&mut World)); 5] = [
+        (sweep("combat", every.combat), combat::round),
+        (sweep("players", every.players), players::count_down),
+        (sweep("diving", every.diving), rooms::dive),
+        (sweep("tracking", every.tracking), mobs::track),
+        (
+            sweep("room affects", every.room_affects),
+            rooms::update_affects,
+        ),
+    ];
+    for (sweep, rule) in rules {
+        context.add_sweep(sweep, move |world, _| rule(world))?;
+    }
+
+    let tick = Sweep::new("weather", world.calendar.hour_length().into());
+    let tick = tick
+        .then("object timers")
+        .then("room timers")
+        .then("characters");
+    context.add_sweep(tick, |world, context| match context.stage() {
+        0 => hour::turn(world),
+        1 => objects::decay(world),
+        2 => rooms::count_down_affects(world),
+        _ => hour::pass_for_characters(world, context),
+    })?;
+
+    let ageing = sweep("areas", every.areas).wait_for_quiet(Cadence::seconds(10));
+    context.add_sweep(ageing, areas::age)?;
+
+    context.add_sweep(sweep("room saving", every.room_saving), |world, _| {
+        saving::save_dirty_rooms(world, Budget::time(TIME_FOR_ROOM_SAVING));
+    })?;
+    Ok(())
+}
+
+fn add_jobs(world: &mut World, context: &mut Context<World>) -> Result<()> {
+    let mut cursor = Cursor::new();
+    let autosave = Job::new("autosave", Every::rate(saving::autosave_interval(world)));
+    context.jobs_mut().register(world, autosave, move |world| {
+        saving::autosave(world, &mut cursor)
+    })?;
+
+    let mut cursor = Cursor::new();
+    let hourly = Job::new(
+        "hourly",
+        Every::rate(world.config.ticks(world.config.every.hourly)),
+    );
+    context.jobs_mut().register(world, hourly, move |world| {
+        scripting::fire_hourly(world, &mut cursor)
+    })?;
+    Ok(())
+}

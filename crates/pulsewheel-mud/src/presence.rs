@@ -1,0 +1,107 @@
+//! Players coming and going, and their links.
+
+use std::mem;
+
+use crate::commands;
+use crate::net::Arrival;
+use crate::rules::regeneration;
+use crate::store::{PlayerRecord, saving};
+use crate::text::Name;
+use crate::world::{Character, CharacterId, Player, World};
+
+pub(crate) fn arrive(world: &mut World, Arrival { name, link }: Arrival) {
+    let who = match world.find_player(&name) {
+        Some(who) => {
+            if let Some(old) = world.players[&who].link.as_ref() {
+                old.send("\nYour character has been taken over from another connection.\n".into());
+            }
+            who
+        }
+        None => enter(world, name),
+    };
+    let player = world.player(who);
+    (player.link, player.link_lost_at, player.idle_hours) = (Some(link), None, 0);
+    world.tell(who, "Welcome. Type `help` to see what you can do.");
+    commands::show_room(world, who);
+}
+
+fn enter(world: &mut World, name: Name) -> CharacterId {
+    let saved = world.absent.remove(&name);
+    let is_newbie = saved.is_none();
+    let record = saved.unwrap_or_else(|| PlayerRecord::new(name));
+    let room = world.atlas.find(&record.room).unwrap_or_else(|| {
+        let areas = if world.config.scatter_newcomers {
+            world.atlas.areas.len()
+        } else {
+            1
+        };
+        world.atlas.areas[world.dice.usize(..areas)].first_room
+    });
+    world.tell_room(
+        room,
+        None,
+        format_args!("{} has entered the game.", record.name),
+    );
+
+    let who = world.characters.insert(Character::new(
+        record.name.to_string().into(),
+        record.vitals,
+        room,
+    ));
+    let is_immortal = world.config.immortals.contains(&record.name);
+    world.players.insert(
+        who,
+        Player::new(record.name, record.sheet, is_immortal, is_newbie),
+    );
+    world.enter_room(who, room);
+    for item in record.items {
+        world.bring_in(item, who.into());
+    }
+    let owner = world.owner(who);
+    if !record.timers.is_empty()
+        && let Err(error) = world.scheduler.import_owner(owner, &record.timers)
+    {
+        tracing::warn!(player = %world.characters[who].name, %error, "saved affects were lost");
+    }
+    regeneration::start(world, who);
+    who
+}
+
+/// Nothing here waits for a client. One that has too much unread loses its link.
+pub(crate) fn send_output(world: &mut World) {
+    let now = world.scheduler.now();
+    for (&who, player) in &mut world.players {
+        let mut text = mem::take(&mut player.output);
+        let Some(link) = &player.link else { continue };
+        if !text.is_empty() && !world.departing.contains(&who) {
+            text += &format!("\n{}> ", world.characters[who].vitals);
+        }
+        if link.is_closed() || !(text.is_empty() || link.send(text)) {
+            (player.link, player.link_lost_at) = (None, Some(now));
+        }
+    }
+}
+
+pub(crate) fn time_out_lost_links(world: &mut World) {
+    let (now, patience) = (
+        world.scheduler.now(),
+        world.config.ticks(world.config.limits.link_dead),
+    );
+    for (&who, player) in &world.players {
+        if player
+            .link_lost_at
+            .is_some_and(|lost| player.is_newbie || now - lost >= patience)
+        {
+            world.departing.insert(who);
+        }
+    }
+}
+
+pub(crate) fn remove_departed(world: &mut World) {
+    for who in mem::take(&mut world.departing) {
+        let record = saving::save_player(world, who);
+        world.announce(who, "has left the game.");
+        world.remove_character(who);
+        world.absent.insert(record.name.clone(), record);
+    }
+}

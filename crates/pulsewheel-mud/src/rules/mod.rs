@@ -1,0 +1,13 @@
+//! What happens as time passes. `heartbeat` says when each rule runs.
+
+pub(crate) mod affects;
+pub(crate) mod areas;
+pub(crate) mod auction;
+pub(crate) mod combat;
+pub(crate) mod hour;
+pub(crate) mod mobs;
+pub(crate) mod objects;
+pub(crate) mod players;
+pub(crate) mod regeneration;
+pub(crate) mod rooms;
+pub(crate) mod spells;

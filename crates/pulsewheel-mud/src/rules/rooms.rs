@@ -1,0 +1,61 @@
+//! What rooms do, and their one affect: the plague, whose rules are all in its script.
+
+use super::combat;
+use super::players::runs_out;
+use crate::scripting::{fire_alone, fire_script};
+use crate::world::content::Terrain;
+use crate::world::{RoomId, Thing, World};
+
+/// It keeps a spreading plague's sweeps short.
+const MOST_PLAGUED: usize = 1_000;
+
+pub(crate) fn act(world: &mut World) {
+    while let Some(room) = world.rosters.scripted_rooms.next(world.scheduler.now()) {
+        fire_alone(world, Thing::Room(room), "onSpec");
+        fire_alone(world, Thing::Room(room), "onDiveUpdate");
+    }
+}
+
+pub(crate) fn dive(world: &mut World) {
+    for who in world.player_ids() {
+        if world.atlas[world.characters[who].room].kind.terrain == Terrain::Underwater {
+            world.tell(who, "Your lungs ache for air.");
+            combat::hurt(world, who, 6, None);
+        }
+    }
+    fire_on_plagued(world, "onSpec");
+}
+
+pub(crate) fn update_affects(world: &mut World) {
+    fire_on_plagued(world, "onUpdate");
+}
+
+fn fire_on_plagued(world: &mut World, trigger: &str) {
+    for (room, hours) in world.plagued.clone() {
+        fire_script(
+            world,
+            "plague",
+            Thing::Room(room),
+            trigger,
+            Some(hours.into()),
+        );
+    }
+}
+
+pub(crate) fn infect(world: &mut World, room: RoomId, hours: u32) {
+    if hours > 0
+        && world.plagued.len() < MOST_PLAGUED
+        && !world.plagued.contains_key(&room)
+        && !world.atlas.is_safe(room)
+    {
+        world.plagued.insert(room, hours);
+        world.tell_room(room, None, "A sickly haze settles here.");
+    }
+}
+
+pub(crate) fn count_down_affects(world: &mut World) {
+    let cured = Vec::from_iter(world.plagued.extract_if(.., |_, hours| runs_out(hours)));
+    for (room, _) in cured {
+        world.tell_room(room, None, "The haze lifts.");
+    }
+}

@@ -1,0 +1,112 @@
+//! Casting. A cast is a timer that its caster owns and that is aimed at its victim, so it dies with
+//! either. It is urgent, so a backlog of other events does not hold it up.
+
+use pulsewheel::{Error, Ticks, Timer};
+
+use super::affects::{self, Affect};
+use super::{combat, regeneration, rooms};
+use crate::event::{Event, key};
+use crate::world::content::SPIRIT;
+use crate::world::{CharacterId, Mob, World};
+
+const CASTING_TIME: Ticks = Ticks(8);
+const MANA: u32 = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Spell {
+    Bolt,
+    Poison,
+    Haste,
+    Bless,
+    Plague,
+    Summon,
+}
+
+impl Spell {
+    pub(crate) const NAMES: [(&str, Spell); 6] = [
+        ("bolt", Spell::Bolt),
+        ("poison", Spell::Poison),
+        ("haste", Spell::Haste),
+        ("bless", Spell::Bless),
+        ("plague", Spell::Plague),
+        ("summon", Spell::Summon),
+    ];
+
+    pub(crate) fn needs_victim(self) -> bool {
+        matches!(self, Spell::Bolt | Spell::Poison)
+    }
+}
+
+pub(crate) fn begin(
+    world: &mut World,
+    caster: CharacterId,
+    target: CharacterId,
+    spell: Spell,
+) -> Result<(), &'static str> {
+    let character = &world.characters[caster];
+    if !character.daze.is_open(world.scheduler.now()) {
+        return Err("You are too dazed.");
+    }
+    let mana = character
+        .vitals
+        .mana
+        .checked_sub(MANA)
+        .ok_or("You have too little mana.")?;
+    let timer = Timer::after(CASTING_TIME)
+        .owner(world.owner(caster))
+        .target(world.owner(target));
+    match world
+        .scheduler
+        .schedule(timer.key(key::CAST).urgent(), Event::Cast(spell))
+    {
+        Ok(_) => {}
+        Err(refused) if matches!(refused.reason, Error::Duplicate(_)) => {
+            return Err("You are already casting.");
+        }
+        Err(_) => return Err("The magic fails you."),
+    }
+    world.characters[caster].vitals.mana = mana;
+    regeneration::start(world, caster);
+    world.tell(caster, "You begin to chant.");
+    world.announce(caster, "begins to chant.");
+    Ok(())
+}
+
+pub(crate) fn interrupt(world: &mut World, caster: CharacterId) {
+    let owner = world.owner(caster);
+    let cast = world.scheduler.find(Some(owner), key::CAST);
+    if cast.is_some_and(|cast| world.scheduler.cancel(cast).is_ok()) {
+        world.tell(caster, "Your spell is broken.");
+    }
+}
+
+pub(crate) fn land(world: &mut World, caster: CharacterId, target: CharacterId, spell: Spell) {
+    let room = world.characters[caster].room;
+    if world.characters[target].room != room {
+        return world.tell(caster, "Your spell fizzles: its target has left.");
+    }
+    if spell.needs_victim()
+        && let Err(why) = combat::attack(world, caster, target)
+    {
+        return world.tell(caster, why);
+    }
+    world.tell(caster, "Your spell takes effect.");
+    match spell {
+        Spell::Bolt => combat::hurt(world, target, 12, Some(caster)),
+        Spell::Poison => affects::apply(world, target, Affect::Poison),
+        Spell::Haste => affects::apply(world, caster, Affect::Haste),
+        Spell::Bless => world.player(caster).sheet.blessed_for = 3,
+        Spell::Plague => rooms::infect(world, room, 2),
+        Spell::Summon => {
+            let spirit = world.spawn_mob(
+                Mob {
+                    species: &SPIRIT,
+                    planned: None,
+                },
+                room,
+            );
+            world.summoned.insert(spirit, 2);
+            world.announce(spirit, "takes shape.");
+        }
+    }
+}

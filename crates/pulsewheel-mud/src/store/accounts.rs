@@ -1,0 +1,122 @@
+//! Names and passwords. Hashing takes tens of milliseconds on purpose, so it has a thread of its own.
+
+use std::collections::BTreeMap;
+use std::sync::mpsc;
+
+use anyhow::{Context, Result, ensure};
+use argon2::{Argon2, PasswordHasher, PasswordVerifier};
+use pulsewheel_durable::rusqlite::{Connection, OptionalExtension};
+use tokio::sync::oneshot;
+
+use super::Database;
+use crate::text::Name;
+
+/// Every player's record is kept in memory.
+const MOST_ACCOUNTS: u32 = 100_000;
+
+/// It holds at most one job for each connection.
+type Queue = mpsc::Sender<Box<dyn FnOnce(&Connection) + Send>>;
+
+pub(crate) struct Accounts {
+    queue: Queue,
+    /// Immortals who had no account at start-up, each with a code that only the operator has seen.
+    /// Otherwise the first stranger to type the name would have it.
+    claims: BTreeMap<Name, String>,
+}
+
+pub(crate) enum Standing<'a> {
+    Known,
+    Free,
+    /// Free to whoever has this code.
+    Reserved(&'a str),
+}
+
+impl Accounts {
+    pub(crate) fn open(database: &Database, immortals: &[Name]) -> Result<Accounts> {
+        let (mut store, mut claims) = (database.connect()?, BTreeMap::new());
+        for name in immortals {
+            if password_hash(store.sqlite()?, name)?.is_none() {
+                let code = getrandom::u64()
+                    .ok()
+                    .context("the system gave no random number")?;
+                claims.insert(name.clone(), format!("{code:016x}"));
+            }
+        }
+        let (queue, jobs): (Queue, _) = mpsc::channel();
+        std::thread::Builder::new()
+            .name("passwords".into())
+            .spawn(move || {
+                let sql = store.sqlite().expect("the store is SQLite");
+                jobs.into_iter().for_each(|job| job(sql));
+            })?;
+        Ok(Accounts { queue, claims })
+    }
+
+    pub(crate) fn unclaimed(&self) -> BTreeMap<Name, String> {
+        self.claims.clone()
+    }
+
+    pub(crate) async fn standing(&self, name: &Name) -> Result<Standing<'_>> {
+        let wanted = name.clone();
+        Ok(
+            match (
+                self.run(move |sql| password_hash(sql, &wanted)).await?,
+                self.claims.get(name),
+            ) {
+                (Some(_), _) => Standing::Known,
+                (None, Some(code)) => Standing::Reserved(code),
+                (None, None) => Standing::Free,
+            },
+        )
+    }
+
+    pub(crate) async fn verify(&self, name: Name, password: String) -> Result<bool> {
+        self.run(move |sql| {
+            let hash = password_hash(sql, &name)?.context("the account is gone")?;
+            Ok(Argon2::default()
+                .verify_password(password.as_bytes(), hash.as_str())
+                .is_ok())
+        })
+        .await
+    }
+
+    /// False if someone else has just taken the name.
+    pub(crate) async fn create(&self, name: Name, password: String) -> Result<bool> {
+        self.run(move |sql| {
+            let count: u32 =
+                sql.query_row("SELECT count(*) FROM accounts", [], |row| row.get(0))?;
+            ensure!(
+                count < MOST_ACCOUNTS,
+                "there are {MOST_ACCOUNTS} accounts already"
+            );
+            let hash = Argon2::default()
+                .hash_password(password.as_bytes())?
+                .to_string();
+            Ok(sql.execute(
+                "INSERT OR IGNORE INTO accounts VALUES (?1, ?2)",
+                (name.as_str(), hash),
+            )? == 1)
+        })
+        .await
+    }
+
+    async fn run<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (reply, answer) = oneshot::channel();
+        _ = self.queue.send(Box::new(move |sql| {
+            if !reply.is_closed() {
+                _ = reply.send(work(sql));
+            }
+        }));
+        answer.await?
+    }
+}
+
+fn password_hash(sql: &Connection, name: &Name) -> Result<Option<String>> {
+    let select = "SELECT password_hash FROM accounts WHERE name = ?1";
+    Ok(sql
+        .query_row(select, [name.as_str()], |row| row.get(0))
+        .optional()?)
+}

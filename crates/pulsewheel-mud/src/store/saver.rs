@@ -1,0 +1,88 @@
+//! Changes on their way to the disk. One batch is out at a time, and a change is kept until a batch
+//! with it has committed, so a failed write is only a late one.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Result;
+use pulsewheel::mailbox::Sender;
+use pulsewheel_durable::{Error, Pending, Queue, Worker};
+
+use super::records::{Change, Subject};
+use super::{Database, writing};
+use crate::event::Event;
+use crate::world::CharacterId;
+
+/// After a crash, a step of the auction that had been claimed waits this long.
+const LEASE: Duration = Duration::from_secs(3);
+
+#[derive(Default)]
+pub(crate) struct Saver {
+    worker: Option<Worker>,
+    /// The latest change to each thing, with its number in the order of all changes.
+    unsaved: HashMap<Subject, (u64, Arc<Change>)>,
+    changes_made: u64,
+    /// The batch that is out, and the number of its last change.
+    writing: Option<(Pending<()>, u64)>,
+    /// Players who asked to save, and the change that each waits for.
+    waiting: HashMap<CharacterId, u64>,
+}
+
+impl Saver {
+    pub(crate) fn start(&mut self, database: &Database, mailbox: Sender<Event>) -> Result<()> {
+        let (mut store, queue) = (database.connect()?, Queue::default().lease(LEASE)?);
+        queue.retry_all(&mut store)?;
+        self.worker = Some(Worker::spawn(store, queue, mailbox, Event::Auction)?);
+        Ok(())
+    }
+
+    pub(super) fn push(&mut self, change: Change) {
+        self.changes_made += 1;
+        self.unsaved
+            .insert(change.subject(), (self.changes_made, Arc::new(change)));
+    }
+
+    /// Has `poll` name this player once all the changes so far are on the disk.
+    pub(crate) fn confirm_to(&mut self, who: CharacterId) {
+        self.waiting.insert(who, self.changes_made);
+    }
+
+    /// Looks in on the batch that is out, and sends the next. It never waits.
+    pub(super) fn poll(&mut self) -> Vec<CharacterId> {
+        let mut confirmed = Vec::new();
+        if let Some((batch, last)) = &mut self.writing {
+            let (Some(result), last) = (batch.poll(), *last) else {
+                return confirmed;
+            };
+            // The worker logs a failure.
+            if result.is_ok() {
+                self.unsaved.retain(|_, (number, _)| *number > last);
+                confirmed.extend(
+                    self.waiting
+                        .extract_if(|_, number| *number <= last)
+                        .map(|(who, _)| who),
+                );
+            }
+        }
+        self.writing = self.send().map(|batch| (batch, self.changes_made));
+        confirmed
+    }
+
+    pub(super) fn write_and_wait(&mut self) -> Result<(), Error> {
+        self.send().map_or(Ok(()), Pending::wait)
+    }
+
+    fn send(&self) -> Option<Pending<()>> {
+        let worker = self.worker.as_ref().filter(|_| !self.unsaved.is_empty())?;
+        let mut numbered = Vec::from_iter(self.unsaved.values().cloned());
+        Some(worker.run(move |queue, store| {
+            numbered.sort_by_key(|&(number, _)| number);
+            writing::write(
+                queue,
+                store,
+                &Vec::from_iter(numbered.into_iter().map(|(_, change)| change)),
+            )
+        }))
+    }
+}

@@ -1,0 +1,105 @@
+//! Writing a batch of changes, all or none. This runs on the worker's thread.
+
+use std::sync::Arc;
+
+use pulsewheel_durable::rusqlite::{Transaction, TransactionBehavior};
+use pulsewheel_durable::{Deadline, Error, IfExists, Queue, Store};
+
+use super::records::Change;
+use super::{Auction, Item, PlayerRecord};
+
+const AUCTION: &str = "auction";
+
+/// In the order in which they were made, so that an item ends up with its latest holder.
+pub(super) fn write(
+    queue: &Queue,
+    store: &mut Store,
+    changes: &[Arc<Change>],
+) -> Result<(), Error> {
+    let mut sql = store
+        .sqlite()?
+        .transaction_with_behavior(TransactionBehavior::Immediate)?;
+    for change in changes {
+        match &**change {
+            Change::Player(record) => player(&sql, record)?,
+            Change::Room(address, held) => {
+                items(&sql, ("room", &address.area, address.number), held)?
+            }
+            Change::Auction(None, _) => {
+                auction(&sql, None)?;
+                queue.cancel(&mut sql, AUCTION)?;
+            }
+            Change::Auction(Some(open), next_step) => {
+                auction(&sql, Some(open))?;
+                let deadline = Deadline::after(AUCTION, *next_step).payload(open.stamp());
+                queue.put(&mut sql, &deadline, IfExists::Replace)?;
+            }
+            Change::Clock(saved) => {
+                sql.execute(
+                    "REPLACE INTO clock (rowid, saved) VALUES (1, ?1)",
+                    [json(saved)],
+                )?;
+            }
+            Change::Script(name, saved) => {
+                sql.execute("REPLACE INTO scripts VALUES (?1, ?2)", (name, saved))?;
+            }
+        }
+    }
+    Ok(sql.commit()?)
+}
+
+fn player(sql: &Transaction<'_>, record: &PlayerRecord) -> Result<(), Error> {
+    let (name, room) = (record.name.as_str(), &record.room);
+    let values = (
+        name,
+        &room.area,
+        room.number,
+        json(&record.vitals),
+        json(&record.sheet),
+        &record.timers,
+    );
+    sql.prepare_cached("REPLACE INTO players VALUES (?1, ?2, ?3, ?4, ?5, ?6)")?
+        .execute(values)?;
+    items(sql, ("player", name, 0), &record.items)
+}
+
+fn auction(sql: &Transaction<'_>, auction: Option<&Auction>) -> Result<(), Error> {
+    sql.execute("DELETE FROM auction", [])?;
+    if let Some(auction) = auction {
+        let bidder = auction.best.as_ref().map(|(name, _)| name.as_str());
+        let values = (
+            auction.seller.as_str(),
+            bidder,
+            auction.price() as i64,
+            auction.calls,
+        );
+        sql.execute("INSERT INTO auction VALUES (?1, ?2, ?3, ?4)", values)?;
+    }
+    items(
+        sql,
+        ("auction", "", 0),
+        auction.map(|auction| auction.item).as_slice(),
+    )
+}
+
+/// An item that was last saved somewhere else is taken from there.
+fn items(sql: &Transaction<'_>, whose: (&str, &str, u32), items: &[Item]) -> Result<(), Error> {
+    sql.prepare_cached("DELETE FROM items WHERE place = ?1 AND holder = ?2 AND room = ?3")?
+        .execute(whose)?;
+    let mut insert = sql.prepare_cached("REPLACE INTO items VALUES (?1, ?2, ?3, ?4, ?5, ?6)")?;
+    for item in items {
+        insert.execute((
+            item.serial,
+            item.kind.name,
+            item.life,
+            whose.0,
+            whose.1,
+            whose.2,
+        ))?;
+    }
+    Ok(())
+}
+
+fn json(value: &impl serde::Serialize) -> String {
+    serde_json::to_string(value).expect("records are plain numbers")
+}

@@ -1,0 +1,89 @@
+//! Bots that come, play at random and go, while every registry is checked against the world.
+
+use super::*;
+use crate::world::Thing;
+
+const COMMANDS: &str = "n;s;e;w;e;e;look;score;get a;get sword;drop a;hold torch;hold sword;eat bread;drink flask;kill a;\
+    kill bot;bash;bash a;flee;cast bolt;cast poison a;cast haste;cast bless;cast plague;cast summon;auction a;bid 7;save;quit";
+
+fn check(rig: &mut Rig) {
+    let (world, context) = rig.game.parts();
+    context.check_invariants(world).unwrap();
+    let rooms = || world.atlas.room_ids().map(|room| &world.atlas[room]);
+    assert_eq!(
+        rooms().map(|room| room.mobs.len()).sum::<usize>(),
+        world.mobs.len()
+    );
+    assert_eq!(
+        rooms().map(|room| room.players.len()).sum::<usize>(),
+        world.players.len()
+    );
+    assert_eq!(
+        world.characters.len(),
+        world.mobs.len() + world.players.len()
+    );
+    assert_eq!(
+        (world.rosters.mobs.len(), world.rosters.objects.len()),
+        (world.mobs.len(), world.objects.len())
+    );
+    assert_eq!(world.rosters.on_area.len(), world.scripted.len());
+    let carried = world.players.values().map(|player| player.inventory.len());
+    assert_eq!(
+        rooms()
+            .map(|room| room.objects.len())
+            .chain(carried)
+            .sum::<usize>(),
+        world.objects.len()
+    );
+
+    let mut owners = world
+        .scheduler
+        .owners()
+        .filter_map(|(_, key)| Thing::from_key(key));
+    assert!(
+        owners.all(|thing| world.name_of(thing).is_some()),
+        "an owner has outlived its thing"
+    );
+    assert!(
+        world.scripts.stats().iter().all(|stats| stats.errors == 0),
+        "{:?}",
+        world.scripts.stats()
+    );
+}
+
+fn soak(seed: u64, hours: u64) {
+    let mut rig = Rig::new(
+        include_str!("../../worlds/hamlet.toml"),
+        "scatter_newcomers = true\nlimits.link_dead = 30",
+    );
+    rig.load_samples();
+    let (mut dice, commands) = (
+        fastrand::Rng::with_seed(seed),
+        Vec::from_iter(COMMANDS.split(';')),
+    );
+    let mut bots =
+        Vec::from_iter(('a'..='l').map(|letter| (format!("bot{letter}"), None::<Client>)));
+    for _ in 0..hours {
+        for _ in 0..HOUR {
+            let (name, client) = &mut bots[dice.usize(..12)];
+            match client {
+                Some(playing) if dice.u8(..50) > 0 && !playing.typed.is_closed() => {
+                    playing.heard();
+                    _ = playing
+                        .typed
+                        .try_send(commands[dice.usize(..commands.len())].into());
+                }
+                Some(_) => *client = None,
+                None => *client = rig.try_join(name),
+            }
+            rig.run(1);
+        }
+        check(&mut rig);
+    }
+    Rig::open(rig.close(), SMALL, "");
+}
+
+#[test]
+fn two_days_of_random_play_leave_everything_in_step() {
+    (0..3).for_each(|seed| soak(seed, 48));
+}
