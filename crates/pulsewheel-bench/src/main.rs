@@ -9,6 +9,7 @@ mod durable;
 mod games;
 mod growth;
 mod harness;
+mod lua;
 mod maintenance;
 mod pacing;
 mod pulse;
@@ -69,6 +70,8 @@ enum Suite {
     Durable,
     /// What the console costs the game thread, with 50 clients
     Console,
+    /// Lua: 100,000 sleepers, and the cost of a call
+    Lua,
     /// The whole server, with 500 bots, for ten minutes
     Serve(serve::Options),
 }
@@ -84,6 +87,7 @@ impl Suite {
             Self::Pulse,
             Self::Durable,
             Self::Console,
+            Self::Lua,
         ]
     }
 
@@ -97,6 +101,7 @@ impl Suite {
             Self::Pulse => pulse::run(scale),
             Self::Durable => durable::run(scale),
             Self::Console => console::run(scale),
+            Self::Lua => lua::run(scale),
             Self::Serve(options) => serve::run(options, scale),
         }
     }

@@ -81,7 +81,12 @@ impl<H: Host<Event: From<Wake> + Clone>> Call<'_, H> {
         })
     }
 
-    fn answer(&mut self, lua: &Lua, request: usize, arguments: MultiValue) -> mlua::Result<MultiValue> {
+    fn answer(
+        &mut self,
+        lua: &Lua,
+        request: usize,
+        arguments: MultiValue,
+    ) -> mlua::Result<MultiValue> {
         match request {
             Request::SLEEP => {
                 let delay = pulses("sleep", &Value::from_lua_multi(arguments, lua)?, 0)?;
@@ -103,7 +108,9 @@ impl<H: Host<Event: From<Wake> + Clone>> Call<'_, H> {
             Request::CANCEL => {
                 let id = match Value::from_lua_multi(arguments, lua)? {
                     Value::Nil => None,
-                    Value::UserData(data) if data.is::<TimerHandle>() => data.borrow::<TimerHandle>()?.0,
+                    Value::UserData(data) if data.is::<TimerHandle>() => {
+                        data.borrow::<TimerHandle>()?.0
+                    }
                     other => return Err(bad_argument(1, "cancel", "timer", &other)),
                 };
                 let cancelled = id.is_some_and(|id| self.host.scheduler().cancel(id).is_ok());
@@ -120,7 +127,9 @@ impl<H: Host<Event: From<Wake> + Clone>> Call<'_, H> {
             return Ok(None);
         }
         if version.timers() >= most {
-            return Err(mlua::Error::runtime(format!("over the limit of {most} timers")));
+            return Err(mlua::Error::runtime(format!(
+                "over the limit of {most} timers"
+            )));
         }
         let scheduler = self.host.scheduler();
         // By key, since the host may have swapped its scheduler for a restored one.
@@ -138,7 +147,9 @@ impl<H: Host<Event: From<Wake> + Clone>> Call<'_, H> {
         match armed.map_err(|refused| refused.reason) {
             Ok(id) => Ok(Some(id)),
             Err(pulsewheel::Error::DeadOwner) => Ok(None),
-            Err(reason) => Err(mlua::Error::runtime(format!("cannot arm the timer: {reason}"))),
+            Err(reason) => Err(mlua::Error::runtime(format!(
+                "cannot arm the timer: {reason}"
+            ))),
         }
     }
 }
@@ -161,9 +172,10 @@ fn pulses(function: &str, value: &Value, least: u64) -> mlua::Result<Ticks> {
         Value::Number(pulses) if pulses >= 0.0 && pulses.fract() == 0.0 => Some(pulses as u64),
         _ => None,
     };
-    whole.filter(|&pulses| pulses >= least).map(Ticks).ok_or_else(|| {
-        bad_argument(1, function, &format!("{least} or more whole pulses"), value)
-    })
+    whole
+        .filter(|&pulses| pulses >= least)
+        .map(Ticks)
+        .ok_or_else(|| bad_argument(1, function, &format!("{least} or more whole pulses"), value))
 }
 
 fn bad_argument(position: u8, function: &str, expected: &str, value: &Value) -> mlua::Error {

@@ -20,6 +20,7 @@
 //! ```
 
 mod call;
+mod engine;
 mod error;
 mod limits;
 mod sandbox;

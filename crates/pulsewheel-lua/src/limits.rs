@@ -12,6 +12,7 @@ use crate::Error;
 #[must_use]
 pub struct Limits {
     pub(crate) instructions: u64,
+    pub(crate) tick_instructions: u64,
     pub(crate) time_ms: u64,
     pub(crate) memory: usize,
     pub(crate) timers: usize,
@@ -23,6 +24,7 @@ impl Default for Limits {
     fn default() -> Limits {
         Limits {
             instructions: 1_000_000,
+            tick_instructions: 5_000_000,
             time_ms: 1_000,
             memory: 256 << 20,
             timers: 200_000,
@@ -36,6 +38,13 @@ impl Limits {
     /// Instructions for one call, until it sleeps or ends: at least 1,000, by default 1,000,000.
     pub fn instructions(mut self, instructions: u64) -> Limits {
         self.instructions = instructions;
+        self
+    }
+
+    /// Instructions for one script's triggers in one tick, after which its others in that tick are
+    /// refused: at least 1,000, by default 5,000,000. A thousand mobs may share one bad script.
+    pub fn tick_instructions(mut self, instructions: u64) -> Limits {
+        self.tick_instructions = instructions;
         self
     }
 
@@ -72,6 +81,11 @@ impl Limits {
 
     pub(crate) fn check(&self) -> Result<(), Error> {
         within("instructions", self.instructions, 1_000..=u64::MAX)?;
+        within(
+            "tick_instructions",
+            self.tick_instructions,
+            1_000..=u64::MAX,
+        )?;
         within("time_ms", self.time_ms, 1..=3_600_000)?;
         within("memory", self.memory as u64, 256 << 10..=u64::MAX)?;
         // Each timer holds one of the million references that mlua has for a state.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use mlua::Value;
+use pulsewheel::Tick;
 
 use crate::sandbox::Sandbox;
 use crate::stats::Throttle;
@@ -17,6 +18,8 @@ pub(crate) struct Script {
     touched: bool,
     /// Whether the host has yet to collect it.
     uncollected: bool,
+    /// The last tick on which a trigger ran, and the instructions of that tick's triggers.
+    triggers: (Tick, u64),
     stats: ScriptStats,
     log: Throttle<5>,
 }
@@ -28,7 +31,11 @@ impl Script {
             saved: saved::EMPTY.into(),
             touched: false,
             uncollected: false,
-            stats: ScriptStats { name: name.into(), ..ScriptStats::default() },
+            triggers: (Tick(0), 0),
+            stats: ScriptStats {
+                name: name.into(),
+                ..ScriptStats::default()
+            },
             log: Throttle::default(),
         }
     }
@@ -38,6 +45,14 @@ impl Script {
         self.stats.calls += 1;
         self.stats.time += time;
         self.stats.worst = self.stats.worst.max(time);
+    }
+
+    /// The instructions that its triggers have used on tick `now`.
+    pub(crate) fn spent_on(&mut self, now: Tick) -> &mut u64 {
+        if self.triggers.0 != now {
+            self.triggers = (now, 0);
+        }
+        &mut self.triggers.1
     }
 
     pub(crate) fn count_error(&mut self, error: &Error) {
@@ -68,7 +83,10 @@ impl Script {
             return;
         };
         self.touched = false;
-        let table = sandbox.globals.raw_get("saved").map_err(|error| error.to_string());
+        let table = sandbox
+            .globals
+            .raw_get("saved")
+            .map_err(|error| error.to_string());
         match table.and_then(|table| saved::encode(&table, most)) {
             Ok(bytes) => {
                 self.uncollected |= bytes != self.saved;

@@ -1,4 +1,4 @@
-//! The engine: the scripts by name, and the functions that the host gives them.
+//! What a host does with scripts: load them, fire their triggers, wake them and save their tables.
 
 use std::cell::RefCell;
 use std::collections::BTreeMap;
@@ -6,38 +6,24 @@ use std::fmt;
 use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use mlua::{FromLuaMulti, IntoLuaMulti};
 use parking_lot::ReentrantMutex;
 use pulsewheel::{Host, Owner};
 
 use crate::call::{Call, HostFunction, Request, explain};
+use crate::engine::Engine;
 use crate::sandbox::Sandbox;
-use crate::script::{Script, give_table};
-use crate::text::one_line;
+use crate::script::Script;
 use crate::wake::Task;
 use crate::{Error, Limits, ScriptStats, Wake, saved};
-
-/// How many calls may run one within another. Each can use much of the thread's stack.
-const DEEPEST: usize = 4;
-/// Lua cuts longer file names short in its messages.
-const LONGEST_NAME: usize = 55;
 
 /// The scripts of a world `H`. Clones are one engine, so the world can hold one and lend itself:
 /// `world.scripts.clone().fire(world, ..)`.
 pub struct Scripts<H> {
     // The lock is held throughout a call, and the borrow never while a script or the host runs.
     engine: Arc<ReentrantMutex<RefCell<Engine<H>>>>,
-}
-
-struct Engine<H> {
-    limits: Limits,
-    scripts: BTreeMap<String, Script>,
-    functions: Vec<(String, HostFunction<H>)>,
-    /// The deadline of each running call, from the outermost.
-    running: Vec<Instant>,
-    last_collected: String,
 }
 
 impl<H: Host + 'static> Scripts<H>
@@ -54,7 +40,9 @@ where
             running: Vec::new(),
             last_collected: String::new(),
         };
-        Ok(Scripts { engine: Arc::new(ReentrantMutex::new(RefCell::new(engine))) })
+        Ok(Scripts {
+            engine: Arc::new(ReentrantMutex::new(RefCell::new(engine))),
+        })
     }
 
     /// Gives all scripts, present and future, a global function that gets the world. An `Err` or a
@@ -69,14 +57,23 @@ where
         }
         let function: HostFunction<H> = Arc::new(move |host, lua, arguments| {
             let answer = function(host, A::from_lua_multi(arguments, lua)?);
-            answer.map_err(mlua::Error::RuntimeError)?.into_lua_multi(lua)
+            answer
+                .map_err(mlua::Error::RuntimeError)?
+                .into_lua_multi(lua)
         });
         let lock = self.engine.lock();
         let engine = &mut *lock.borrow_mut();
         let request = Request::REGISTERED + engine.functions.len();
         engine.functions.push((name.into(), function));
-        let mut loaded = engine.scripts.values().filter_map(|script| script.loaded.as_ref());
-        loaded.try_for_each(|sandbox| sandbox.offer(name, request).map_err(|e| explain(sandbox, &e)))
+        let mut loaded = engine
+            .scripts
+            .values()
+            .filter_map(|script| script.loaded.as_ref());
+        loaded.try_for_each(|sandbox| {
+            sandbox
+                .offer(name, request)
+                .map_err(|e| explain(sandbox, &e))
+        })
     }
 
     /// Loads or reloads a script, and runs its top level. Errors call it `<name>.lua`.
@@ -134,8 +131,25 @@ where
         let Some(function) = sandbox.trigger(trigger) else {
             return Ok(false);
         };
-        self.run(host, &sandbox, owner, Task::Once(function), args)
-            .inspect_err(|error| lock.borrow_mut().script(script).report(error))
+        let (now, most) = (
+            host.scheduler().now(),
+            lock.borrow().limits.tick_instructions,
+        );
+        let (meter, before) = (&sandbox.meter, sandbox.meter.spent());
+        let has_used_its_share = *lock.borrow_mut().script(script).spent_on(now) >= most;
+        let result = match has_used_its_share {
+            true => Err(Error::Limit(format!(
+                "{}: over the limit of {most} instructions in one tick",
+                meter.file
+            ))),
+            false => self.run(host, &sandbox, owner, Task::Once(function), args),
+        };
+        let mut engine = lock.borrow_mut();
+        let script = engine.script(script);
+        let spent = script.spent_on(now);
+        *spent = spent.saturating_add(meter.spent().wrapping_sub(before));
+        result
+            .inspect_err(|error| script.report(error))
             .map(|()| true)
     }
 
@@ -143,7 +157,9 @@ where
     pub fn defines(&self, script: &str, trigger: &str) -> bool {
         let lock = self.engine.lock();
         let engine = lock.borrow();
-        engine.loaded(script).is_some_and(|sandbox| sandbox.trigger(trigger).is_some())
+        engine
+            .loaded(script)
+            .is_some_and(|sandbox| sandbox.trigger(trigger).is_some())
     }
 
     /// Runs a timer that has come due. It does nothing if its owner or its version of the script
@@ -151,10 +167,13 @@ where
     pub fn wake(&self, host: &mut H, wake: &Wake) -> Result<(), Error> {
         let (lock, name) = (self.engine.lock(), wake.version().script());
         let sandbox = lock.borrow().loaded(name).cloned();
-        let Some(sandbox) = sandbox.filter(|sandbox| sandbox.version.key == wake.version().key) else {
+        let Some(sandbox) = sandbox.filter(|sandbox| sandbox.version.key == wake.version().key)
+        else {
             return Ok(());
         };
-        let alive = wake.owner().is_none_or(|owner| host.scheduler().owner_key(owner).is_some());
+        let alive = wake
+            .owner()
+            .is_none_or(|owner| host.scheduler().owner_key(owner).is_some());
         let Some(task) = wake.take().filter(|_| alive) else {
             return Ok(());
         };
@@ -169,8 +188,15 @@ where
         let mut engine = lock.borrow_mut();
         engine.check_between_calls("restore", script)?;
         saved::check(bytes, engine.limits.saved_size)
-            .and_then(|()| engine.script(script).restore(bytes).map_err(|error| error.to_string()))
-            .map_err(|why| Error::Invalid(format!("cannot restore the table of {script}.lua: {why}")))
+            .and_then(|()| {
+                engine
+                    .script(script)
+                    .restore(bytes)
+                    .map_err(|error| error.to_string())
+            })
+            .map_err(|why| {
+                Error::Invalid(format!("cannot restore the table of {script}.lua: {why}"))
+            })
     }
 
     /// Up to `most` tables that have changed since they were last collected or restored, as the
@@ -179,12 +205,21 @@ where
     /// A table that cannot be encoded is left out, and is counted and logged as an error.
     pub fn collect_saved(&self, most: usize) -> Vec<(String, Vec<u8>)> {
         let lock = self.engine.lock();
-        let Engine { scripts, limits, last_collected, .. } = &mut *lock.borrow_mut();
+        let Engine {
+            scripts,
+            limits,
+            last_collected,
+            ..
+        } = &mut *lock.borrow_mut();
         let (last, mut tables) = (last_collected.as_str(), Vec::new());
         for names in [(Excluded(last), Unbounded), (Unbounded, Included(last))] {
-            let changed = scripts.range_mut::<str, _>(names).filter_map(|(name, script)| {
-                script.collect(limits.saved_size).map(|bytes| (name.clone(), bytes))
-            });
+            let changed = scripts
+                .range_mut::<str, _>(names)
+                .filter_map(|(name, script)| {
+                    script
+                        .collect(limits.saved_size)
+                        .map(|bytes| (name.clone(), bytes))
+                });
             tables.extend(changed.take(most - tables.len()));
         }
         if let Some((name, _)) = tables.last() {
@@ -196,7 +231,11 @@ where
     /// What each loaded script has cost, in order of name.
     pub fn stats(&self) -> Vec<ScriptStats> {
         let lock = self.engine.lock();
-        lock.borrow().scripts.values().filter_map(Script::stats).collect()
+        lock.borrow()
+            .scripts
+            .values()
+            .filter_map(Script::stats)
+            .collect()
     }
 
     fn run(
@@ -211,71 +250,22 @@ where
         let limits = lock.borrow().limits;
         let deadline = lock.borrow_mut().enter(sandbox, start)?;
         let functions = &|index: usize| Arc::clone(&lock.borrow().functions[index].1);
-        let call = Call { host, sandbox, owner, limits: &limits, deadline, functions, alarm: None };
+        let call = Call {
+            host,
+            sandbox,
+            owner,
+            limits: &limits,
+            deadline,
+            functions,
+            alarm: None,
+        };
         let result = call.run(task, arguments);
         let mut engine = lock.borrow_mut();
         engine.running.pop();
-        engine.script(sandbox.version.script()).count_call(start.elapsed());
+        engine
+            .script(sandbox.version.script())
+            .count_call(start.elapsed());
         result
-    }
-}
-
-impl<H> Engine<H> {
-    fn loaded(&self, name: &str) -> Option<&Arc<Sandbox>> {
-        self.scripts.get(name)?.loaded.as_ref()
-    }
-
-    fn script(&mut self, name: &str) -> &mut Script {
-        if !self.scripts.contains_key(name) {
-            self.scripts.insert(name.into(), Script::new(name));
-        }
-        self.scripts.get_mut(name).expect("it is there by now")
-    }
-
-    /// Notes that a call starts, and returns its deadline. A nested call shares its caller's.
-    fn enter(&mut self, sandbox: &Sandbox, now: Instant) -> Result<Instant, Error> {
-        if self.running.len() == DEEPEST {
-            let file = &sandbox.meter.file;
-            return Err(Error::Limit(format!("{file}: over the limit of {DEEPEST} nested calls")));
-        }
-        let own = now + Duration::from_millis(self.limits.time_ms);
-        let deadline = self.running.last().copied().unwrap_or(own);
-        self.running.push(deadline);
-        Ok(deadline)
-    }
-
-    fn check_between_calls(&self, verb: &str, name: &str) -> Result<(), Error> {
-        let why = if !(1..=LONGEST_NAME).contains(&name.len()) || name.contains(char::is_control) {
-            format!("a name has 1 to {LONGEST_NAME} bytes, and no control characters")
-        } else if !self.running.is_empty() {
-            "a script is running".into()
-        } else {
-            return Ok(());
-        };
-        Err(Error::Invalid(format!("cannot {verb} `{}`: {why}", one_line(name))))
-    }
-
-    /// A new version with a copy of the table, and its top level.
-    fn prepare(&mut self, name: &str, source: &[u8]) -> Result<(Arc<Sandbox>, Task), Error> {
-        let limits = self.limits;
-        if source.len() > limits.source_size {
-            return Err(Error::Invalid(format!(
-                "{name}.lua has {} bytes, over the limit of {}",
-                source.len(),
-                limits.source_size
-            )));
-        }
-        let sandbox = Sandbox::new(name, limits)
-            .map_err(|error| Error::Script(one_line(&format!("{name}.lua: {error}"))))?;
-        let explained = |error| explain(&sandbox, &error);
-        let top_level = sandbox.compile(source).map_err(explained)?;
-        for (index, (name, _)) in self.functions.iter().enumerate() {
-            sandbox.offer(name, Request::REGISTERED + index).map_err(explained)?;
-        }
-        let script = self.script(name);
-        script.encode(limits.saved_size);
-        give_table(&sandbox, &script.saved).map_err(explained)?;
-        Ok((Arc::new(sandbox), Task::Once(top_level)))
     }
 }
 
@@ -289,7 +279,9 @@ fn retire(host: &mut impl Host, sandbox: &Sandbox) {
 
 impl<H> Clone for Scripts<H> {
     fn clone(&self) -> Self {
-        Scripts { engine: Arc::clone(&self.engine) }
+        Scripts {
+            engine: Arc::clone(&self.engine),
+        }
     }
 }
 

@@ -32,7 +32,10 @@ pub(crate) fn split(error: &mlua::Error) -> (String, &str) {
     match root(error) {
         mlua::Error::RuntimeError(text) | mlua::Error::SyntaxError { message: text, .. } => {
             let (words, trace) = text.rsplit_once("\nstack traceback:").unwrap_or((text, ""));
-            (words[..words.floor_char_boundary(4 * LONGEST_LINE)].into(), trace)
+            (
+                words[..words.floor_char_boundary(4 * LONGEST_LINE)].into(),
+                trace,
+            )
         }
         other => (other.to_string(), ""),
     }
@@ -50,7 +53,9 @@ pub(crate) fn located(file: &str, error: &mlua::Error) -> String {
         .filter_map(|frame| frame.trim_start().strip_prefix(&prefix)?.split_once(':'))
         .find_map(|(line, _)| line.parse::<u32>().ok());
     // This is how Lua names a place in the prelude, which has no lines.
-    let words = words.trim_start_matches("?:-1: ").trim_start_matches("?:?: ");
+    let words = words
+        .trim_start_matches("?:-1: ")
+        .trim_start_matches("?:?: ");
     one_line(&match line {
         Some(line) => format!("{file}:{line}: {words}"),
         None => format!("{file}: {words}"),
@@ -60,5 +65,8 @@ pub(crate) fn located(file: &str, error: &mlua::Error) -> String {
 pub(crate) fn panicked(panic: Box<dyn Any + Send>) -> mlua::Error {
     let owned = panic.downcast_ref::<String>().map(String::as_str);
     let words = owned.or_else(|| panic.downcast_ref::<&str>().copied());
-    mlua::Error::runtime(format!("the host panicked: {}", words.unwrap_or("no message")))
+    mlua::Error::runtime(format!(
+        "the host panicked: {}",
+        words.unwrap_or("no message")
+    ))
 }

@@ -16,6 +16,7 @@ pages! {
     diagnostics: "docs/diagnostics.md",
     durable: "docs/durable.md",
     jobs: "docs/jobs.md",
+    lua: "docs/lua.md",
     mailbox: "docs/mailbox.md",
     saving: "docs/saving.md",
     maintenance: "docs/maintenance.md",

@@ -1,5 +1,6 @@
 //! Counts a call's instructions and time, and ends it when either is spent.
 
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Instant;
 
 use mlua::{Function, Lua, Table, Value, VmState};
@@ -22,6 +23,8 @@ pub(crate) struct Meter {
     pub(crate) file: String,
     limits: Limits,
     budget: Mutex<Option<Budget>>,
+    /// Instructions of all the calls that have ended.
+    spent: AtomicU64,
     /// Every metatable that the script has set, as weak keys.
     pub(super) metatables: Table,
     /// Their `__close` methods, while a stopped call unwinds.
@@ -37,6 +40,7 @@ impl Meter {
             file,
             limits,
             budget: Mutex::new(None),
+            spent: AtomicU64::new(0),
             metatables,
             disarmed: Mutex::new(None),
             harmless: lua.globals().get("type")?,
@@ -56,14 +60,34 @@ impl Meter {
     pub(crate) fn finish(&self, outer: Option<Budget>) -> mlua::Result<Option<String>> {
         let budget = std::mem::replace(&mut *self.budget.lock(), outer);
         if let Some(disarmed) = self.disarmed.lock().take() {
-            disarmed.for_each(|metatable: Table, close: Value| metatable.raw_set("__close", close))?;
+            disarmed
+                .for_each(|metatable: Table, close: Value| metatable.raw_set("__close", close))?;
         }
-        Ok(budget.and_then(|budget| budget.stopped))
+        let Some(Budget {
+            instructions,
+            stopped,
+            ..
+        }) = budget
+        else {
+            return Ok(None);
+        };
+        // One that was stopped, for whatever reason, counts as having used them all.
+        let left = if stopped.is_some() { 0 } else { instructions };
+        self.spent
+            .fetch_add(self.limits.instructions - left, Relaxed);
+        Ok(stopped)
+    }
+
+    /// It wraps round.
+    pub(crate) fn spent(&self) -> u64 {
+        self.spent.load(Relaxed)
     }
 
     pub(super) fn left(&self) -> u64 {
         let budget = self.budget.lock();
-        budget.as_ref().map_or(self.limits.instructions, |budget| budget.instructions)
+        budget
+            .as_ref()
+            .map_or(self.limits.instructions, |budget| budget.instructions)
     }
 
     /// Yields where it can, since an error from mlua's hook overwrites the running function's
@@ -85,18 +109,24 @@ impl Meter {
 
     pub(super) fn stop_for_memory(&self, lua: &Lua) -> mlua::Error {
         if let Some(budget) = &mut *self.budget.lock() {
-            budget.stopped.get_or_insert_with(|| self.out_of_memory(&self.place(lua)));
+            budget
+                .stopped
+                .get_or_insert_with(|| self.out_of_memory(&self.place(lua)));
         }
         self.unwind(lua)
     }
 
     pub(crate) fn out_of_memory(&self, place: &str) -> String {
-        format!("{place}: over the limit of {} bytes of memory", self.limits.memory)
+        format!(
+            "{place}: over the limit of {} bytes of memory",
+            self.limits.memory
+        )
     }
 
     /// The file and line of the innermost function of the script's own.
     pub(crate) fn place(&self, lua: &Lua) -> String {
-        let mut frames = (0..16).map_while(|level| lua.inspect_stack(level, |at| at.current_line()));
+        let mut frames =
+            (0..16).map_while(|level| lua.inspect_stack(level, |at| at.current_line()));
         match frames.find_map(|line| line) {
             Some(line) => format!("{}:{line}", self.file),
             None => self.file.clone(),

@@ -44,7 +44,8 @@ pub(crate) struct Sandbox {
 
 impl Sandbox {
     pub(crate) fn new(script: &str, limits: Limits) -> mlua::Result<Sandbox> {
-        let libraries = StdLib::COROUTINE | StdLib::MATH | StdLib::STRING | StdLib::TABLE | StdLib::UTF8;
+        let libraries =
+            StdLib::COROUTINE | StdLib::MATH | StdLib::STRING | StdLib::TABLE | StdLib::UTF8;
         let lua = Lua::new_with(libraries, LuaOptions::default())?;
         let sandbox = Sandbox {
             version: Arc::new(Version::new(script)),
@@ -54,12 +55,19 @@ impl Sandbox {
             retired: AtomicBool::new(false),
             lua,
         };
-        let Sandbox { lua, globals, meter, .. } = &sandbox;
+        let Sandbox {
+            lua,
+            globals,
+            meter,
+            ..
+        } = &sandbox;
 
         let natives = natives::create(lua, meter, script)?;
         natives.set("sleep", sandbox.request("sleep", Request::SLEEP)?)?;
         let prelude = PRELUDE.as_deref().map_err(Clone::clone)?;
-        lua.load(prelude).set_mode(ChunkMode::Binary).call::<()>(natives)?;
+        lua.load(prelude)
+            .set_mode(ChunkMode::Binary)
+            .call::<()>(natives)?;
         sandbox.offer("after", Request::AFTER)?;
         sandbox.offer("every", Request::EVERY)?;
         sandbox.offer("cancel", Request::CANCEL)?;
@@ -100,7 +108,9 @@ impl Sandbox {
 
     /// Gives the script a global function that makes a request of the host.
     pub(crate) fn offer(&self, name: &str, request: usize) -> mlua::Result<()> {
-        self.lua.globals().raw_set(name, self.request(name, request)?)
+        self.lua
+            .globals()
+            .raw_set(name, self.request(name, request)?)
     }
 
     fn request(&self, name: &str, request: usize) -> mlua::Result<Function> {

@@ -21,7 +21,10 @@ pub(super) fn create(lua: &Lua, meter: &Arc<Meter>, script: &str) -> mlua::Resul
     natives.set("charge", lua.create_function(charge)?)?;
 
     let own = Arc::clone(meter);
-    natives.set("caught", lua.create_function(move |lua, error| caught(lua, &own, error))?)?;
+    natives.set(
+        "caught",
+        lua.create_function(move |lua, error| caught(lua, &own, error))?,
+    )?;
 
     let own = Arc::clone(meter);
     let refuse = move |lua: &Lua, why: String| -> mlua::Result<()> {
@@ -65,7 +68,8 @@ type Query = (LuaString, Value, Value, Value, Value, Value);
 
 fn search_cost(lua: &Lua, query: Query, allowed: u64) -> mlua::Result<u64> {
     let (function, text, pattern, start, extra, count) = query;
-    let (Some(text), Some(pattern)) = (lua.coerce_string(text)?, lua.coerce_string(pattern)?) else {
+    let (Some(text), Some(pattern)) = (lua.coerce_string(text)?, lua.coerce_string(pattern)?)
+    else {
         // Lua refuses these arguments, in its own words.
         return Ok(0);
     };
@@ -84,7 +88,9 @@ fn search_cost(lua: &Lua, query: Query, allowed: u64) -> mlua::Result<u64> {
         b"gmatch" => search.matches(from, false, |_| true),
         b"gsub" => {
             let mut left = lua.coerce_integer(count)?.unwrap_or(i64::MAX);
-            let each = extra.as_string().map_or(0, |with| with.as_bytes().len() as u64 / 4);
+            let each = extra
+                .as_string()
+                .map_or(0, |with| with.as_bytes().len() as u64 / 4);
             search.matches(0, true, |_| {
                 (left, cost) = (left.saturating_sub(1), cost + each);
                 left > 0

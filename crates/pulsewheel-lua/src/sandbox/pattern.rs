@@ -30,7 +30,13 @@ pub(super) struct Search<'a> {
 
 impl<'a> Search<'a> {
     pub(super) fn new(text: &'a [u8], pattern: &'a [u8], allowed: u64) -> Search<'a> {
-        Search { text, pattern, captures: Vec::new(), allowed, steps: 0 }
+        Search {
+            text,
+            pattern,
+            captures: Vec::new(),
+            allowed,
+            steps: 0,
+        }
     }
 
     /// Searches for the pattern as plain text.
@@ -38,7 +44,11 @@ impl<'a> Search<'a> {
         let (text, needle) = (self.text.get(from..).unwrap_or_default(), self.pattern);
         let Some(first) = needle.first() else { return };
         for (at, window) in text.windows(needle.len()).enumerate() {
-            let compared = if window[0] == *first { 1 + needle.len() / 64 } else { 0 };
+            let compared = if window[0] == *first {
+                1 + needle.len() / 64
+            } else {
+                0
+            };
             if self.step(compared + usize::from(at % 16 == 0)).is_err() || window == needle {
                 return;
             }
@@ -74,7 +84,11 @@ impl<'a> Search<'a> {
 
     fn step(&mut self, steps: usize) -> Result<(), Halt> {
         self.steps += steps as u64;
-        if self.steps > self.allowed { Err(Halt) } else { Ok(()) }
+        if self.steps > self.allowed {
+            Err(Halt)
+        } else {
+            Ok(())
+        }
     }
 
     /// Where the pattern from `item` on ends, if it matches the text at `at`.
@@ -128,7 +142,9 @@ impl<'a> Search<'a> {
                     }
                 }
             };
-            let Some(length) = length else { return Ok(None) };
+            let Some(length) = length else {
+                return Ok(None);
+            };
             (at, item) = (at + length, item + width);
         }
     }
@@ -176,7 +192,9 @@ impl<'a> Search<'a> {
         match self.captures.get(usize::from(digit.wrapping_sub(b'1'))) {
             Some(&Capture::Closed(start, end)) => {
                 self.step((end - start) / 64)?;
-                Ok(self.text[at..].starts_with(&self.text[start..end]).then_some(end - start))
+                Ok(self.text[at..]
+                    .starts_with(&self.text[start..end])
+                    .then_some(end - start))
             }
             Some(Capture::Position) => Ok(None),
             Some(Capture::Open(_)) | None => Err(Halt),
@@ -191,7 +209,11 @@ impl<'a> Search<'a> {
         let mut unclosed = 1;
         for (index, &byte) in self.text[at..].iter().enumerate().skip(1) {
             self.step(1)?;
-            unclosed += if byte == close { -1 } else { i64::from(byte == open) };
+            unclosed += if byte == close {
+                -1
+            } else {
+                i64::from(byte == open)
+            };
             if unclosed == 0 {
                 return Ok(Some(index + 1));
             }

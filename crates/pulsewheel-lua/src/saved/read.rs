@@ -9,12 +9,17 @@ pub(crate) fn check(bytes: &[u8], most: usize) -> Result<(), String> {
     let mut rest = match bytes.strip_prefix(MAGIC) {
         Some([VERSION, rest @ ..]) => rest,
         Some([version, ..]) => {
-            return Err(format!("its format is version {version}, but this release reads {VERSION}"));
+            return Err(format!(
+                "its format is version {version}, but this release reads {VERSION}"
+            ));
         }
         _ => return Err("it is not a saved table".into()),
     };
     if bytes.len() > most {
-        return Err(format!("it has {} bytes, over the limit of {most}", bytes.len()));
+        return Err(format!(
+            "it has {} bytes, over the limit of {most}",
+            bytes.len()
+        ));
     }
     let whole = match next(&mut rest) {
         Some(Token::Table(entries)) => skip(&mut rest, entries, 1).is_some() && rest.is_empty(),
@@ -22,7 +27,10 @@ pub(crate) fn check(bytes: &[u8], most: usize) -> Result<(), String> {
     };
     match whole {
         true => Ok(()),
-        false => Err(format!("it is damaged near byte {}", bytes.len() - rest.len())),
+        false => Err(format!(
+            "it is damaged near byte {}",
+            bytes.len() - rest.len()
+        )),
     }
 }
 

@@ -13,7 +13,12 @@ pub(crate) fn encode(saved: &Value, most: usize) -> Result<Vec<u8>, String> {
         return Err(format!("saved must be a table, not {}", saved.type_name()));
     }
     let mut bytes = [MAGIC, &[VERSION]].concat();
-    let mut writer = Writer { size: bytes.len(), most, tables: Vec::new(), keys: Vec::new() };
+    let mut writer = Writer {
+        size: bytes.len(),
+        most,
+        tables: Vec::new(),
+        keys: Vec::new(),
+    };
     match writer.value(saved, &mut bytes) {
         Ok(()) => Ok(bytes),
         Err(_) if writer.size > most => Err(format!("saved is over the limit of {most} bytes")),
@@ -60,11 +65,15 @@ impl Writer {
         let mut entries = Vec::new();
         table.for_each(|key: Value, value: Value| {
             if !(key.is_boolean() || key.is_integer() || key.is_number() || key.is_string()) {
-                return refuse(format!("has a {} as a key, which cannot be saved", key.type_name()));
+                return refuse(format!(
+                    "has a {} as a key, which cannot be saved",
+                    key.type_name()
+                ));
             }
             let mut entry = Vec::new();
             self.value(&key, &mut entry)?;
-            self.value(&value, &mut entry).inspect_err(|_| self.keys.push(key))?;
+            self.value(&value, &mut entry)
+                .inspect_err(|_| self.keys.push(key))?;
             entries.push(entry);
             Ok(())
         })?;
@@ -79,7 +88,11 @@ impl Writer {
         let before = out.len();
         *out = postcard::to_extend(&token, std::mem::take(out)).map_err(mlua::Error::runtime)?;
         self.size += out.len() - before;
-        if self.size > self.most { refuse("is too large".into()) } else { Ok(()) }
+        if self.size > self.most {
+            refuse("is too large".into())
+        } else {
+            Ok(())
+        }
     }
 }
 
