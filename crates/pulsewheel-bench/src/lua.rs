@@ -44,8 +44,19 @@ pub(crate) fn run(scale: Scale) -> Report {
     let sleepers = scale.of(100_000);
     let mut report = Report::default();
     // Lua's own memory comes from the same allocator, so this counts both.
-    let bytes = bytes_kept(|| Game::new("doze", sleepers)) as f64 / sleepers as f64;
-    report.add(Figure::new("lua_sleeper_bytes", bytes, "B"));
+    let mut in_lua = 0;
+    let all = bytes_kept(|| {
+        let game = Game::new("doze", sleepers);
+        in_lua = game.scripts.stats()[0].memory as u64;
+        game
+    });
+    for (name, bytes) in [
+        ("lua_sleeper_bytes", all),
+        ("lua_sleeper_lua_bytes", in_lua),
+        ("lua_sleeper_our_bytes", all - in_lua),
+    ] {
+        report.add(Figure::new(name, bytes as f64 / sleepers as f64, "B"));
+    }
 
     let idle = [("none", 0), ("asleep", sleepers)].map(|(name, count)| {
         let mut game = Game::new("doze", count);

@@ -288,3 +288,6 @@ fn fits_letter(letter: u8, byte: u8) -> bool {
     };
     found != letter.is_ascii_uppercase()
 }
+
+#[cfg(test)]
+mod tests;

@@ -42,6 +42,13 @@ fn no_loop_outlasts_its_instructions_however_it_is_wrapped() {
         "table.sort({ 3, 2, 1 }, spin)",
         "while true do pcall(string.gsub, 'a', 'a', spin) end",
         "tostring(setmetatable({}, { __tostring = spin }))",
+        "error(setmetatable({}, { __tostring = spin }))",
+        // Where the hook cannot yield, it raises an error, and closes variables with hooks off.
+        "table.sort({ 2, 1 }, function() local guard <close> = setmetatable({}, { __close = spin }) while true do end end)",
+        "local late = {} local object = setmetatable({}, late) \
+         late.__close = function() local a <close> = object local b <close> = object while true do end end \
+         pcall(string.gsub, 'a', 'a', late.__close)",
+        "local function fork(n) if n > 0 then coroutine.wrap(fork)(n - 1) coroutine.wrap(fork)(n - 1) end end fork(50)",
     ] {
         assert_stopped(small(), body, "50000 instructions");
     }
@@ -55,7 +62,12 @@ fn library_calls_pay_for_their_work_first() {
         "for _ in string.gmatch(('a'):rep(5000), '.-b') do end",
         "string.gsub(('a'):rep(5000), '.-b', '')",
         "string.rep('', 1 << 60)",
+        "string.find(('a'):rep(100000), ('a'):rep(50000) .. 'b', 1, true)",
         "table.move({}, 1, 1 << 60, 2)",
+        "table.move('text', 1, 1 << 60, 1, {})",
+        "table.unpack({}, math.mininteger, math.maxinteger)",
+        "table.sort(setmetatable({}, { __len = function() return 1 << 30 end, __index = rawlen }))",
+        "local sparse = {} for i = 60, 0, -1 do sparse[1 << i] = 0 end table.insert(sparse, 1, 0)",
         "table.concat(setmetatable({}, { __index = function() return '' end }), '', 1, 1 << 60)",
         "table.insert(setmetatable({}, { __len = function() return 1 << 60 end }), 1, 0)",
         "table.remove(setmetatable({}, { __len = function() return 1 << 60 end }), 1)",
@@ -150,6 +162,59 @@ fn deep_recursion_is_an_error_and_not_a_crash() {
     ] {
         assert!(World::running("").load(source).is_err());
     }
+}
+
+#[test]
+fn deep_recursion_in_every_nested_call_fits_a_thread_of_2_mib() {
+    const DIVER: &str = "function go(n)
+        n = n or 180
+        if n == 0 then say('deep') again() else string.gsub('a', 'a', function() go(n - 1) end) end
+    end";
+    let dive = || {
+        let mut world = World::running("");
+        // Another script has another state, which counts its depth afresh.
+        let again = |world: &mut World, (): ()| {
+            let (scripts, name) = (world.scripts.clone(), format!("n{}", world.log.len()));
+            let fired = scripts.fire(world, &name, "go", None, ());
+            fired.map_err(|error| error.to_string())
+        };
+        let scripts = world.scripts.clone();
+        scripts.register("again", again).unwrap();
+        for name in ["n0", "n1", "n2", "n3", "n4"] {
+            scripts.load(&mut world, name, DIVER.as_bytes()).unwrap();
+        }
+        assert_fails(
+            scripts.fire(&mut world, "n0", "go", None, ()),
+            "4 nested calls",
+        );
+        assert_eq!(world.log.len(), 4);
+    };
+    let thread = std::thread::Builder::new().stack_size(2 << 20).spawn(dive);
+    thread.unwrap().join().unwrap();
+}
+
+#[test]
+fn a_script_that_keeps_all_its_memory_starves_no_other_and_can_be_reloaded() {
+    let mut world = World::with_limits(
+        small()
+            .instructions(100_000_000)
+            .tick_instructions(u64::MAX),
+    );
+    let scripts = world.scripts.clone();
+    scripts
+        .load(
+            &mut world,
+            "other",
+            b"function go() say(tostring(#('x'):rep(1000000))) end",
+        )
+        .unwrap();
+    world
+        .load("function go() saved.mark = 'kept' while true do hoard = { hoard } end end")
+        .unwrap();
+    assert_fails(world.fire("go", None), "4194304 bytes of memory");
+    scripts.fire(&mut world, "other", "go", None, ()).unwrap();
+    world.load("say(saved.mark)").unwrap();
+    assert_eq!(world.ticks(1), "1000000@0 kept@0");
 }
 
 #[test]
