@@ -31,7 +31,7 @@ impl Config {
     }
 }
 
-/// A cadence that is not zero.
+/// A cadence that is neither zero nor absurd.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "Cadence")]
 pub(crate) struct Interval(pub(crate) Cadence);
@@ -42,7 +42,8 @@ impl TryFrom<Cadence> for Interval {
     fn try_from(cadence: Cadence) -> Result<Interval, &'static str> {
         match cadence.ticks(Rate::default()) {
             Ticks(0) => Err("an interval must be at least one pulse"),
-            _ => Ok(Interval(cadence)),
+            Ticks(1..=1_000_000_000) => Ok(Interval(cadence)),
+            _ => Err("an interval must be at most 1,000,000,000 pulses, or 250,000,000 seconds"),
         }
     }
 }

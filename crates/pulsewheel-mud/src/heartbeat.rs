@@ -1,12 +1,12 @@
 //! What runs when.
 //!
-//! Nothing here walks the whole world in one pulse. Work on every mob, object or room is sliced over
-//! its period; a sweep visits only a registry of the few that need it, at an offset that is planned.
+//! Work on every mob, object or room is sliced over its period. A sweep visits only what is few, such
+//! as players, fights, areas or things that decay, and its offset is planned.
 
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 use pulsewheel::Every;
 use pulsewheel::jobs::{Cursor, Job};
 use pulsewheel::maintenance::Budget;
@@ -93,12 +93,14 @@ fn add_sweeps(world: &World, context: &mut Context<World>) -> Result<()> {
         .then("object timers")
         .then("room timers")
         .then("characters");
-    context.add_sweep(tick, |world, context| match context.stage() {
-        0 => hour::turn(world),
-        1 => objects::decay(world),
-        2 => rooms::count_down_affects(world),
-        _ => hour::pass_for_characters(world, context),
-    })?;
+    context
+        .add_sweep(tick, |world, context| match context.stage() {
+            0 => hour::turn(world),
+            1 => objects::decay(world),
+            2 => rooms::count_down_affects(world),
+            _ => hour::pass_for_characters(world, context),
+        })
+        .context("the config's `calendar.hour` is too short")?;
 
     let ageing = sweep("areas", every.areas).wait_for_quiet(Cadence::seconds(10));
     context.add_sweep(ageing, areas::age)?;

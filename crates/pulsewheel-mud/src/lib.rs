@@ -38,7 +38,7 @@ use clap::Parser;
 
 /// Runs the server until it is told to stop. `arguments` are those after `pulsewheel serve`.
 ///
-/// It takes over the process's logging and its SIGINT and SIGTERM, so call it once, from `main`.
+/// It takes over the process's logging and its signals, so call it once, from `main`.
 ///
 /// ```no_run
 /// fn main() -> std::process::ExitCode {

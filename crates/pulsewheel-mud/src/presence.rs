@@ -55,7 +55,10 @@ fn enter(world: &mut World, name: Name) -> CharacterId {
     );
     world.enter_room(who, room);
     for item in record.items {
-        world.bring_in(item, who.into());
+        let object = world.bring_in(item, who.into());
+        if world.players[&who].sheet.held == Some(item.serial) {
+            world.player(who).held = Some(object);
+        }
     }
     let owner = world.owner(who);
     if !record.timers.is_empty()

@@ -10,7 +10,7 @@ use pulsewheel::pulse::pacing::Control;
 use pulsewheel::{Clock, SystemClock, Tick};
 use pulsewheel_console::{Console, ConsoleConfig};
 use pulsewheel_lua::Scripts;
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
 use crate::args::Args;
@@ -25,7 +25,7 @@ use crate::{event, heartbeat, presence};
 const HAMLET: &str = include_str!("../worlds/hamlet.toml");
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let signals = Signals::new([SIGINT, SIGTERM])?;
+    let signals = Signals::new([SIGHUP, SIGINT, SIGTERM])?;
     // Through a thread, so that a slow terminal cannot hold up a pulse.
     let (log, _flushes_on_drop) = tracing_appender::non_blocking(std::io::stderr());
     _ = tracing_subscriber::fmt().with_writer(log).try_init();
@@ -86,7 +86,7 @@ pub(crate) fn assemble(
 ) -> Result<PulseLoop<World>> {
     let calendar = Calendar::new(config.calendar.clone(), config.pulse.pulse_rate(), Tick(0))
         .context("in the config's [calendar]")?;
-    let scripts = Scripts::new(config.scripts.clone()).context("in the config's [scripts]")?;
+    let scripts = Scripts::new(config.scripts).context("in the config's [scripts]")?;
     scripting::offer_functions(&scripts)?;
     let pulse = config.pulse.clone();
     let world = |scheduler| World::new(config, atlas, calendar, scripts, scheduler);
@@ -101,7 +101,7 @@ pub(crate) fn assemble(
 }
 
 pub(crate) fn shut_down(world: &mut World) -> Result<()> {
-    world.tell_everyone("The world is closing. Your character is saved.");
+    world.tell_everyone("The world is closing.");
     world.departing.extend(world.players.keys());
     presence::send_output(world);
     presence::remove_departed(world);

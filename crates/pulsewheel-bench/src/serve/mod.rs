@@ -18,8 +18,7 @@ const DURIS: &str = include_str!("../../../pulsewheel-mud/worlds/duris.toml");
 const CONFIG: &str =
     "scatter_newcomers = true\n[limits]\nconnections_per_address = 700\nlogins_per_minute = 10000";
 
-/// A command that just misses a pulse waits a whole period, and then for the next pulse's work.
-const BY_THE_NEXT_PULSE_MS: f64 = 250.0 + 25.0;
+const PERIOD_MS: f64 = 250.0;
 
 #[derive(clap::Args)]
 pub(crate) struct Options {
@@ -69,9 +68,11 @@ pub(crate) fn run(options: &Options, scale: Scale) -> Report {
     let overflows = server.get("/api/status")["overflows"]
         .as_f64()
         .expect("it has a status");
+    // A command that just misses a pulse waits a whole period, and then for the next pulse's work.
+    let by_next_pulse_ms = PERIOD_MS + at(&work_ms, 1.0);
     let late = answers_ms
         .iter()
-        .filter(|&&ms| ms > BY_THE_NEXT_PULSE_MS)
+        .filter(|&&ms| ms > by_next_pulse_ms)
         .count();
     let mut report = Report::default();
     for figure in [

@@ -3,15 +3,15 @@ use rustix::process::Signal;
 use crate::*;
 
 #[test]
-fn sigint_and_sigterm_save_everything() {
-    for signal in [Signal::INT, Signal::TERM] {
+fn the_usual_signals_save_everything() {
+    for signal in [Signal::INT, Signal::TERM, Signal::HUP] {
         // Nothing else would save within this test.
         let server = Server::start("calendar.hour = '1h'\nevery.room_saving = '1h'");
         let mut bob = Player::log_in(&server, "bob");
         bob.ask("get sword\neast\ndrop sword\neast\nsay done", "\"done\"");
         let (status, folder) = server.stop(signal);
         assert!(status.success());
-        assert!(bob.until_closed().contains("Your character is saved."));
+        assert!(bob.until_closed().contains("The world is closing."));
 
         let server = Server::start_in(folder);
         let mut bob = Player::log_in(&server, "bob");

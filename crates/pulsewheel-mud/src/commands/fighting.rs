@@ -29,6 +29,13 @@ pub(super) fn kill(world: &mut World, who: CharacterId, word: &str) -> Outcome {
 
 pub(super) fn bash(world: &mut World, who: CharacterId, word: &str) -> Outcome {
     let victim = victim(world, who, word)?;
+    // Whoever gets up has a moment to act, or a gang could hold their input for ever.
+    if !world.characters[victim]
+        .daze
+        .is_open(world.scheduler.now() - Ticks(2))
+    {
+        return Err("They are already down.");
+    }
     combat::attack(world, who, victim)?;
     let (now, one_round, two_rounds) = (world.scheduler.now(), rounds(world, 1), rounds(world, 2));
     world.characters[who].wait.set(now, two_rounds);

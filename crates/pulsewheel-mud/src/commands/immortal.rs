@@ -36,7 +36,7 @@ fn report(
                 .with_jobs(context.jobs().list())
                 .to_string(),
         ],
-        ("events", "periodic") => context.jobs().list().map(|job| job.to_string()).collect(),
+        ("events", "periodic") => periodic(context),
         ("events", kind) => timers(world, kind),
         ("kinds", "") => world
             .scheduler
@@ -66,6 +66,21 @@ fn report(
         },
     );
     Ok(())
+}
+
+fn periodic(context: &Context<World>) -> Vec<String> {
+    let sweeps = context.sweeps().map(|it| {
+        format!(
+            "sweep {}: every {}, offset {}",
+            it.name, it.every, it.offset
+        )
+    });
+    context
+        .jobs()
+        .list()
+        .map(|job| job.to_string())
+        .chain(sweeps)
+        .collect()
 }
 
 fn timers(world: &World, kind: &str) -> Vec<String> {

@@ -34,6 +34,10 @@ pub(super) fn inventory(world: &mut World, who: CharacterId, _: &str) -> Outcome
         names.join(", ")
     };
     world.tell(who, format_args!("You carry {list}."));
+    if let Some(held) = world.players[&who].held {
+        let name = world.objects[held].item.kind.name;
+        world.tell(who, format_args!("You are holding {name}."));
+    }
     Ok(())
 }
 
@@ -59,6 +63,8 @@ pub(super) fn drop(world: &mut World, who: CharacterId, word: &str) -> Outcome {
         return Err("There is no space left here.");
     }
     world.move_object(object, here);
+    // Likewise, as the player's next save gives the item up.
+    saving::save_room(world, world.characters[who].room);
     report(world, who, "drop", object);
     Ok(())
 }

@@ -8,7 +8,7 @@ use pulsewheel_durable::Delivery;
 
 use crate::store::{Auction, Item, saving};
 use crate::text::Name;
-use crate::world::{CharacterId, ObjectId, World};
+use crate::world::{CharacterId, MOST_IN_ONE_PLACE, ObjectId, World};
 
 const CALLS: [&str; 2] = ["going once", "going twice"];
 
@@ -45,8 +45,12 @@ pub(crate) fn bid(world: &mut World, bidder: CharacterId, gold: u64) -> Result<(
     if player.name == auction.seller {
         return Err("You cannot bid for your own item.");
     }
-    if gold <= auction.price() {
-        return Err("That does not beat the best bid.");
+    if player.inventory.len() >= MOST_IN_ONE_PLACE {
+        return Err("You could not carry it.");
+    }
+    // Small raises could keep the one auction going for hours.
+    if gold <= auction.price() + auction.price() / 4 {
+        return Err("A bid must beat the best by more than a quarter.");
     }
     player.sheet.gold = player
         .sheet

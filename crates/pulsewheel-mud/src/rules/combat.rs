@@ -31,6 +31,9 @@ pub(crate) fn attack(
         return Err("Ghosts take no part in fights.");
     }
     if world.players.contains_key(&attacker) && world.players.contains_key(&victim) {
+        if world.players[&victim].is_immortal {
+            return Err("You would not dare.");
+        }
         if world.atlas.is_safe(world.characters[victim].room) {
             return Err("Players are safe from each other here.");
         }
@@ -117,7 +120,9 @@ fn die(world: &mut World, victim: CharacterId, killer: Option<CharacterId>) {
     spells::interrupt(world, victim);
     if world.mobs.contains_key(victim) {
         world.dead.push(victim);
-        if let Some(killer) = killer.filter(|killer| world.players.contains_key(killer)) {
+        if let Some(killer) = killer.filter(|killer| world.players.contains_key(killer))
+            && world.mobs[victim].planned.is_some()
+        {
             reward(world, killer, world.characters[victim].vitals.level);
         }
         return;

@@ -81,14 +81,28 @@ impl ScriptFolder {
     }
 
     fn watch(mut self, asked: &Receiver<()>, remote: &Remote<World>) {
-        let mut last_seen = self.loaded.clone();
+        let (mut last_seen, mut was_readable) = (self.loaded.clone(), true);
         loop {
             let is_forced = match asked.recv_timeout(LOOK_EVERY) {
                 Err(RecvTimeoutError::Disconnected) => return,
                 answer => answer.is_ok(),
             };
             // A folder that cannot be read for a moment must not unload everything.
-            let Ok(listing) = self.list() else { continue };
+            let listing = match self.list() {
+                Ok(listing) => listing,
+                Err(error) => {
+                    if std::mem::replace(&mut was_readable, false) || is_forced {
+                        let news = plain(&format!(
+                            "The scripts in {} cannot be read: {error}",
+                            self.path.display()
+                        ));
+                        tracing::error!("{news}");
+                        _ = remote.request_reload(|world, _| world.tell_immortals(news));
+                    }
+                    continue;
+                }
+            };
+            was_readable = true;
             // An editor may be halfway through saving, so wait until two looks agree.
             let is_settled = std::mem::replace(&mut last_seen, listing.clone()) == listing;
             if !is_forced && (!is_settled || listing == self.loaded) {

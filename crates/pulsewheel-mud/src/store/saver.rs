@@ -27,6 +27,7 @@ pub(crate) struct Saver {
     writing: Option<(Pending<()>, u64)>,
     /// Players who asked to save, and the change that each waits for.
     waiting: HashMap<CharacterId, u64>,
+    pub(super) is_failing: bool,
 }
 
 impl Saver {
@@ -56,7 +57,8 @@ impl Saver {
                 return confirmed;
             };
             // The worker logs a failure.
-            if result.is_ok() {
+            self.is_failing = result.is_err();
+            if !self.is_failing {
                 self.unsaved.retain(|_, (number, _)| *number > last);
                 confirmed.extend(
                     self.waiting

@@ -1,9 +1,9 @@
 //! Turning the world into records, and back. Saving a thing only copies it; the idle phase hands the
 //! copies to the worker's thread.
 
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Context as _, Result};
+use anyhow::{Context as _, Result, ensure};
 use pulsewheel::Ticks;
 use pulsewheel::jobs::{Cursor, Outcome};
 use pulsewheel::maintenance::{Budget, Maintenance};
@@ -12,9 +12,10 @@ use pulsewheel::pulse::Context;
 use super::PlayerRecord;
 use super::records::{Change, Saved};
 use crate::text::Name;
-use crate::world::{CharacterId, Place, RoomId, World};
+use crate::world::{CharacterId, Place, RoomId, Sheet, World};
 
 const SCRIPTS_AT_A_TIME: usize = 4;
+const TIME_FOR_LAST_SAVE: Duration = Duration::from_secs(60);
 
 pub(crate) fn restore(world: &mut World, saved: Saved) -> Result<()> {
     let now = world.scheduler.now();
@@ -39,10 +40,9 @@ pub(crate) fn restore(world: &mut World, saved: Saved) -> Result<()> {
         }
     }
     for (script, table) in saved.scripts {
-        world
-            .scripts
-            .restore(&script, &table)
-            .with_context(|| format!("the saved table of the script {script:?}"))?;
+        world.scripts.restore(&script, &table).with_context(|| {
+            format!("the `scripts` row {script:?} in game.db does not fit the config's [scripts]")
+        })?;
     }
     watch_rooms(world)
 }
@@ -66,7 +66,7 @@ pub(crate) fn save_dirty_rooms(world: &mut World, budget: Budget) {
     }
 }
 
-fn save_room(world: &mut World, room: RoomId) {
+pub(crate) fn save_room(world: &mut World, room: RoomId) {
     let objects = world.atlas[room]
         .objects
         .iter()
@@ -86,7 +86,10 @@ pub(crate) fn save_player(world: &mut World, who: CharacterId) -> PlayerRecord {
         name: player.name.clone(),
         room: world.atlas.address(character.room),
         vitals: character.vitals,
-        sheet: player.sheet.clone(),
+        sheet: Sheet {
+            held: player.held.map(|id| world.objects[id].item.serial),
+            ..player.sheet.clone()
+        },
         items: player
             .inventory
             .iter()
@@ -138,8 +141,14 @@ pub(crate) fn autosave(world: &mut World, cursor: &mut Cursor<CharacterId>) -> O
 
 pub(crate) fn write_while_idle(world: &mut World, context: &mut Context<World>) {
     while save_some_scripts(world) && context.has_time() {}
+    let was_failing = world.saver.is_failing;
     for who in world.saver.poll() {
         world.tell(who, "Saved.");
+    }
+    match (was_failing, world.saver.is_failing) {
+        (false, true) => world.tell_everyone("Saving is failing. The game will keep trying."),
+        (true, false) => world.tell_everyone("Saving works again."),
+        _ => {}
     }
 }
 
@@ -158,5 +167,10 @@ pub(crate) fn write_everything(world: &mut World) -> Result<()> {
     save_dirty_rooms(world, Budget::unlimited());
     while save_some_scripts(world) {}
     save_clock(world);
-    Ok(world.saver.write_and_wait()?)
+    let start = Instant::now();
+    while let Err(error) = world.saver.write_and_wait() {
+        ensure!(start.elapsed() < TIME_FOR_LAST_SAVE, "{error}");
+        std::thread::sleep(Duration::from_secs(1));
+    }
+    Ok(())
 }

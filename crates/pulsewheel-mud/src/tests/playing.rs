@@ -215,3 +215,37 @@ fn a_sleeping_script_dies_with_its_mob_and_its_text_is_made_plain() {
     assert!(!bob.heard().contains("Awake"));
     assert_eq!(rig.world().scripts.stats()[0].errors, 0);
 }
+
+#[test]
+fn a_gang_cannot_hold_a_players_input_or_touch_an_immortal() {
+    let (mut rig, mut bob) = with_bob();
+    let mut gang = ["ann", "eve", "joe", "odin"].map(|name| rig.join(name));
+    for client in gang.iter_mut().chain([&mut bob]) {
+        rig.play(client, "e;e");
+    }
+    assert_has(&rig.play(&mut bob, "bash odin"), "You would not dare.");
+    for client in &gang[..3] {
+        (0..60).for_each(|_| client.typed.try_send("bash bob".into()).unwrap());
+    }
+    rig.run(1);
+    bob.typed.try_send("say help".into()).unwrap();
+    assert_eq!(rig.until(&mut bob, "You say"), 13);
+}
+
+#[test]
+fn a_crowd_cannot_drown_a_players_own_answers() {
+    let mut rig = Rig::new(SMALL, "");
+    let crowd = Vec::from_iter(
+        ('a'..='z')
+            .flat_map(|it| [format!("a{it}"), format!("b{it}")])
+            .map(|name| rig.join(&name)),
+    );
+    let mut bob = rig.join("bob");
+    crowd.iter().for_each(|client| {
+        client
+            .typed
+            .try_send(format!("say {}", "x".repeat(1_000)))
+            .unwrap()
+    });
+    assert_has(&rig.play(&mut bob, "score"), "You are Bob");
+}

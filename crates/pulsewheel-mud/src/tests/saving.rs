@@ -43,7 +43,7 @@ fn players_rooms_the_clock_and_scripts_outlast_a_restart() {
     rig.script("player", COUNTER);
     let mut bob = rig.join("bob");
     rig.until(&mut bob, "Hours 2");
-    rig.play(&mut bob, "get sword;get flask;east;drop flask");
+    rig.play(&mut bob, "get sword;hold sword;get flask;east;drop flask");
     let date = rig.world().calendar.time();
 
     let mut rig = Rig::open(rig.close(), SMALL, "");
@@ -54,7 +54,7 @@ fn players_rooms_the_clock_and_scripts_outlast_a_restart() {
     [
         "in forest",
         "A flask of water is here.",
-        "You carry a humming sword.",
+        "You are holding a humming sword.",
     ]
     .iter()
     .for_each(|part| assert_has(&seen, part));
@@ -184,4 +184,31 @@ fn a_folder_in_use_or_from_a_later_release_is_refused() {
         .execute_batch("PRAGMA user_version = 2")
         .unwrap();
     assert_has(&refusal(&folder), "later release, in version 2");
+}
+
+#[test]
+fn a_confirmed_save_after_a_drop_has_the_item_in_its_room() {
+    let mut rig = Rig::new(SMALL, "every.room_saving = '1000h'");
+    let mut bob = rig.join("bob");
+    rig.run(HOUR);
+    rig.play(&mut bob, "get sword;drop sword;save");
+    wait_for(&mut rig, &mut bob, "Saved.");
+    let place =
+        sql(&rig.folder).query_row("SELECT place FROM items", [], |row| row.get::<_, String>(0));
+    assert_eq!(place.unwrap(), "room");
+}
+
+#[test]
+fn a_room_that_changes_by_itself_is_saved_by_its_sweep() {
+    let mut rig = Rig::new(SMALL, "");
+    let mut odin = rig.join("odin");
+    rig.play(&mut odin, "get sword;goto lake;east;drop sword");
+    rig.until(&mut odin, "sinks out of sight");
+    rig.run(20);
+    rig.play(&mut odin, "save");
+    wait_for(&mut rig, &mut odin, "Saved.");
+    assert_eq!(
+        sql(&rig.folder).query_row("SELECT count(*) FROM items", [], |row| row.get(0)),
+        Ok(0)
+    );
 }

@@ -57,6 +57,8 @@ pub(crate) struct Player {
 pub(crate) struct Sheet {
     pub(crate) gold: u64,
     pub(crate) kills: u32,
+    /// The serial of what was held when this was saved.
+    pub(crate) held: Option<i64>,
     /// In game hours.
     pub(crate) hunger: u32,
     pub(crate) thirst: u32,

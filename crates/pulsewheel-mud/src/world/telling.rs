@@ -6,7 +6,9 @@ use super::{CharacterId, Player, RoomId, World};
 use crate::text::capitalized;
 
 /// Past this in one pulse, messages are left out. Otherwise a crowd could talk a player off the game.
-const MOST_IN_A_PULSE: usize = 16 * 1_024;
+const MOST_IN_A_PULSE: usize = 32 * 1_024;
+/// What goes on in the room stops sooner, so that it cannot crowd out the player's own answers.
+const MOST_OVERHEARD: usize = 8 * 1_024;
 
 impl Player {
     fn hear(&mut self, message: impl Display) {
@@ -35,7 +37,9 @@ impl World {
             .iter()
             .filter(|&&who| Some(who) != except)
         {
-            if let Some(player) = self.players.get_mut(who) {
+            if let Some(player) = self.players.get_mut(who)
+                && player.output.len() < MOST_OVERHEARD
+            {
                 player.hear(&message);
             }
         }

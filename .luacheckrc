@@ -1,0 +1,15 @@
+std = "lua54"
+
+-- It exists to replace parts of the standard library.
+files["crates/pulsewheel-lua/src"] = { globals = { "coroutine", "string", "table" } }
+
+files["crates/pulsewheel-mud/scripts"] = {
+  globals = { "saved", "onSpec", "onFight", "onArea", "onUpdate", "onDiveUpdate", "hourly" },
+  read_globals = {
+    "sleep", "after", "every", "cancel",
+    "name", "hour", "players", "exits", "echo", "tell", "hurt", "infect",
+  },
+}
+
+-- Declarations only.
+exclude_files = { "crates/pulsewheel-mud/api.d.lua" }

@@ -1,0 +1,55 @@
+---@meta
+-- What the server's scripts can call, for editors and for lua-language-server.
+
+---@class Timer
+
+---@type table
+saved = {}
+
+---@param pulses integer
+function sleep(pulses) end
+
+---@param pulses integer
+---@param call fun()
+---@return Timer
+function after(pulses, call) end
+
+---@param pulses integer
+---@param call fun()
+---@return Timer
+function every(pulses, call) end
+
+---@param timer Timer?
+---@return boolean was_pending
+function cancel(timer) end
+
+---@param thing integer
+---@return string?
+function name(thing) end
+
+---@return integer
+function hour() end
+
+---@param thing integer
+---@return integer[]
+function players(thing) end
+
+---@param thing integer
+---@return integer[] rooms
+function exits(thing) end
+
+---@param thing integer
+---@param text string
+function echo(thing, text) end
+
+---@param player integer
+---@param text string
+function tell(player, text) end
+
+---@param character integer
+---@param damage integer
+function hurt(character, damage) end
+
+---@param thing integer
+---@param hours integer
+function infect(thing, hours) end
