@@ -11,6 +11,7 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
+    bevy: "docs/bevy.md",
     combat: "docs/combat.md",
     console: "docs/console.md",
     diagnostics: "docs/diagnostics.md",

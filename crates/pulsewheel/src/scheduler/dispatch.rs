@@ -1,7 +1,7 @@
 //! Running ticks: opening a pass, handing out its events, and moving time on.
 
 use super::pass::Lane;
-use super::record::Record;
+use super::record::{Position, Record};
 use super::timer::Links;
 use super::{Cut, Event, Fired, Host, PassReport, Scheduler};
 use crate::storage::prefetch;
@@ -31,6 +31,52 @@ impl<E: Event> Scheduler<E> {
     pub fn next_due(&mut self) -> Option<Fired<E>> {
         self.forbid_in_handler("next_due");
         self.pull()
+    }
+
+    /// [`next_due`](Self::next_due), but a timer's last run does not end it. It stays pending with
+    /// its id, links and key, [paused](Self::pause) with no time left, and a clone is handed out.
+    ///
+    /// Then [`cancel`](Self::cancel) it, or move and [`resume`](Self::resume) it. It is for
+    /// bindings in which a callback decides, by what it returns, whether its timer goes on.
+    ///
+    /// # Panics
+    /// If called from inside a `run_tick` handler.
+    #[inline(always)]
+    #[track_caller]
+    pub fn next_due_held(&mut self) -> Option<Fired<E>>
+    where
+        E: Clone,
+    {
+        self.forbid_in_handler("next_due_held");
+        let (due, index) = self.pop_due()?;
+        let next = self.rearm(due, index);
+        if next.is_none() {
+            let record = &mut self.timers[index];
+            record.set_paused(true);
+            record.set_position(Position::Frozen(self.agenda.frozen.insert(Ticks(0))));
+            if let Some(rhythm) = record.rhythm.take() {
+                self.rhythms.remove(rhythm);
+            }
+        }
+        let (handle, record, event) = self.timers.live(index);
+        let Links {
+            owner,
+            target,
+            tie,
+            key,
+        } = self.relations.links(record.link);
+        Some(Fired {
+            id: self.id(handle),
+            event: event.clone(),
+            due,
+            late: self.now() - due,
+            missed: next.unwrap_or(0),
+            last: next.is_none(),
+            owner,
+            target,
+            tie,
+            key,
+        })
     }
 
     /// Closes this tick's pass, and adds one to [`now`](Self::now). Events that are still due keep
@@ -90,8 +136,15 @@ impl<E: Event> Scheduler<E> {
 
     #[inline(always)]
     pub(crate) fn pull(&mut self) -> Option<Fired<E>> {
+        let (due, index) = self.pop_due()?;
+        Some(self.hand_out(due, index))
+    }
+
+    /// Takes the next due timer out of its wheel, and gives its deadline and its slot.
+    #[inline(always)]
+    fn pop_due(&mut self) -> Option<(Tick, u32)> {
         self.pass.lap();
-        let (due, index) = if self.pass.is_plain()
+        let next = if self.pass.is_plain()
             && let Some(next) = self.agenda[Lane::Ordinary].batch.pop()
         {
             next
@@ -99,7 +152,7 @@ impl<E: Event> Scheduler<E> {
             self.choose_and_pop()?
         };
         self.pass.count_event();
-        Some(self.hand_out(due, index))
+        Some(next)
     }
 
     #[inline(never)]
@@ -207,19 +260,24 @@ impl<E: Event> Scheduler<E> {
         }
     }
 
+    /// Files a repeat for its next run, if it has one, and returns the beats that it has missed.
+    #[inline(always)]
+    fn rearm(&mut self, due: Tick, index: u32) -> Option<u64> {
+        let record = &mut self.timers[index];
+        let next = self.rhythms[record.rhythm?].next(due, self.agenda.now, &mut self.dealer)?;
+        self.agenda.file(index, record, next.deadline, false);
+        Some(next.missed)
+    }
+
     /// Returns whether this run is the last, the beats that it missed, and its event.
     #[inline(never)]
     fn rearm_or_finish(&mut self, due: Tick, index: u32) -> (bool, u64, E) {
-        let (record, event) = self.timers.live_mut(index);
-        if let Some(rhythm) = record.rhythm
-            && let Some(next) = self.rhythms[rhythm].next(due, self.agenda.now, &mut self.dealer)
-        {
-            self.agenda.file(index, record, next.deadline, false);
+        if let Some(missed) = self.rearm(due, index) {
             // Cloned last, so that a panic in `clone` finds everything in order.
             let clone = self
                 .clone_event
                 .expect("arming a repeat sets the clone function");
-            return (false, next.missed, clone(event));
+            return (false, missed, clone(self.timers.live(index).2));
         }
         let (_, record, event) = self.timers.remove(index);
         self.free_parts(&record);

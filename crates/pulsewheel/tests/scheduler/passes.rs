@@ -171,3 +171,23 @@ fn a_scheduler_is_its_own_host() {
     assert_eq!(ran(&mut s), 1);
     assert_eq!(s.now(), Tick(1));
 }
+
+#[test]
+fn a_held_timer_keeps_its_id_and_key_until_the_host_ends_it() {
+    let mut scheduler: Named = unbounded();
+    let twice = pulsewheel::Every::rate(Ticks(1)).times(2);
+    let id = scheduler.repeat(at(0).key(7), twice, "beat").unwrap();
+    for last in [false, true, true] {
+        let fired = scheduler.next_due_held().unwrap();
+        assert_eq!((fired.id, fired.event, fired.last), (id, "beat", last));
+        assert_eq!(
+            (scheduler.find(None, 7), scheduler.info(id).unwrap().paused),
+            (Some(id), last)
+        );
+        assert!(scheduler.next_due_held().is_none());
+        scheduler.check_invariants().unwrap();
+        scheduler.resume(id).unwrap();
+        scheduler.advance();
+    }
+    assert_eq!(scheduler.cancel(id), Ok("beat"));
+}
