@@ -1,5 +1,8 @@
-//! 100,000 entities that each act, and pick a new delay of 60 to 600 ticks: against a `Timer` component
-//! that a system ticks and handles in place. The figure is the time of one `FixedUpdate`.
+//! 100,000 entities with delays of 60 to 600 ticks, against a `Timer` component that a system ticks and
+//! handles in place. The figure is the time of one `FixedUpdate`.
+//!
+//! In the first race each timer repeats, and a firing is only counted. In the second, each entity's own
+//! data gives it a new delay.
 
 use std::time::{Duration, Instant};
 
@@ -31,7 +34,7 @@ struct Acts(u64);
 #[derive(Component)]
 struct Cooldown(Timer);
 
-#[derive(EntityEvent)]
+#[derive(EntityEvent, Clone)]
 struct Act(Entity);
 
 /// `arm` gives an entity its first delay.
@@ -45,6 +48,45 @@ fn app(arm: impl Fn(&mut World, Entity, u32), add: impl FnOnce(&mut App)) -> App
         arm(app.world_mut(), entity, first);
     }
     app
+}
+
+fn repeating_components() -> App {
+    let tick = |mut cooldowns: Query<&mut Cooldown>, mut acts: ResMut<Acts>| {
+        cooldowns
+            .iter_mut()
+            .for_each(|mut cooldown| acts.0 += u64::from(cooldown.0.tick(STEP).just_finished()));
+    };
+    let arm = |world: &mut World, entity: Entity, ticks: u32| {
+        world
+            .entity_mut(entity)
+            .insert(Cooldown(Timer::new(STEP * ticks, TimerMode::Repeating)));
+    };
+    app(arm, |app| _ = app.add_systems(FixedUpdate, tick))
+}
+
+fn repeating_pulsewheel() -> App {
+    let arm = |world: &mut World, entity, ticks: u32| {
+        let interval = Delay::ticks(ticks.into()).owner(entity);
+        world
+            .resource_mut::<Timers>()
+            .trigger_every(interval, Act(entity))
+            .unwrap();
+    };
+    let count = |_: On<Act>, mut acts: ResMut<Acts>| acts.0 += 1;
+    past_tick_0(app(arm, |app| {
+        _ = app.add_plugins(plugin()).add_observer(count)
+    }))
+}
+
+/// A `Timer` counts the first step, which for us is tick 0.
+fn past_tick_0(mut app: App) -> App {
+    app.world_mut().run_schedule(FixedUpdate);
+    app
+}
+
+/// A limit is on, as by default, but a busy machine cannot make it cut a pass short.
+fn plugin() -> PulsewheelPlugin {
+    PulsewheelPlugin::with_config(Config::default().time_budget(Duration::from_secs(1)))
 }
 
 fn with_components() -> App {
@@ -64,18 +106,14 @@ fn with_components() -> App {
 }
 
 fn with_pulsewheel(add_observer: fn(&mut App) -> &mut App) -> App {
-    // A `Timer` counts the first step, which for us is tick 0.
     let arm = |world: &mut World, entity, ticks: u32| {
-        let delay = Delay::ticks(u64::from(ticks) - 1).owner(entity);
+        let delay = Delay::ticks(ticks.into()).owner(entity);
         world
             .resource_mut::<Timers>()
             .trigger_after(delay, Act(entity))
             .unwrap();
     };
-    // A limit is on, as by default, but a busy machine cannot make it cut a pass short.
-    let plugin =
-        PulsewheelPlugin::with_config(Config::default().time_budget(Duration::from_secs(1)));
-    app(arm, |app| _ = add_observer(app.add_plugins(plugin)))
+    past_tick_0(app(arm, |app| _ = add_observer(app.add_plugins(plugin()))))
 }
 
 fn by_resource(
@@ -103,19 +141,25 @@ fn by_commands(
 }
 
 fn main() {
-    let mut contenders = [
-        ("Timer components", with_components(), Vec::new()),
+    race([
+        ("repeating components", repeating_components()),
+        ("pulsewheel", repeating_pulsewheel()),
+    ]);
+    race([
+        ("re-armed components", with_components()),
         (
             "pulsewheel, by resource",
             with_pulsewheel(|app| app.add_observer(by_resource)),
-            Vec::new(),
         ),
         (
             "pulsewheel, by commands",
             with_pulsewheel(|app| app.add_observer(by_commands)),
-            Vec::new(),
         ),
-    ];
+    ]);
+}
+
+fn race<const N: usize>(contenders: [(&str, App); N]) {
+    let mut contenders = contenders.map(|(name, app)| (name, app, Vec::new()));
     for _ in 0..ROUNDS {
         let acts = contenders.each_mut().map(|(_, app, times)| {
             let start = Instant::now();
@@ -123,7 +167,7 @@ fn main() {
             times.push(start.elapsed() / STEPS_IN_A_ROUND);
             app.world().resource::<Acts>().0
         });
-        assert_eq!(acts, [acts[0]; 3], "they did different work");
+        assert_eq!(acts, [acts[0]; N], "they did different work");
     }
     let medians = contenders.map(|(name, _, mut times)| {
         times.sort();

@@ -4,6 +4,7 @@ use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
 use pulsewheel::Error;
 
+use crate::entities::watch_new_owners;
 use crate::payload::Payload;
 use crate::{Delay, TimerId, Timers};
 
@@ -11,8 +12,8 @@ type Arm = fn(&mut Timers, Delay, Option<u64>, Payload) -> Result<TimerId, Error
 
 /// Timers from `Commands` and `EntityCommands`. Through the second, that entity owns the timer.
 ///
-/// The id is good at once. A timer whose entity has gone never fires. Any other refusal, such as a
-/// repeat of zero ticks, goes to the app's error handler.
+/// The id can be given to a later command at once. A timer whose entity has gone never fires. Any other refusal, such as a
+/// repeat of zero ticks, goes to the app's error handler, which by default panics.
 #[expect(private_bounds, reason = "the trait is sealed")]
 pub trait TimerCommands: Queues {
     /// Triggers `event` once, after `delay`.
@@ -50,7 +51,7 @@ impl TimerCommands for EntityCommands<'_> {}
 trait Queues {
     fn owner(&self) -> Option<Entity>;
 
-    fn enqueue(&mut self, work: impl FnOnce(&mut Timers) -> Result<(), Error> + Send + 'static);
+    fn enqueue(&mut self, work: impl FnOnce(&mut Timers) -> Result + Send + 'static);
 }
 
 impl Queues for Commands<'_, '_> {
@@ -58,7 +59,7 @@ impl Queues for Commands<'_, '_> {
         None
     }
 
-    fn enqueue(&mut self, work: impl FnOnce(&mut Timers) -> Result<(), Error> + Send + 'static) {
+    fn enqueue(&mut self, work: impl FnOnce(&mut Timers) -> Result + Send + 'static) {
         self.queue(|world: &mut World| -> Result {
             let step = world
                 .get_resource::<Time<Fixed>>()
@@ -67,7 +68,10 @@ impl Queues for Commands<'_, '_> {
                 .get_resource_mut::<Timers>()
                 .ok_or("timers need the PulsewheelPlugin")?;
             timers.step = step.unwrap_or(timers.step);
-            Ok(work(&mut timers)?)
+            work(&mut timers)?;
+            let unspawned = watch_new_owners(world);
+            world.resource_mut::<Timers>().unwatched.extend(unspawned);
+            Ok(())
         });
     }
 }
@@ -77,7 +81,7 @@ impl Queues for EntityCommands<'_> {
         Some(self.id())
     }
 
-    fn enqueue(&mut self, work: impl FnOnce(&mut Timers) -> Result<(), Error> + Send + 'static) {
+    fn enqueue(&mut self, work: impl FnOnce(&mut Timers) -> Result + Send + 'static) {
         self.commands().enqueue(work);
     }
 }
@@ -88,8 +92,14 @@ fn arm(
     mut delay: Delay,
     payload: Payload,
 ) -> TimerId {
-    delay.owner = commands.owner().or(delay.owner);
+    if let Some(entity) = commands.owner() {
+        delay.tie = delay.owner.replace(entity);
+    }
     let (id, key) = TimerId::promise(delay.owner);
-    commands.enqueue(move |timers| arm(timers, delay, Some(key), payload).map(drop));
+    let event = payload.type_name();
+    commands.enqueue(move |timers| match arm(timers, delay, Some(key), payload) {
+        Ok(_) => Ok(()),
+        Err(why) => Err(format!("a timer for {event} was refused: {why}").into()),
+    });
     id
 }

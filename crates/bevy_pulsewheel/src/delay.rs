@@ -13,6 +13,8 @@ pub struct Delay {
     length: Length,
     pub(crate) owner: Option<Entity>,
     pub(crate) target: Option<Entity>,
+    /// The owner that was asked for, when `EntityCommands` has taken that place.
+    pub(crate) tie: Option<Entity>,
     pub(crate) is_urgent: bool,
     pub(crate) times: Option<u32>,
 }
@@ -63,6 +65,7 @@ impl Delay {
             length,
             owner: None,
             target: None,
+            tie: None,
             is_urgent: false,
             times: None,
         }

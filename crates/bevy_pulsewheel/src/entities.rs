@@ -17,6 +17,18 @@ struct Watched;
 fn cancel_its_timers(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut timers) = world.get_resource_mut::<Timers>() {
         timers.forget(context.entity);
+    } else if let Some(mut departed) = world.get_resource_mut::<Departed>() {
+        departed.0.push(context.entity);
+    }
+}
+
+/// Entities that went while [`Timers`] was out of the world, as it is in a `resource_scope`.
+#[derive(Resource, Default)]
+pub(crate) struct Departed(Vec<Entity>);
+
+pub(crate) fn forget_departed(world: &mut World) {
+    while let Some(entity) = world.resource_mut::<Departed>().0.pop() {
+        world.resource_mut::<Timers>().forget(entity);
     }
 }
 

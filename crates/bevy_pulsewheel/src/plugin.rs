@@ -8,7 +8,7 @@ use pulsewheel::{Config, Scheduler};
 
 use crate::Timers;
 use crate::delay::nearest_rate;
-use crate::entities::watch_new_owners;
+use crate::entities::{Departed, forget_departed, watch_new_owners};
 
 /// Adds [`Timers`], and runs one pass in each `FixedUpdate`. It needs Bevy's `TimePlugin`.
 #[derive(Clone, Debug, Default)]
@@ -58,7 +58,9 @@ impl Plugin for PulsewheelPlugin {
             scheduler,
             step,
             unwatched: Vec::new(),
+            fired_for: None,
         })
+        .init_resource::<Departed>()
         .add_systems(PreStartup, follow_timestep)
         .add_systems(First, follow_timestep)
         .add_systems(
@@ -80,10 +82,12 @@ fn follow_timestep(time: Res<Time<Fixed>>, mut timers: ResMut<Timers>) {
 fn run_pass(world: &mut World) {
     let mut unspawned = Vec::new();
     loop {
+        forget_departed(world);
         let mut timers = world.resource_mut::<Timers>();
         if !timers.unwatched.is_empty() {
             unspawned.extend(watch_new_owners(world));
         } else if let Some(fired) = timers.scheduler.next_due() {
+            timers.fired_for = fired.owner;
             fired.event.trigger(world);
             world.flush();
         } else {

@@ -38,6 +38,9 @@ pub struct Timers {
     pub(crate) step: Duration,
     /// Entities that have become owners, and are not yet watched for their despawning.
     pub(crate) unwatched: Vec<Entity>,
+    /// The owner of the event that fired last. Its observer is likely to arm another, and
+    /// this saves a search that would miss the cache.
+    pub(crate) fired_for: Option<Owner>,
 }
 
 impl Timers {
@@ -59,7 +62,8 @@ impl Timers {
         self.repeat(interval.into(), None, Payload::repeated(event))
     }
 
-    /// Says whether it was pending.
+    /// Says whether it was pending. One from a command that has not been applied is not yet, so cancel
+    /// that by a command too.
     pub fn cancel(&mut self, id: TimerId) -> bool {
         self.find(id)
             .is_some_and(|id| self.scheduler.cancel(id).is_ok())
@@ -137,6 +141,9 @@ impl Timers {
         timer = delay
             .target
             .map_or(timer, |entity| timer.target(self.owner(entity)));
+        timer = delay
+            .tie
+            .map_or(timer, |entity| timer.tie(self.owner(entity)));
         timer = key.map_or(timer, |key| timer.key(key));
         if delay.is_urgent {
             timer.urgent()
@@ -156,7 +163,11 @@ impl Timers {
     }
 
     fn find_owner(&self, entity: Entity) -> Option<Owner> {
-        self.scheduler.find_owner(entity.to_bits())
+        let key = entity.to_bits();
+        let is_it = |&owner: &Owner| self.scheduler.owner_key(owner) == Some(key);
+        self.fired_for
+            .filter(is_it)
+            .or_else(|| self.scheduler.find_owner(key))
     }
 
     fn owner(&mut self, entity: Entity) -> Owner {

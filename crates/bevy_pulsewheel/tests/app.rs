@@ -305,3 +305,34 @@ fn random_timers_and_despawns_agree_with_a_plain_list() {
         }
     }
 }
+
+#[test]
+fn a_despawn_inside_a_resource_scope_cancels_too() {
+    let mut game = Game::new();
+    let owner = game.spawn();
+    game.commands(|commands| {
+        commands
+            .entity(owner)
+            .trigger_every(Ticks(1), note("ghost"))
+    });
+    game.0
+        .world_mut()
+        .resource_scope(|world, _: Mut<Timers>| world.despawn(owner));
+    assert_eq!(game.frame(3), "");
+}
+
+#[test]
+fn an_owner_named_beside_entity_commands_still_counts() {
+    let mut game = Game::new();
+    let [wizard, wand] = [game.spawn(), game.spawn()];
+    game.commands(|commands| {
+        commands
+            .entity(wizard)
+            .trigger_after(Delay::ticks(1).owner(wand), note("zap"))
+    });
+    game.0.world_mut().despawn(wand);
+    assert_eq!(
+        (game.timers().health().pending, game.frame(3)),
+        (0, String::new())
+    );
+}

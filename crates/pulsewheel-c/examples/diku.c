@@ -9,7 +9,6 @@
 struct char_data {
     const char *name;
     int hit;
-    pw_owner events; // new: in place of its list of events
 };
 
 // ---- The glue: all that a port has to write. ----
@@ -27,6 +26,13 @@ static void free_data(void *data, bool cancelled) {
     free(data);
 }
 
+// In place of each character's list of events. It is made when first needed, so none is forgotten.
+static pw_owner events_of(struct char_data *ch) {
+    pw_owner owner;
+    must(pw_add_owner(scheduler, (uintptr_t)ch, &owner));
+    return owner;
+}
+
 // `data` is from malloc, or null. The event dies with `ch` or `victim`, and either may be null.
 #define add_event(func, ch, victim, data, delay) add_named_event(#func, func, ch, victim, data, delay)
 
@@ -34,8 +40,8 @@ static pw_id add_named_event(const char *name, pw_callback func, struct char_dat
                              void *data, long delay) {
     pw_timer timer = {.kind = name, .callback = func, .payload = data, .destructor = free_data, .delay = delay};
     pw_id id;
-    if (ch) timer.owner = ch->events;
-    if (victim) timer.target = victim->events;
+    if (ch || victim) timer.owner = events_of(ch ? ch : victim);
+    if (victim) timer.target = events_of(victim);
     must(pw_schedule(scheduler, &timer, &id));
     return id;
 }
@@ -65,13 +71,12 @@ static struct char_data *create_char(const char *name) {
     if (!ch) exit(1);
     ch->name = name;
     ch->hit = 30;
-    must(pw_add_owner(scheduler, (uintptr_t)ch, &ch->events));
     return ch;
 }
 
 static void extract_char(struct char_data *ch) {
     printf("%s is dead!\n", ch->name);
-    must(pw_remove_owner(scheduler, ch->events)); // its events, and those aimed at it
+    must(pw_remove_owner(scheduler, events_of(ch))); // its events, and those aimed at it
     free(ch);
 }
 

@@ -83,6 +83,8 @@ typedef enum pw_outcome {
   PW_RETRY_AFTER = 2,
   // It did a slice of its work, and goes on after `*delay` ticks.
   PW_CONTINUE_AFTER = 3,
+  // It is done, and is switched off.
+  PW_STOP = 4,
 } pw_outcome;
 
 // What `pw_describe` can tell of.
@@ -122,16 +124,19 @@ typedef struct pw_setting {
 } pw_setting;
 
 // A timer's work. It returns 0 when it is done, or a number of ticks after which to run again with
-// the same id, links and key. For a repeat, 0 keeps the beat, and a number moves its next run.
+// the same id, links and key. For a repeat, 0 keeps the beat, and a number moves its next run if
+// it has one.
 typedef int64_t (*pw_callback)(struct pw_scheduler *scheduler, void *payload);
 
 // Frees a payload. It runs exactly once for every timer that was accepted, and never while that
-// timer's callback is running. `cancelled` is false only if the timer ended by running.
+// timer's callback is running. `cancelled` is false only if the timer ended by running. If that
+// callback frees the timer's own entity, this runs after it, so it should touch only the payload.
 typedef void (*pw_destructor)(void *payload, bool cancelled);
 
 // What to schedule. Zero it, and then set `kind`, `callback` and whatever else you need.
 typedef struct pw_timer {
-  // Its name in diagnostics, of up to 255 bytes. A scheduler keeps up to 65,536 different ones.
+  // Its name in diagnostics, of up to 255 bytes. A scheduler keeps up to 65,536 combinations of
+  // kind, callback and destructor.
   const char *kind;
   // What to run.
   pw_callback callback;
@@ -139,7 +144,7 @@ typedef struct pw_timer {
   void *payload;
   // Optional.
   pw_destructor destructor;
-  // Ticks until it runs. From a callback, 0 is the next tick.
+  // Ticks until it runs, a repeat's first run too. From a callback, 0 is the next tick.
   int64_t delay;
   // Optional. It dies with its owner, its target or its tie.
   struct pw_owner owner;
@@ -149,7 +154,7 @@ typedef struct pw_timer {
   struct pw_owner tie;
   // An owner has at most one timer with each key. It counts if it is not 0, or with `PW_KEYED`.
   uint64_t key;
-  // Ticks between the runs of a repeat, or 0 to run once.
+  // Ticks between the runs of a repeat, or 0 to run once. `pw_replace` takes only 0.
   int64_t every;
   // How many times a repeat runs, or 0 for ever.
   uint32_t times;
@@ -157,6 +162,8 @@ typedef struct pw_timer {
   uint32_t jitter;
   // Any of `pw_flag`.
   uint32_t flags;
+  // For later releases. It must be zero.
+  uint64_t reserved[2];
 } pw_timer;
 
 // Names a timer. Ids are never reused, so a stale one is harmless. A zeroed one names nothing.
@@ -178,6 +185,8 @@ typedef struct pw_report {
   uint64_t deferred;
   // Their time, without that of sweeps.
   uint64_t elapsed_ns;
+  // For later releases.
+  uint64_t reserved[4];
 } pw_report;
 
 // The run of a timer.
@@ -188,12 +197,18 @@ typedef struct pw_fired {
   struct pw_owner owner;
   // Zeroed if it has none.
   struct pw_owner target;
+  // Zeroed if it has none.
+  struct pw_owner tie;
+  // 0 if it has none.
+  uint64_t key;
   // How many ticks after its deadline this is.
   uint64_t late;
   // Runs that a repeat has skipped for being that late.
   uint64_t missed;
   // False while a repeat goes on.
   bool last;
+  // For later releases.
+  uint64_t reserved[4];
 } pw_fired;
 
 #ifdef __cplusplus
@@ -273,7 +288,8 @@ enum pw_status pw_delay_by(struct pw_scheduler *scheduler, struct pw_id id, int6
 enum pw_status pw_hasten_by(struct pw_scheduler *scheduler, struct pw_id id, int64_t amount);
 
 // Gives a repeat a new fixed rate, and `times` more runs, or no end for 0. Its next run stays where
-// it is, so refreshing a poison does not lose its beat.
+// it is, so refreshing a poison does not lose its beat. Once its last run has begun, that is
+// `PW_NOT_REPEATING`.
 enum pw_status pw_set_every(struct pw_scheduler *scheduler,
                             struct pw_id id,
                             int64_t every,

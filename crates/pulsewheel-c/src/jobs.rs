@@ -2,12 +2,13 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
-use pulsewheel::jobs::{Job, JobError, Outcome as JobOutcome};
-use pulsewheel::{Every, Ticks};
+use pulsewheel::jobs::{Job, JobError, JobRun, Outcome as JobOutcome};
+use pulsewheel::{EventId, Every, Ticks};
 
 use crate::barrier::{enter, text, ticks};
+use crate::kinds::LONGEST_NAME;
 use crate::pw_status::{self, *};
-use crate::state::{JobHost, LONGEST_NAME};
+use crate::state::JobHost;
 use crate::{pw_flag, pw_scheduler};
 
 /// What a job returns. Any other number counts as `PW_RETRY_AFTER`.
@@ -22,6 +23,8 @@ pub enum pw_outcome {
     PW_RETRY_AFTER = 2,
     /// It did a slice of its work, and goes on after `*delay` ticks.
     PW_CONTINUE_AFTER = 3,
+    /// It is done, and is switched off.
+    PW_STOP = 4,
 }
 
 /// A job's work. It returns a `pw_outcome`, and may change `*delay`, which starts at 1. It cannot add,
@@ -52,11 +55,24 @@ impl JobCall {
         let (delay, is) = (ticks(delay).unwrap_or(Ticks(1)), |known: pw_outcome| {
             outcome == known as c_int
         });
+        host.get().job_asked_to_stop.set(is(pw_outcome::PW_STOP));
         match () {
-            () if is(pw_outcome::PW_DONE) => JobOutcome::Done,
+            () if is(pw_outcome::PW_DONE) || is(pw_outcome::PW_STOP) => JobOutcome::Done,
             () if is(pw_outcome::PW_NEXT_AFTER) => JobOutcome::NextAfter(delay),
             () if is(pw_outcome::PW_CONTINUE_AFTER) => JobOutcome::ContinueAfter(delay),
             () => JobOutcome::RetryAfter(delay),
+        }
+    }
+}
+
+impl pw_scheduler {
+    #[inline(never)]
+    pub(crate) fn run_job(&self, held: EventId, run: &JobRun) {
+        _ = self.timers(|timers| timers.cancel(held));
+        let (mut jobs, host) = (self.jobs.borrow_mut(), &mut JobHost::of(self));
+        jobs.run(host, run);
+        if self.job_asked_to_stop.take() {
+            _ = jobs.set_enabled(host, run.key(), false);
         }
     }
 }

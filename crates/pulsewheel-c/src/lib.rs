@@ -8,6 +8,7 @@ mod barrier;
 mod describing;
 mod ids;
 mod jobs;
+mod kinds;
 mod lifecycle;
 mod mailbox;
 mod moving;

@@ -10,8 +10,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use pulsewheel::EventId;
 
 use crate::barrier::{Outcome, ask, guarded};
+use crate::kinds::LONGEST_NAME;
 use crate::pw_status::{self, *};
-use crate::state::LONGEST_NAME;
 use crate::timers::Order;
 use crate::{pw_id, pw_scheduler, pw_timer};
 
@@ -75,7 +75,7 @@ impl Postbox {
                 Letter::Cancel(id) => _ = scheduler.cancel(id),
                 Letter::Schedule(order, kind) => {
                     if let (Err(_), Some(destructor)) =
-                        (scheduler.arm(&order, &kind), order.destructor)
+                        (scheduler.arm(&order, &kind), order.behaviour.destructor)
                     {
                         // SAFETY: the host gave it with this payload, and no timer has taken that over.
                         scheduler.call_c(|_| unsafe { destructor(order.payload, true) });

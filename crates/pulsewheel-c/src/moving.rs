@@ -60,7 +60,10 @@ pub unsafe extern "C" fn pw_move(scheduler: *mut pw_scheduler, id: pw_id, delay:
     let change = |scheduler: &pw_scheduler| {
         let (id, delay) = (id.get()?, ticks(delay)?);
         scheduler.timers(|timers| timers.reschedule_after(id, delay))?;
-        scheduler.if_running(id, |running| running.was_moved = true);
+        scheduler
+            .running
+            .was_moved
+            .update(|was| was || scheduler.running.is(id));
         Ok(())
     };
     // SAFETY: the crate's contract.
@@ -77,7 +80,10 @@ pub unsafe extern "C" fn pw_delay_by(
     let change = |scheduler: &pw_scheduler| {
         let (id, delay) = (id.get()?, ticks(delay)?);
         scheduler.timers(|timers| timers.delay_by(id, delay))?;
-        scheduler.if_running(id, |running| running.was_moved |= delay > Ticks(0));
+        scheduler
+            .running
+            .was_moved
+            .update(|was| was || (scheduler.running.is(id) && delay > Ticks(0)));
         Ok(())
     };
     // SAFETY: the crate's contract.
@@ -100,7 +106,8 @@ pub unsafe extern "C" fn pw_hasten_by(
 }
 
 /// Gives a repeat a new fixed rate, and `times` more runs, or no end for 0. Its next run stays where
-/// it is, so refreshing a poison does not lose its beat.
+/// it is, so refreshing a poison does not lose its beat. Once its last run has begun, that is
+/// `PW_NOT_REPEATING`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pw_set_every(
     scheduler: *mut pw_scheduler,
@@ -124,7 +131,10 @@ pub unsafe extern "C" fn pw_pause(scheduler: *mut pw_scheduler, id: pw_id) -> pw
     let change = |scheduler: &pw_scheduler| {
         let id = id.get()?;
         scheduler.timers(|timers| timers.pause(id))?;
-        scheduler.if_running(id, |running| running.was_paused = true);
+        scheduler
+            .running
+            .was_paused
+            .update(|was| was || scheduler.running.is(id));
         Ok(())
     };
     // SAFETY: the crate's contract.
@@ -135,11 +145,9 @@ pub unsafe extern "C" fn pw_pause(scheduler: *mut pw_scheduler, id: pw_id) -> pw
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pw_resume(scheduler: *mut pw_scheduler, id: pw_id) -> pw_status {
     let change = |scheduler: &pw_scheduler| {
-        let (id, mut is_held) = (scheduler.pending(id)?, false);
-        scheduler.if_running(id, |running| {
-            (is_held, running.was_paused) = (running.is_last, false)
-        });
-        if !is_held {
+        let (id, running) = (scheduler.pending(id)?, &scheduler.running);
+        running.was_paused.update(|was| was && !running.is(id));
+        if !running.is_holding(id) {
             scheduler.timers(|timers| timers.resume(id))?;
         }
         Ok(())

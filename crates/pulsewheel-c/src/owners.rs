@@ -19,10 +19,27 @@ impl pw_scheduler {
         Ok(self.timers(|timers| work(timers, owner))?)
     }
 
-    fn all_cancelled(&self, timers: Vec<Cancelled<Work>>) {
-        timers
-            .into_iter()
-            .for_each(|timer| self.cancelled(timer.id, timer.event));
+    fn cancel_all(
+        &self,
+        owner: pw_owner,
+        cancel: impl FnOnce(&mut Scheduler<Work>, Owner) -> Result<Vec<Cancelled<Work>>, Error>,
+    ) -> Outcome {
+        let (cancelled, owner) = (self.on_owner(owner, cancel)?, Some(owner.get()?));
+        self.dying.borrow_mut().extend(cancelled);
+        // A destructor may remove and free another entity. Those of its timers that an outer call has
+        // cancelled, and has not yet come to, must go first too.
+        let is_linked = |timer: &Cancelled<Work>| {
+            [timer.info.owner, timer.info.target, timer.info.tie].contains(&owner)
+        };
+        let next = || {
+            let mut dying = self.dying.borrow_mut();
+            let place = dying.iter().position(is_linked)?;
+            dying.remove(place)
+        };
+        while let Some(timer) = next() {
+            self.cancelled(timer.id, timer.event);
+        }
+        Ok(())
     }
 }
 
@@ -82,11 +99,7 @@ pub unsafe extern "C" fn pw_remove_owner(
     scheduler: *mut pw_scheduler,
     owner: pw_owner,
 ) -> pw_status {
-    let remove = |scheduler: &pw_scheduler| {
-        scheduler
-            .on_owner(owner, Scheduler::remove_owner)
-            .map(|all| scheduler.all_cancelled(all))
-    };
+    let remove = |scheduler: &pw_scheduler| scheduler.cancel_all(owner, Scheduler::remove_owner);
     // SAFETY: the crate's contract.
     unsafe { enter(scheduler, remove) }
 }
@@ -102,9 +115,7 @@ pub unsafe extern "C" fn pw_cancel_owned(
     unsafe {
         enter(scheduler, |scheduler| {
             let matches = of_kind(text(kind).ok());
-            scheduler
-                .on_owner(owner, |timers, owner| timers.cancel_owned(owner, matches))
-                .map(|all| scheduler.all_cancelled(all))
+            scheduler.cancel_all(owner, |timers, owner| timers.cancel_owned(owner, matches))
         })
     }
 }
@@ -120,11 +131,9 @@ pub unsafe extern "C" fn pw_cancel_aimed_at(
     unsafe {
         enter(scheduler, |scheduler| {
             let matches = of_kind(text(kind).ok());
-            scheduler
-                .on_owner(owner, |timers, owner| {
-                    timers.cancel_aimed_at(owner, matches)
-                })
-                .map(|all| scheduler.all_cancelled(all))
+            scheduler.cancel_all(owner, |timers, owner| {
+                timers.cancel_aimed_at(owner, matches)
+            })
         })
     }
 }

@@ -4,23 +4,18 @@
 //! the timers lasts across a call into C.
 
 use std::cell::{Cell, RefCell, UnsafeCell};
-use std::collections::HashSet;
-use std::ffi::{CStr, CString, c_void};
+use std::collections::VecDeque;
+use std::ffi::{CString, c_void};
 use std::ptr::NonNull;
-use std::rc::Rc;
 
 use pulsewheel::jobs::{JobEvent, JobRun, Jobs};
 use pulsewheel::pulse::sweeps::Sweeps;
-use pulsewheel::{Event, EventId, Host, Rate, Scheduler};
+use pulsewheel::{Cancelled, Event, EventId, Fired, Host, Rate, Scheduler};
 
-use crate::barrier::{Outcome, this_thread};
+use crate::barrier::this_thread;
+use crate::kinds::{Kind, Kinds};
 use crate::mailbox::Postbox;
-use crate::pw_status::{PW_FULL, PW_OUT_OF_RANGE};
 use crate::sweeps::SweepCall;
-use crate::{pw_destructor, pw_fired};
-
-const MOST_KINDS: usize = 65_536;
-pub(crate) const LONGEST_NAME: usize = 255;
 
 /// A scheduler, with its jobs and sweeps.
 pub struct pw_scheduler {
@@ -30,11 +25,11 @@ pub struct pw_scheduler {
     pub(crate) jobs: RefCell<Jobs<JobHost>>,
     pub(crate) sweeps: RefCell<Sweeps<SweepCall>>,
     pub(crate) postbox: Postbox,
-    /// Never removed, so a `Kind` lasts as long as this does. Moving a `Box` would void its pointers.
-    kinds: RefCell<HashSet<Rc<str>>>,
-    last_kind: Cell<Kind>,
-    pub(crate) running: Cell<Option<Running>>,
-    pub(crate) current: Cell<pw_fired>,
+    pub(crate) kinds: Kinds,
+    pub(crate) running: Running,
+    /// Timers that were cancelled together, and whose destructors have yet to run.
+    pub(crate) dying: RefCell<VecDeque<Cancelled<Work>>>,
+    pub(crate) job_asked_to_stop: Cell<bool>,
     /// How many calls into C are under way.
     pub(crate) depth: Cell<u32>,
     pub(crate) is_closing: Cell<bool>,
@@ -51,25 +46,19 @@ pub(crate) enum Work {
 /// It has no `Drop`: its destructor may call back in, so it is run by hand, outside any borrow.
 #[derive(Clone, Copy)]
 pub(crate) struct Call {
-    pub(crate) callback: unsafe extern "C" fn(*mut pw_scheduler, *mut c_void) -> i64,
     pub(crate) payload: *mut c_void,
-    pub(crate) destructor: pw_destructor,
     pub(crate) kind: Kind,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) struct Kind(NonNull<str>);
-
 /// The timer whose callback is running, and what has been done to it meanwhile.
-#[derive(Clone, Copy)]
+#[derive(Default)]
 pub(crate) struct Running {
-    pub(crate) id: EventId,
-    /// It has no further run, and is only being held in case the callback asks for one.
-    pub(crate) is_last: bool,
-    pub(crate) was_moved: bool,
-    pub(crate) was_paused: bool,
+    /// On the stack of the tick. If it is the last, its timer is only being held.
+    pub(crate) fired: Cell<Option<NonNull<Fired<Work>>>>,
+    pub(crate) was_moved: Cell<bool>,
+    pub(crate) was_paused: Cell<bool>,
     /// Set once it has been removed: whether that was a cancel.
-    pub(crate) ended: Option<bool>,
+    pub(crate) ended: Cell<Option<bool>>,
 }
 
 impl pw_scheduler {
@@ -80,10 +69,10 @@ impl pw_scheduler {
             jobs: RefCell::new(Jobs::new()),
             sweeps: RefCell::new(Sweeps::new(rate)),
             postbox: Postbox::default(),
-            kinds: RefCell::default(),
-            last_kind: Cell::new(Kind(NonNull::from(""))),
-            running: Cell::new(None),
-            current: Cell::default(),
+            kinds: Kinds::default(),
+            running: Running::default(),
+            dying: RefCell::default(),
+            job_asked_to_stop: Cell::new(false),
             depth: Cell::new(0),
             is_closing: Cell::new(false),
             has_panicked: Cell::new(false),
@@ -109,7 +98,7 @@ impl pw_scheduler {
 
     #[inline(always)]
     pub(crate) fn destroy(&self, call: Call, cancelled: bool) {
-        if let Some(destructor) = call.destructor {
+        if let Some(destructor) = call.kind.get().behaviour.destructor {
             // SAFETY: the host gave it with this payload, and each route comes here once.
             self.call_c(|_| unsafe { destructor(call.payload, cancelled) });
         }
@@ -117,58 +106,35 @@ impl pw_scheduler {
 
     /// For a timer that has just been removed. The running one's payload lives until it returns.
     pub(crate) fn cancelled(&self, id: EventId, work: Work) {
-        let is_running = self.if_running(id, |running| running.ended = Some(true));
-        if let (Work::Call(call), false) = (work, is_running) {
+        if self.running.is(id) {
+            self.running.ended.set(Some(true));
+        } else if let Work::Call(call) = work {
             self.destroy(call, true);
         }
     }
-
-    /// Returns whether `id` is the running timer.
-    pub(crate) fn if_running(&self, id: EventId, note: impl FnOnce(&mut Running)) -> bool {
-        let Some(mut running) = self.running.get().filter(|running| running.id == id) else {
-            return false;
-        };
-        note(&mut running);
-        self.running.set(Some(running));
-        true
-    }
-
-    #[inline(always)]
-    pub(crate) fn kind(&self, name: &CStr) -> Outcome<Kind> {
-        match self.last_kind.get() {
-            last if last.name().as_bytes() == name.to_bytes() => Ok(last),
-            _ => self.find_kind(name),
-        }
-    }
-
-    fn find_kind(&self, name: &CStr) -> Outcome<Kind> {
-        let (name, mut kinds) = (name.to_string_lossy(), self.kinds.borrow_mut());
-        let kept = match kinds.get(&*name) {
-            Some(kept) => kept,
-            None if name.len() > LONGEST_NAME => return Err(PW_OUT_OF_RANGE),
-            None if kinds.len() == MOST_KINDS => return Err(PW_FULL),
-            None => {
-                kinds.insert(name.as_ref().into());
-                kinds.get(&*name).expect("it has just been put in")
-            }
-        };
-        self.last_kind.set(Kind(NonNull::from(&**kept)));
-        Ok(self.last_kind.get())
-    }
 }
 
-impl Kind {
-    #[inline(always)]
-    fn name(&self) -> &str {
-        // SAFETY: it is in the scheduler's `kinds`, which outlast every timer, or it is a literal.
-        unsafe { self.0.as_ref() }
+impl Running {
+    pub(crate) fn fired(&self) -> Option<&Fired<Work>> {
+        // SAFETY: the tick clears this before its `Fired` goes, and no borrow outlasts a call from C.
+        self.fired.get().map(|fired| unsafe { fired.as_ref() })
+    }
+
+    pub(crate) fn is(&self, id: EventId) -> bool {
+        self.fired().is_some_and(|fired| fired.id == id)
+    }
+
+    /// Whether it is this timer, on its last run.
+    pub(crate) fn is_holding(&self, id: EventId) -> bool {
+        self.fired()
+            .is_some_and(|fired| fired.id == id && fired.last)
     }
 }
 
 impl Event for Work {
     fn kind(&self) -> &str {
         match self {
-            Work::Call(call) => call.kind.name(),
+            Work::Call(call) => &call.kind.get().name,
             Work::Job(run) => run.kind(),
         }
     }

@@ -1,10 +1,10 @@
 //! Running a tick.
 
-use pulsewheel::{EventId, Fired, Tick, Ticks};
+use pulsewheel::{Fired, Tick, Ticks};
 
 use crate::barrier::{Out, ask, enter};
 use crate::pw_status::{self, *};
-use crate::state::{Call, JobHost, Running, Work};
+use crate::state::{Call, JobHost, Work};
 use crate::{pw_id, pw_owner, pw_scheduler};
 
 /// What one tick did.
@@ -19,6 +19,8 @@ pub struct pw_report {
     pub deferred: u64,
     /// Their time, without that of sweeps.
     pub elapsed_ns: u64,
+    /// For later releases.
+    pub reserved: [u64; 4],
 }
 
 /// The run of a timer.
@@ -31,12 +33,18 @@ pub struct pw_fired {
     pub owner: pw_owner,
     /// Zeroed if it has none.
     pub target: pw_owner,
+    /// Zeroed if it has none.
+    pub tie: pw_owner,
+    /// 0 if it has none.
+    pub key: u64,
     /// How many ticks after its deadline this is.
     pub late: u64,
     /// Runs that a repeat has skipped for being that late.
     pub missed: u64,
     /// False while a repeat goes on.
     pub last: bool,
+    /// For later releases.
+    pub reserved: [u64; 4],
 }
 
 /// Runs one tick: the mailbox, the timers and jobs that are due and that the budgets allow, and the
@@ -64,10 +72,7 @@ impl pw_scheduler {
         while let Some(fired) = self.timers(|timers| timers.next_due_held()) {
             match fired.event {
                 Work::Call(call) => self.run(call, &fired),
-                Work::Job(ref run) => {
-                    _ = self.timers(|timers| timers.cancel(fired.id));
-                    self.jobs.borrow_mut().run(&mut JobHost::of(self), run);
-                }
+                Work::Job(ref run) => self.run_job(fired.id, run),
             }
         }
         self.run_sweeps();
@@ -79,59 +84,57 @@ impl pw_scheduler {
             ran: pass.ran,
             deferred: pass.deferred,
             elapsed_ns: pass.elapsed.as_nanos() as u64,
+            reserved: [0; 4],
         }
     }
 
     #[inline(always)]
     fn run(&self, call: Call, fired: &Fired<Work>) {
-        let Fired {
-            id, last, missed, ..
-        } = *fired;
-        let [owner, target] =
-            [fired.owner, fired.target].map(|party| party.map(pw_owner::from).unwrap_or_default());
-        self.current.set(pw_fired {
-            id: id.into(),
-            owner,
-            target,
-            late: fired.late.0,
-            missed,
-            last,
-        });
-        self.running.set(Some(Running {
-            id,
-            is_last: last,
-            was_moved: false,
-            was_paused: false,
-            ended: None,
-        }));
+        let running = &self.running;
+        running.fired.set(Some(fired.into()));
+        let callback = call.kind.get().behaviour.callback;
         // SAFETY: the host gave it with this payload, whose destructor has not run.
-        let again = self.call_c(|scheduler| unsafe { (call.callback)(scheduler, call.payload) });
-        let running = self.running.take().expect("only this takes it");
+        let again = self.call_c(|scheduler| unsafe { callback(scheduler, call.payload) });
+        running.fired.set(None);
+        let Fired { id, last, .. } = *fired;
+        let (was_moved, was_paused) = (running.was_moved.take(), running.was_paused.take());
+        let has_had_its_count = last && call.kind.get().behaviour.repeats;
+        let delay = (again > 0 && !has_had_its_count).then_some(Ticks(again as u64));
 
-        if let Some(cancelled) = running.ended {
-            self.destroy(call, cancelled);
-        } else if again > 0 || running.was_moved {
-            self.rearm(id, again, last && !running.was_paused);
-        } else if last {
-            _ = self.timers(|timers| timers.cancel(id));
-            self.destroy(call, false);
+        // The timer is pending, and its deadline is brought into range, so none of these can fail.
+        match (running.ended.take(), delay) {
+            (Some(cancelled), _) => self.destroy(call, cancelled),
+            (None, Some(delay)) if was_paused => {
+                _ = self
+                    .timers(|it| it.reschedule_at(id, (it.now() + delay).min(Tick::LAST_DEADLINE)));
+            }
+            (None, Some(delay)) => _ = self.timers(|timers| timers.resume_after(id, delay)),
+            (None, None) if !last || (was_moved && was_paused) => {}
+            (None, None) if was_moved => _ = self.timers(|timers| timers.resume(id)),
+            (None, None) => {
+                _ = self.timers(|timers| timers.cancel(id));
+                self.destroy(call, false);
+            }
         }
     }
+}
 
-    #[inline(always)]
-    fn rearm(&self, id: EventId, again: i64, resume: bool) {
-        // It is pending, and the deadline is brought into range, so neither call can fail.
-        self.timers(|timers| {
-            if again > 0 {
-                _ = timers.reschedule_at(
-                    id,
-                    (timers.now() + Ticks(again as u64)).min(Tick::LAST_DEADLINE),
-                );
-            }
-            if resume {
-                _ = timers.resume(id);
-            }
-        });
+impl From<&Fired<Work>> for pw_fired {
+    fn from(fired: &Fired<Work>) -> pw_fired {
+        let parties = [fired.owner, fired.target, fired.tie];
+        let [owner, target, tie] =
+            parties.map(|party| party.map(pw_owner::from).unwrap_or_default());
+        pw_fired {
+            id: fired.id.into(),
+            owner,
+            target,
+            tie,
+            key: fired.key.unwrap_or(0),
+            late: fired.late.0,
+            missed: fired.missed,
+            last: fired.last,
+            reserved: [0; 4],
+        }
     }
 }
 
@@ -144,8 +147,8 @@ pub unsafe extern "C" fn pw_current(
     let look = |scheduler: &pw_scheduler| {
         scheduler
             .running
-            .get()
-            .map(|_| scheduler.current.get())
+            .fired()
+            .map(pw_fired::from)
             .ok_or(PW_NOT_IN_CALLBACK)
     };
     // SAFETY: the crate's contract.

@@ -5,17 +5,20 @@ use std::ffi::{CStr, c_char, c_void};
 use pulsewheel::{Error, EventId, Every, Ticks, Timer};
 
 use crate::barrier::{Out, Outcome, ask, c_text, enter, ticks};
+use crate::kinds::Behaviour;
 use crate::pw_status::{self, *};
 use crate::state::{Call, Work};
 use crate::{pw_id, pw_owner, pw_scheduler};
 
 /// A timer's work. It returns 0 when it is done, or a number of ticks after which to run again with
-/// the same id, links and key. For a repeat, 0 keeps the beat, and a number moves its next run.
+/// the same id, links and key. For a repeat, 0 keeps the beat, and a number moves its next run if
+/// it has one.
 pub type pw_callback =
     Option<unsafe extern "C" fn(scheduler: *mut pw_scheduler, payload: *mut c_void) -> i64>;
 
 /// Frees a payload. It runs exactly once for every timer that was accepted, and never while that
-/// timer's callback is running. `cancelled` is false only if the timer ended by running.
+/// timer's callback is running. `cancelled` is false only if the timer ended by running. If that
+/// callback frees the timer's own entity, this runs after it, so it should touch only the payload.
 pub type pw_destructor = Option<unsafe extern "C" fn(payload: *mut c_void, cancelled: bool)>;
 
 /// The bits of `pw_timer.flags`.
@@ -36,7 +39,8 @@ pub enum pw_flag {
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct pw_timer {
-    /// Its name in diagnostics, of up to 255 bytes. A scheduler keeps up to 65,536 different ones.
+    /// Its name in diagnostics, of up to 255 bytes. A scheduler keeps up to 65,536 combinations of
+    /// kind, callback and destructor.
     pub kind: *const c_char,
     /// What to run.
     pub callback: pw_callback,
@@ -44,7 +48,7 @@ pub struct pw_timer {
     pub payload: *mut c_void,
     /// Optional.
     pub destructor: pw_destructor,
-    /// Ticks until it runs. From a callback, 0 is the next tick.
+    /// Ticks until it runs, a repeat's first run too. From a callback, 0 is the next tick.
     pub delay: i64,
     /// Optional. It dies with its owner, its target or its tie.
     pub owner: pw_owner,
@@ -54,7 +58,7 @@ pub struct pw_timer {
     pub tie: pw_owner,
     /// An owner has at most one timer with each key. It counts if it is not 0, or with `PW_KEYED`.
     pub key: u64,
-    /// Ticks between the runs of a repeat, or 0 to run once.
+    /// Ticks between the runs of a repeat, or 0 to run once. `pw_replace` takes only 0.
     pub every: i64,
     /// How many times a repeat runs, or 0 for ever.
     pub times: u32,
@@ -62,15 +66,16 @@ pub struct pw_timer {
     pub jitter: u32,
     /// Any of `pw_flag`.
     pub flags: u32,
+    /// For later releases. It must be zero.
+    pub reserved: [u64; 2],
 }
 
 /// A `pw_timer` that has been checked as far as it can be without a scheduler.
 pub(crate) struct Order {
     timer: Timer,
     every: Option<Every>,
-    callback: unsafe extern "C" fn(*mut pw_scheduler, *mut c_void) -> i64,
+    pub(crate) behaviour: Behaviour,
     pub(crate) payload: *mut c_void,
-    pub(crate) destructor: pw_destructor,
 }
 
 impl Order {
@@ -90,9 +95,12 @@ impl Order {
         let order = Order {
             timer: wanted.timer()?,
             every: wanted.repeat()?,
-            callback,
+            behaviour: Behaviour {
+                callback,
+                destructor: wanted.destructor,
+                repeats: wanted.every != 0,
+            },
             payload: wanted.payload,
-            destructor: wanted.destructor,
         };
         Ok((order, kind))
     }
@@ -105,7 +113,7 @@ impl pw_timer {
 
     #[inline(always)]
     fn timer(&self) -> Outcome<Timer> {
-        if self.flags >= 2 * pw_flag::PW_SPREAD as u32 {
+        if self.flags >= 2 * pw_flag::PW_SPREAD as u32 || self.reserved[0] | self.reserved[1] != 0 {
             return Err(PW_OUT_OF_RANGE);
         }
         let mut timer = Timer::after(ticks(self.delay)?);
@@ -166,10 +174,8 @@ impl pw_scheduler {
             return Err(PW_CLOSED);
         }
         Ok(Work::Call(Call {
-            callback: order.callback,
             payload: order.payload,
-            destructor: order.destructor,
-            kind: self.kind(kind)?,
+            kind: self.kinds.find(kind, &order.behaviour)?,
         }))
     }
 
@@ -191,13 +197,12 @@ impl pw_scheduler {
     /// A callback may schedule its successor under its own key. Its timer is then over.
     #[cold]
     fn retire_if_spent(&self, id: EventId) -> bool {
-        let is_spent = self
-            .running
-            .get()
-            .is_some_and(|it| it.id == id && it.is_last && !it.was_moved);
+        let is_spent = self.running.is_holding(id) && !self.running.was_moved.get();
+        if is_spent {
+            _ = self.timers(|timers| timers.cancel(id));
+            self.running.ended.set(Some(false));
+        }
         is_spent
-            && self.timers(|timers| timers.cancel(id)).is_ok()
-            && self.if_running(id, |it| it.ended = Some(false))
     }
 }
 

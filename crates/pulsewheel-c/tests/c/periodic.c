@@ -11,7 +11,7 @@ static int sliced(pw_scheduler *scheduler, void *name, int64_t *delay) {
     ran(scheduler, name);
     CHECK(*delay == 1 && pw_enable_job(scheduler, name, false) == PW_IN_CALLBACK);
     OK(pw_cancel(scheduler, arm(named("inner", 1, ran))));
-    return ++calls == 1 ? PW_CONTINUE_AFTER : PW_DONE;
+    return ++calls == 1 ? PW_CONTINUE_AFTER : calls == 2 ? PW_DONE : PW_STOP;
 }
 
 static void a_job_runs_in_slices_and_can_be_switched(void) {
@@ -19,8 +19,8 @@ static void a_job_runs_in_slices_and_can_be_switched(void) {
     CHECK(pw_add_job(game, "save", 2, 11, 0, sliced, NULL) == PW_DUPLICATE);
     CHECK(pw_add_job(game, "never", 2, 0, 0, sliced, NULL) == PW_ZERO_INTERVAL);
     CHECK(pw_enable_job(game, "absent", true) == PW_NOT_FOUND);
-    ticks(13);
-    OK(pw_enable_job(game, "save", false));
+    ticks(40);
+    OK(pw_enable_job(game, "save", true)), OK(pw_enable_job(game, "save", false));
     ticks(30);
     LOGGED("save@2 inner! save@3 inner! save@12 inner! ");
     CHECK(says(PW_JOBS, "save") && says(PW_JOBS, "disabled"));

@@ -119,6 +119,31 @@ static void timers_are_cancelled_by_kind(void) {
     LOGGED("cast! bite! ");
 }
 
+static void dismisses_the_pet(void *name, bool cancelled) {
+    OK(pw_remove_owner(game, owner(2)));
+    destroyed(name, cancelled);
+}
+
+static void a_removal_inside_a_destructor_leaves_none_of_its_timers_behind(void) {
+    pw_timer summon = named("summon", 9, ran), follow = named("follow", 9, ran);
+    summon.owner = follow.target = owner(1);
+    summon.destructor = dismisses_the_pet;
+    follow.owner = owner(2);
+    arm(summon), arm(follow);
+    OK(pw_remove_owner(game, owner(1)));
+    LOGGED("follow! summon! ");
+}
+
+static int64_t always_again(pw_scheduler *scheduler, void *name) { return ran(scheduler, name) + 2; }
+
+static void a_counted_repeat_ends_whatever_its_callback_returns(void) {
+    pw_timer timer = named("r", 0, always_again);
+    timer.every = 3, timer.times = 2;
+    arm(timer);
+    ticks(9);
+    LOGGED("r@0 r@2 r. ");
+}
+
 static void thirty_days_are_not_cut_short(void) {
     int64_t left;
     void *payload;
@@ -135,6 +160,8 @@ int main(void) {
     run(timers_move_and_pause);
     run(a_poison_is_refreshed_without_losing_its_beat);
     run(timers_are_cancelled_by_kind);
+    run(a_removal_inside_a_destructor_leaves_none_of_its_timers_behind);
+    run(a_counted_repeat_ends_whatever_its_callback_returns);
     run(thirty_days_are_not_cut_short);
     return 0;
 }

@@ -87,7 +87,7 @@ impl Agenda {
         record.set_position(position);
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn unfile(&mut self, record: &Record) {
         let lane = self.lane(record);
         match record.position() {

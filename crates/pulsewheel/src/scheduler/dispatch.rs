@@ -36,7 +36,7 @@ impl<E: Event> Scheduler<E> {
     /// [`next_due`](Self::next_due), but a timer's last run does not end it. It stays pending with
     /// its id, links and key, [paused](Self::pause) with no time left, and a clone is handed out.
     ///
-    /// Then [`cancel`](Self::cancel) it, or move and [`resume`](Self::resume) it. It is for
+    /// Then [`cancel`](Self::cancel) it, or [`resume_after`](Self::resume_after) a delay. It is for
     /// bindings in which a callback decides, by what it returns, whether its timer goes on.
     ///
     /// # Panics
@@ -145,7 +145,7 @@ impl<E: Event> Scheduler<E> {
     fn pop_due(&mut self) -> Option<(Tick, u32)> {
         self.pass.lap();
         let next = if self.pass.is_plain()
-            && let Some(next) = self.agenda[Lane::Ordinary].batch.pop()
+            && let Some(next) = self.pop(Lane::Ordinary)
         {
             next
         } else {
@@ -167,7 +167,7 @@ impl<E: Event> Scheduler<E> {
             return self.watch_and_pop();
         }
         let lane = self.pass.choose(self.agenda.heads(), self.now())?;
-        self.agenda[lane].batch.pop()
+        self.pop(lane)
     }
 
     #[inline(never)]
@@ -175,12 +175,20 @@ impl<E: Event> Scheduler<E> {
         let (now, elapsed) = (self.now(), self.pass.observed_elapsed());
         self.observer.handler_returned(now, elapsed);
         let lane = self.pass.choose(self.agenda.heads(), now)?;
-        let batch = &mut self.agenda[lane].batch;
+        let batch = &self.agenda[lane].batch;
         // The event stays filed meanwhile, so that a panic in `kind` loses nothing.
         let (due, (index, _)) = batch.deadline().zip(batch.items().next())?;
         let kind = self.timers.live(index).2.kind();
         self.observer
             .handing_out(kind, now - due, self.timers.len(), elapsed);
+        self.pop(lane)
+    }
+
+    /// Asks for one slot of the next batch each time. A processor drops requests that come in a burst.
+    #[inline(always)]
+    fn pop(&mut self, lane: Lane) -> Option<(Tick, u32)> {
+        let batch = &mut self.agenda[lane].batch;
+        self.timers.prefetch(batch.hint());
         batch.pop()
     }
 
@@ -197,12 +205,17 @@ impl<E: Event> Scheduler<E> {
     fn prefetch(&self, lane: Lane) {
         let batch = &self.agenda[lane].batch;
         batch
-            .items()
-            .for_each(|(index, _)| self.timers.prefetch(index));
+            .unhinted()
+            .for_each(|index| self.timers.prefetch(index));
         if self.relations.any_links() || self.rhythms.len() > 0 {
             batch
                 .items()
                 .for_each(|(index, _)| self.prefetch_parts(&self.timers[index]));
+            let records = batch.items().map(|(index, _)| &self.timers[index]);
+            let one_shots = records.filter(|record| record.rhythm.is_none());
+            for link in one_shots.filter_map(|record| record.link) {
+                self.relations.prefetch_owner(link);
+            }
         }
     }
 

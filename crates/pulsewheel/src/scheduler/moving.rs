@@ -63,6 +63,25 @@ impl<E: Event> Scheduler<E> {
         Ok(())
     }
 
+    /// [`resume`](Self::resume), with `delay` in place of the time that it had left. It stops at
+    /// [`Tick::LAST_DEADLINE`].
+    #[inline(always)]
+    pub fn resume_after(&mut self, id: EventId, delay: Ticks) -> Result<(), Error> {
+        let (index, deadline) = (self.slot(id)?, self.now() + delay);
+        let record = &mut self.timers[index];
+        record.set_paused(false);
+        let frozen = self.relations.owner_is_paused(record.link);
+        if let Some(rhythm) = record.rhythm {
+            self.rhythms[rhythm].offset = 0;
+        }
+        self.agenda.unfile(record);
+        let deadline = deadline
+            .max(self.agenda.floor(frozen))
+            .min(Tick::LAST_DEADLINE);
+        self.agenda.file(index, record, deadline, frozen);
+        Ok(())
+    }
+
     fn reschedule(&mut self, id: EventId, when: When) -> Result<(), Error> {
         let index = self.slot(id)?;
         self.move_to(index, when.deadline(self.now())?);

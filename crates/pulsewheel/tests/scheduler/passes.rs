@@ -186,7 +186,7 @@ fn a_held_timer_keeps_its_id_and_key_until_the_host_ends_it() {
         );
         assert!(scheduler.next_due_held().is_none());
         scheduler.check_invariants().unwrap();
-        scheduler.resume(id).unwrap();
+        scheduler.resume_after(id, Ticks(1)).unwrap();
         scheduler.advance();
     }
     assert_eq!(scheduler.cancel(id), Ok("beat"));

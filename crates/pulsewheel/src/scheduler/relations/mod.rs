@@ -241,6 +241,14 @@ impl Relations {
         prefetch(&self.links[link].extras);
     }
 
+    /// For a link that has been prefetched. Ending its timer changes its owner's list.
+    #[inline]
+    pub(crate) fn prefetch_owner(&self, link: Key<Link>) {
+        if let Some(owner) = self.links[link].owner {
+            self.owners.prefetch(owner.index);
+        }
+    }
+
     /// Whether any timer is bound.
     #[inline]
     pub(crate) fn any_links(&self) -> bool {

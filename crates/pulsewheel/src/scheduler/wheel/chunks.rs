@@ -90,6 +90,13 @@ pub(crate) struct Batch {
     live: u32,
     chunk: u32,
     cells: [u32; FULL_SIZE as usize],
+    /// The chunk that was next when this one was taken, and its cells. They are only hints.
+    next_chunk: u32,
+    next_cells: [u32; FULL_SIZE as usize],
+    /// The cells that were live when it was taken, and so give hints.
+    hinting: u32,
+    /// Its own live cells that the batch before it gave no hint of.
+    unhinted: u32,
 }
 
 impl Batch {
@@ -109,6 +116,18 @@ impl Batch {
         let item = *self.cells.get(self.live.trailing_zeros() as usize)?;
         self.live &= self.live - 1;
         Some((self.deadline, item))
+    }
+
+    /// An item that will probably come a whole batch after the next one. It may be anything.
+    #[inline(always)]
+    pub(crate) fn hint(&self) -> u32 {
+        self.next_cells[(self.live.trailing_zeros() % FULL_SIZE) as usize]
+    }
+
+    /// Those of its items that no [`hint`](Self::hint) has told of.
+    #[inline]
+    pub(crate) fn unhinted(&self) -> impl Iterator<Item = u32> {
+        set_bits(self.unhinted).map(|cell| self.cells[cell as usize])
     }
 
     /// Removes an item, if this is where it is.
@@ -211,7 +230,7 @@ impl Chunks {
     }
 
     /// Refills a spent batch with the first chunk of a list that has one. Asks ahead for the cells
-    /// of the next chunk, and the header of the one after.
+    /// of the chunk after next, and the header of the one after that.
     pub(super) fn take_first(&mut self, list: &mut List, batch: &mut Batch) {
         if batch.chunk != NO_CHUNK {
             self.free(batch.chunk);
@@ -222,16 +241,25 @@ impl Chunks {
             next,
             ..
         } = self.chunks[list.head as usize];
+        let hinted = if batch.next_chunk == list.head {
+            batch.hinting
+        } else {
+            0
+        };
+        (batch.hinting, batch.unhinted) = (live, live & !hinted);
         (batch.chunk, batch.deadline, batch.live) = (list.head, deadline, live);
         batch.cells.copy_from_slice(self.cells_of(list.head));
         list.len -= batch.len();
         self.unlink(list, batch.chunk);
 
-        let cells = self.cells_of(next);
+        batch.next_chunk = next;
+        batch.next_cells.copy_from_slice(self.cells_of(next));
+        let after = self.chunks[next as usize].next;
+        let cells = self.cells_of(after);
         [0, 15, 31]
             .into_iter()
             .for_each(|cell| prefetch(&cells[cell]));
-        self.prefetch_header(Place::new(self.chunks[next as usize].next, 0));
+        self.prefetch_header(Place::new(self.chunks[after as usize].next, 0));
     }
 
     #[inline]

@@ -10,7 +10,7 @@ use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
 use super::pages::Pages;
-use super::prefetch::prefetch_by;
+use super::prefetch::{prefetch, prefetch_by};
 use super::{Checked, ensure};
 
 const NO_SLOT: u32 = u32::MAX;
@@ -48,8 +48,12 @@ enum Slot<R, V> {
 
 /// Keeps a small slot within one cache line.
 #[derive(Debug)]
-#[repr(align(32))]
-struct Aligned<T>(T);
+#[repr(C, align(32))]
+struct Aligned<T>(T, End);
+
+/// Marks where a slot ends, so that its last cache line can be asked for.
+#[derive(Clone, Copy, Debug)]
+struct End;
 
 /// Each live slot holds our record of a thing, and the user's value. Indexing gives the record.
 #[derive(Debug)]
@@ -136,10 +140,13 @@ impl<R, V> Arena<R, V> {
     }
 
     fn never_used() -> Aligned<Slot<R, V>> {
-        Aligned(Slot::Free {
-            generation: 0,
-            next_free: NO_SLOT,
-        })
+        Aligned(
+            Slot::Free {
+                generation: 0,
+                next_free: NO_SLOT,
+            },
+            End,
+        )
     }
 
     /// Empties a live slot.
@@ -217,7 +224,13 @@ impl<R, V> Arena<R, V> {
 
     #[inline(always)]
     pub(crate) fn prefetch(&self, index: u32) {
-        prefetch_by(&self.slots[index].0, mem::discriminant);
+        let Some(Aligned(slot, end)) = self.slots.get(index) else {
+            return;
+        };
+        prefetch_by(slot, mem::discriminant);
+        if size_of::<Slot<R, V>>() > align_of::<Aligned<()>>() {
+            prefetch(end);
+        }
     }
 
     /// Live slots, by index.
