@@ -4,10 +4,10 @@ std = "lua54"
 files["crates/pulsewheel-lua/src"] = { globals = { "coroutine", "string", "table" } }
 
 files["crates/pulsewheel-mud/scripts"] = {
-  globals = { "saved", "onSpec", "onFight", "onArea", "onUpdate", "onDiveUpdate", "hourly" },
+  globals = { "saved", "onSpec", "postSpec", "onFight", "onArea", "onUpdate", "onDiveUpdate", "hourly" },
   read_globals = {
     "sleep", "after", "every", "cancel",
-    "name", "hour", "players", "exits", "echo", "tell", "hurt", "infect",
+    "name", "hour", "players", "exits", "echo", "tell", "hurt", "infect", "set_wait", "set_daze",
   },
 }
 

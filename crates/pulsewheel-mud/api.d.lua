@@ -50,6 +50,14 @@ function tell(player, text) end
 ---@param damage integer
 function hurt(character, damage) end
 
+---@param character integer
+---@param pulses integer
+function set_wait(character, pulses) end
+
+---@param character integer
+---@param pulses integer
+function set_daze(character, pulses) end
+
 ---@param thing integer
 ---@param hours integer
 function infect(thing, hours) end

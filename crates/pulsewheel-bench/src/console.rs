@@ -9,8 +9,8 @@ use std::time::Duration;
 
 use pulsewheel::pulse::profiler::Category;
 use pulsewheel::pulse::sweeps::Sweep;
-use pulsewheel::pulse::{Cadence, PulseConfig, PulseLoop, Task};
-use pulsewheel::{Every, Scheduler, Ticks};
+use pulsewheel::pulse::{PulseConfig, PulseLoop, Task};
+use pulsewheel::{Cadence, Every, Scheduler, Ticks};
 use pulsewheel_console::{Console, ConsoleConfig};
 
 use crate::harness::Bound::AtMost;

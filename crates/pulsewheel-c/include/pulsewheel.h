@@ -228,7 +228,7 @@ enum pw_status pw_describe_timers(struct pw_scheduler *scheduler,
 
 // Checks the scheduler against itself, visiting every timer. After `PW_CORRUPT`, `PW_HEALTH` says what
 // is wrong.
-enum pw_status pw_check(struct pw_scheduler *scheduler);
+enum pw_status pw_check_invariants(struct pw_scheduler *scheduler);
 
 // Adds a job that runs after `first` ticks, and then `every` so many. `flags` may have `PW_URGENT`
 // and `PW_FIXED_DELAY`. The same name and timing again keeps the schedule and takes the new callback;
@@ -242,7 +242,7 @@ enum pw_status pw_add_job(struct pw_scheduler *scheduler,
                           void *payload);
 
 // Switches a job on or off.
-enum pw_status pw_enable_job(struct pw_scheduler *scheduler, const char *name, bool enabled);
+enum pw_status pw_set_job_enabled(struct pw_scheduler *scheduler, const char *name, bool enabled);
 
 // Makes a scheduler for this thread, with the budgets that suit `rate`: 1 to 1,000 ticks a second.
 enum pw_status pw_new(uint32_t rate, struct pw_scheduler **scheduler);
@@ -279,7 +279,7 @@ enum pw_status pw_remaining(struct pw_scheduler *scheduler, struct pw_id id, int
 enum pw_status pw_payload(struct pw_scheduler *scheduler, struct pw_id id, void **payload);
 
 // Moves a timer to `delay` ticks from now. A callback that moves its own timer re-arms it.
-enum pw_status pw_move(struct pw_scheduler *scheduler, struct pw_id id, int64_t delay);
+enum pw_status pw_reschedule_after(struct pw_scheduler *scheduler, struct pw_id id, int64_t delay);
 
 // Adds to a timer's remaining time.
 enum pw_status pw_delay_by(struct pw_scheduler *scheduler, struct pw_id id, int64_t delay);
@@ -362,7 +362,7 @@ enum pw_status pw_current(struct pw_scheduler *scheduler, struct pw_fired *fired
 enum pw_status pw_now(struct pw_scheduler *scheduler, uint64_t *tick);
 
 // How many timers are pending, with the running one and one for each enabled job.
-enum pw_status pw_pending(struct pw_scheduler *scheduler, size_t *count);
+enum pw_status pw_len(struct pw_scheduler *scheduler, size_t *count);
 
 // Arms a timer. `id` is optional. If it fails, the payload is still the caller's: no destructor runs.
 enum pw_status pw_schedule(struct pw_scheduler *scheduler,

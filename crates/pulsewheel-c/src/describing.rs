@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_char, c_int};
 use std::fmt::Display;
 
-use pulsewheel::diagnostics::Cursor;
+use pulsewheel::diagnostics::Query;
 
 use crate::barrier::{Outcome, ask, enter, text};
 use crate::pw_status::{self, *};
@@ -83,11 +83,11 @@ pub unsafe extern "C" fn pw_describe_timers(
     // SAFETY: the crate's contract.
     unsafe {
         ask(scheduler, description, |scheduler| {
-            let cursor = text(kind).into_iter().fold(Cursor::all(), Cursor::kind);
-            let mut next = Some(owner.optional()?.into_iter().fold(cursor, Cursor::owner));
+            let query = text(kind).into_iter().fold(Query::all(), Query::kind);
+            let mut next = Some(owner.optional()?.into_iter().fold(query, Query::owner));
             let pages = std::iter::from_fn(|| {
-                let cursor = next.take()?;
-                let page = scheduler.timers(|timers| timers.inspect(&cursor));
+                let query = next.take()?;
+                let page = scheduler.timers(|timers| timers.inspect(&query));
                 next = page.next;
                 Some(page.timers)
             });
@@ -99,7 +99,7 @@ pub unsafe extern "C" fn pw_describe_timers(
 /// Checks the scheduler against itself, visiting every timer. After `PW_CORRUPT`, `PW_HEALTH` says what
 /// is wrong.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pw_check(scheduler: *mut pw_scheduler) -> pw_status {
+pub unsafe extern "C" fn pw_check_invariants(scheduler: *mut pw_scheduler) -> pw_status {
     // SAFETY: the crate's contract.
     unsafe {
         enter(scheduler, |scheduler| {

@@ -138,7 +138,7 @@ pub unsafe extern "C" fn pw_add_job(
 
 /// Switches a job on or off.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pw_enable_job(
+pub unsafe extern "C" fn pw_set_job_enabled(
     scheduler: *mut pw_scheduler,
     name: *const c_char,
     enabled: bool,

@@ -1,4 +1,6 @@
 //! The pulsewheel scheduler for C and C++. `include/pulsewheel.h` is generated from this crate.
+//! The header is the API; the Rust items here serve only to make and test it. Rust programs use the
+//! `pulsewheel` crate.
 //!
 //! # Safety
 //! For every function here, each pointer must be null or valid for its type, a scheduler or mailbox

@@ -56,7 +56,11 @@ pub unsafe extern "C" fn pw_payload(
 
 /// Moves a timer to `delay` ticks from now. A callback that moves its own timer re-arms it.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pw_move(scheduler: *mut pw_scheduler, id: pw_id, delay: i64) -> pw_status {
+pub unsafe extern "C" fn pw_reschedule_after(
+    scheduler: *mut pw_scheduler,
+    id: pw_id,
+    delay: i64,
+) -> pw_status {
     let change = |scheduler: &pw_scheduler| {
         let (id, delay) = (id.get()?, ticks(delay)?);
         scheduler.timers(|timers| timers.reschedule_after(id, delay))?;

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_char, c_int};
 use pulsewheel::Error;
 
 /// What a call came to. More may be added, so treat any but `PW_OK` as a failure.
-#[repr(C)]
+#[repr(i32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 #[allow(missing_docs, reason = "each has its message")]

@@ -68,7 +68,7 @@ pub unsafe extern "C" fn pw_add_sweep(
             match scheduler.sweeps.borrow_mut().add(sweep, call) {
                 Ok(_) => Ok(()),
                 Err(PlanError::DuplicateName { .. }) => Err(PW_DUPLICATE),
-                Err(PlanError::ZeroPeriod { .. }) => Err(PW_ZERO_INTERVAL),
+                Err(PlanError::ZeroInterval { .. }) => Err(PW_ZERO_INTERVAL),
                 Err(PlanError::Full { .. }) => Err(PW_FULL),
                 Err(_) => Err(PW_OUT_OF_RANGE),
             }

@@ -168,7 +168,7 @@ pub unsafe extern "C" fn pw_now(scheduler: *mut pw_scheduler, tick: *mut u64) ->
 
 /// How many timers are pending, with the running one and one for each enabled job.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pw_pending(scheduler: *mut pw_scheduler, count: *mut usize) -> pw_status {
+pub unsafe extern "C" fn pw_len(scheduler: *mut pw_scheduler, count: *mut usize) -> pw_status {
     // SAFETY: the crate's contract.
     unsafe {
         ask(scheduler, count, |scheduler| {

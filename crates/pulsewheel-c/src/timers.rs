@@ -67,7 +67,7 @@ pub struct pw_timer {
     /// Any of `pw_flag`.
     pub flags: u32,
     /// For later releases. It must be zero.
-    pub reserved: [u64; 2],
+    pub reserved: [u64; 4],
 }
 
 /// A `pw_timer` that has been checked as far as it can be without a scheduler.
@@ -113,7 +113,7 @@ impl pw_timer {
 
     #[inline(always)]
     fn timer(&self) -> Outcome<Timer> {
-        if self.flags >= 2 * pw_flag::PW_SPREAD as u32 || self.reserved[0] | self.reserved[1] != 0 {
+        if self.flags >= 2 * pw_flag::PW_SPREAD as u32 || self.reserved != [0; 4] {
             return Err(PW_OUT_OF_RANGE);
         }
         let mut timer = Timer::after(ticks(self.delay)?);

@@ -67,7 +67,7 @@ fn act(running: Option<usize>) {
         _ = pw_add_owner(scheduler, roll(4), &mut owner);
         match roll(16) {
             0 | 1 => pw_cancel(scheduler, id),
-            2 => pw_move(scheduler, id, delay),
+            2 => pw_reschedule_after(scheduler, id, delay),
             3 => pw_pause(scheduler, id),
             4 | 5 => pw_resume(scheduler, id),
             6 => pw_remove_owner(scheduler, owner),
@@ -125,8 +125,8 @@ fn every_payload_is_destroyed_once_when_its_timer_is_over() {
                 assert_eq!(
                     [
                         pw_tick(scheduler, null_mut()),
-                        pw_check(scheduler),
-                        pw_pending(scheduler, &mut pending)
+                        pw_check_invariants(scheduler),
+                        pw_len(scheduler, &mut pending)
                     ],
                     [PW_OK; 3]
                 );

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use pulsewheel::jobs::{Job, Outcome};
 use pulsewheel::pulse::sweeps::Sweep;
-use pulsewheel::pulse::{Cadence, Priority, PulseConfig, PulseLoop, Task};
-use pulsewheel::{Callback, Every, Host, Scheduler, Ticks, Timer};
+use pulsewheel::pulse::{Priority, PulseConfig, PulseLoop, Task};
+use pulsewheel::{Cadence, Callback, Every, Host, Scheduler, Ticks, Timer};
 use pulsewheel_console::{Console, ConsoleConfig};
 
 struct World(Scheduler<Callback<World>>);

@@ -87,6 +87,9 @@ impl ConsoleConfig {
     /// Serves the game's own routes, WebSockets too, for any path that is not the console's. They
     /// share its thread and its limits on connections, and get none of its checks of token, origin
     /// or host. A WebSocket leaves those limits, so cap them yourself.
+    ///
+    /// Needs the feature `axum-0-8`, which names the version of axum that the router is from.
+    #[cfg(feature = "axum-0-8")]
     pub fn routes(mut self, routes: Router) -> ConsoleConfig {
         self.routes = routes;
         self

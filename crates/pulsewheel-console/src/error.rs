@@ -8,8 +8,14 @@ use std::net::SocketAddr;
 #[non_exhaustive]
 pub enum Error {
     /// The address is taken, or is not one of this machine's.
-    #[error("the console cannot listen on {0}")]
-    Listen(SocketAddr, #[source] io::Error),
+    #[error("the console cannot listen on {address}")]
+    #[non_exhaustive]
+    Listen {
+        /// Where it tried.
+        address: SocketAddr,
+        /// What the system said.
+        source: io::Error,
+    },
     /// The [token](crate::ConsoleConfig::token) is too easy to guess, or would not survive a URL.
     #[error("a console token is 16 to 256 letters, digits or any of `-_.~`")]
     BadToken,

@@ -28,4 +28,5 @@ pub use console::Console;
 pub use error::Error;
 
 // `ConsoleConfig::routes` takes its router, so users need this very version.
+#[cfg(feature = "axum-0-8")]
 pub use axum;

@@ -27,9 +27,9 @@ enum First {
 
 impl Deadline {
     /// The longest key, in bytes. It may hold any text, but not none.
-    pub const MAX_KEY: usize = 512;
+    pub const MAX_KEY_BYTES: usize = 512;
     /// The longest payload, in bytes.
-    pub const MAX_PAYLOAD: usize = 65_536;
+    pub const MAX_PAYLOAD_BYTES: usize = 65_536;
 
     /// Due at `time`; at once if that has passed.
     pub fn at(key: impl Into<String>, time: Timestamp) -> Deadline {
@@ -73,11 +73,15 @@ impl Deadline {
 
     /// Checks it, and returns when it is first due if it is put at `now`.
     pub(crate) fn first_due(&self, now: Micros) -> Result<Micros, Error> {
-        within("a key's length in bytes", self.key.len(), 1..=Self::MAX_KEY)?;
+        within(
+            "a key's length in bytes",
+            self.key.len(),
+            1..=Self::MAX_KEY_BYTES,
+        )?;
         within(
             "a payload's length in bytes",
             self.payload.len(),
-            0..=Self::MAX_PAYLOAD,
+            0..=Self::MAX_PAYLOAD_BYTES,
         )?;
         let due = match self.first {
             First::At(time) => time::from_timestamp(time),
@@ -145,9 +149,17 @@ pub enum State {
     /// It can be claimed once it is due.
     Waiting,
     /// It is being worked on, and can be claimed again from this time.
-    Claimed(Timestamp),
+    #[non_exhaustive]
+    Claimed {
+        /// When the lease ends.
+        until: Timestamp,
+    },
     /// It has failed, and can be claimed again from this time.
-    BackingOff(Timestamp),
+    #[non_exhaustive]
+    BackingOff {
+        /// When the wait ends.
+        until: Timestamp,
+    },
     /// It has failed too often, and waits to be [retried](crate::Queue::retry) or cancelled.
     Dead,
 }

@@ -29,7 +29,7 @@ pub enum Error {
     Database(Box<dyn std::error::Error + Send + Sync>),
     /// The [`Worker`](crate::Worker) has too many requests waiting. Nothing was written.
     #[error("the deadline worker has too many requests waiting")]
-    Busy,
+    Full,
     /// The request ended without an answer, because it or the worker's thread panicked.
     #[error("the request to the deadline worker panicked")]
     Panicked,

@@ -36,9 +36,9 @@ pub use error::Error;
 pub use queue::Queue;
 pub use repeat::{Downtime, Repeat};
 pub use store::{Connection, Store};
-pub use worker::{Pending, Status, Worker};
+pub use worker::{Receipt, Status, Worker};
 
-// Their types are in our signatures, so users need these very versions.
+// Their types are in our signatures, so their major versions change only with ours.
 pub use jiff;
 #[cfg(feature = "postgres")]
 pub use postgres;

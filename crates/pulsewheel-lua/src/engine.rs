@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use crate::call::{HostFunction, Request, explain};
 use crate::sandbox::Sandbox;
@@ -45,7 +45,7 @@ impl<H> Engine<H> {
                 "{file}: over the limit of {DEEPEST} nested calls"
             )));
         }
-        let own = now + Duration::from_millis(self.limits.time_ms);
+        let own = now + self.limits.time;
         let deadline = self.running.last().copied().unwrap_or(own);
         self.running.push(deadline);
         Ok(deadline)

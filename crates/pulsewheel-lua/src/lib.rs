@@ -31,6 +31,7 @@ mod stats;
 mod text;
 mod wake;
 
+/// Its traits are in our signatures, so use this copy. Its major version changes only with ours.
 pub use mlua;
 
 pub use error::Error;

@@ -1,8 +1,10 @@
 //! How much one script may use.
 
 use std::ops::RangeInclusive;
+use std::time::Duration;
 
-use serde::Deserialize;
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer};
 
 use crate::Error;
 
@@ -13,7 +15,8 @@ use crate::Error;
 pub struct Limits {
     pub(crate) instructions: u64,
     pub(crate) tick_instructions: u64,
-    pub(crate) time_ms: u64,
+    #[serde(deserialize_with = "duration")]
+    pub(crate) time: Duration,
     pub(crate) memory: usize,
     pub(crate) timers: usize,
     pub(crate) source_size: usize,
@@ -25,7 +28,7 @@ impl Default for Limits {
         Limits {
             instructions: 1_000_000,
             tick_instructions: 5_000_000,
-            time_ms: 1_000,
+            time: Duration::from_secs(1),
             memory: 256 << 20,
             timers: 200_000,
             source_size: 1 << 20,
@@ -48,10 +51,10 @@ impl Limits {
         self
     }
 
-    /// Milliseconds for one call, which stops one whose instructions are few but slow: from 1 to
-    /// 3,600,000, by default 1,000.
-    pub fn time_ms(mut self, milliseconds: u64) -> Limits {
-        self.time_ms = milliseconds;
+    /// Time for one call, which stops one whose instructions are few but slow: from 1 ms to an hour,
+    /// by default 1 s.
+    pub fn time(mut self, time: Duration) -> Limits {
+        self.time = time;
         self
     }
 
@@ -86,13 +89,28 @@ impl Limits {
             self.tick_instructions,
             1_000..=u64::MAX,
         )?;
-        within("time_ms", self.time_ms, 1..=3_600_000)?;
+        if !(Duration::from_millis(1)..=Duration::from_secs(3_600)).contains(&self.time) {
+            let problem = format!(
+                "the limit `time` must be from 1 ms to an hour, not {:?}",
+                self.time
+            );
+            return Err(Error::Invalid(problem));
+        }
         within("memory", self.memory as u64, 256 << 10..=u64::MAX)?;
         // Each timer holds one of the million references that mlua has for a state.
         within("timers", self.timers as u64, 0..=900_000)?;
         within("source_size", self.source_size as u64, 1..=u64::MAX)?;
         within("saved_size", self.saved_size as u64, 64..=u64::MAX)
     }
+}
+
+fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
+    let typed = String::deserialize(deserializer)?;
+    humantime::parse_duration(&typed.trim().to_lowercase()).map_err(|cause| {
+        D::Error::custom(format!(
+            "expected a duration such as \"25ms\", not {typed:?}: {cause}"
+        ))
+    })
 }
 
 fn within(limit: &str, value: u64, range: RangeInclusive<u64>) -> Result<(), Error> {

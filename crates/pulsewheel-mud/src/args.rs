@@ -35,6 +35,6 @@ fn address(typed: &str) -> Result<SocketAddr, String> {
         Ok(port) => Ok((Ipv4Addr::LOCALHOST, port).into()),
         Err(_) => (typed.trim().to_socket_addrs().ok())
             .and_then(|found| found.min_by_key(SocketAddr::is_ipv6))
-            .ok_or_else(|| "write HOST:PORT, such as 127.0.0.1:4000".into()),
+            .ok_or_else(|| "write HOST:PORT, such as 0.0.0.0:5000, or a port alone".into()),
     }
 }

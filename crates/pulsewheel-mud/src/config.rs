@@ -3,8 +3,8 @@
 use std::num::NonZeroU32;
 
 use pulsewheel::calendar::CalendarConfig;
-use pulsewheel::pulse::{Cadence, PulseConfig};
-use pulsewheel::{Rate, Ticks};
+use pulsewheel::pulse::PulseConfig;
+use pulsewheel::{Cadence, Rate, Ticks};
 use serde::Deserialize;
 
 use crate::text::Name;
@@ -18,6 +18,8 @@ pub(crate) struct Config {
     /// Names by which the console is reached, through a proxy for example.
     pub(crate) console_hosts: Vec<String>,
     pub(crate) console_token: Option<String>,
+    /// They wait until the console enables them.
+    pub(crate) disabled_jobs: Vec<String>,
     pub(crate) pulse: PulseConfig,
     pub(crate) calendar: CalendarConfig,
     pub(crate) every: Intervals,

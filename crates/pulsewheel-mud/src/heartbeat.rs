@@ -7,11 +7,12 @@ use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
+use pulsewheel::Cadence;
 use pulsewheel::Every;
 use pulsewheel::jobs::{Cursor, Job};
 use pulsewheel::maintenance::Budget;
 use pulsewheel::pulse::sweeps::Sweep;
-use pulsewheel::pulse::{Cadence, Context, Idle, Priority, Task};
+use pulsewheel::pulse::{Context, Idle, Priority, Task};
 
 use crate::config::Interval;
 use crate::net::Arrival;
@@ -96,7 +97,7 @@ fn add_sweeps(world: &World, context: &mut Context<World>) -> Result<()> {
     context
         .add_sweep(tick, |world, context| match context.stage() {
             0 => hour::turn(world),
-            1 => objects::decay(world),
+            1 => objects::age(world),
             2 => rooms::count_down_affects(world),
             _ => hour::pass_for_characters(world, context),
         })
@@ -126,5 +127,12 @@ fn add_jobs(world: &mut World, context: &mut Context<World>) -> Result<()> {
     context.jobs_mut().register(world, hourly, move |world| {
         scripting::fire_hourly(world, &mut cursor)
     })?;
+
+    for key in world.config.disabled_jobs.clone() {
+        let disabled = context
+            .jobs_mut()
+            .set_enabled(world, &key.to_lowercase(), false);
+        disabled.context("in the config's `disabled_jobs`, which may name autosave and hourly")?;
+    }
     Ok(())
 }

@@ -91,9 +91,10 @@ pub(crate) fn time_out_lost_links(world: &mut World) {
         world.config.ticks(world.config.limits.link_dead),
     );
     for (&who, player) in &world.players {
-        if player
-            .link_lost_at
-            .is_some_and(|lost| player.is_newbie || now - lost >= patience)
+        if !player.is_immortal
+            && player
+                .link_lost_at
+                .is_some_and(|lost| player.is_newbie || now - lost >= patience)
         {
             world.departing.insert(who);
         }

@@ -73,7 +73,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     game.run();
     let saved = shut_down(game.parts().0);
     door.wait_until_empty();
-    saved
+    saved.and_then(|()| database.checkpoint())
 }
 
 /// The game as it was last saved, with all its periodic work, and with no sockets or scripts.

@@ -4,8 +4,8 @@ use std::error::Error;
 
 use pulsewheel::jobs::{Job, Outcome};
 use pulsewheel::pulse::sweeps::Sweep;
-use pulsewheel::pulse::{Cadence, PulseConfig, PulseLoop, Task};
-use pulsewheel::{Callback, Every, Host, Scheduler, Ticks};
+use pulsewheel::pulse::{PulseConfig, PulseLoop, Task};
+use pulsewheel::{Cadence, Callback, Every, Host, Scheduler, Ticks};
 
 struct World {
     scheduler: Scheduler<Callback<World>>,

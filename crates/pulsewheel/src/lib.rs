@@ -42,4 +42,6 @@ pub use scheduler::{
 };
 #[cfg(feature = "serde")]
 pub use snapshot::{Imported, Orphan, SnapshotError};
-pub use time::{Clock, ManualClock, Rate, RateError, SystemClock, Tick, Ticks};
+pub use time::{
+    Cadence, CadenceError, Clock, ManualClock, Rate, RateError, SystemClock, Tick, Ticks,
+};

@@ -3,20 +3,11 @@
 use std::time::Duration;
 
 use pulsewheel::calendar::{Calendar, CalendarConfig, GameTime, NewHour};
-use pulsewheel::pulse::{Cadence, Gate};
-use pulsewheel::{Rate, Scheduler, Tick, Ticks};
+use pulsewheel::pulse::Gate;
+use pulsewheel::{Cadence, Rate, Scheduler, Tick, Ticks};
 
 fn calendar() -> Calendar {
     Calendar::new(CalendarConfig::default(), Rate::default(), Tick(0)).unwrap()
-}
-
-fn time(year: u64, month: u32, day: u32, hour: u32) -> GameTime {
-    GameTime {
-        year,
-        month,
-        day,
-        hour,
-    }
 }
 
 fn hours_until(calendar: &mut Calendar, tick: u64) -> Vec<NewHour> {
@@ -26,7 +17,9 @@ fn hours_until(calendar: &mut Calendar, tick: u64) -> Vec<NewHour> {
 #[test]
 fn a_year_takes_238_real_hours_and_brings_each_rollover() {
     let mut calendar = calendar();
-    let year = calendar.ticks_until(Tick(0), time(1, 0, 0, 0)).unwrap();
+    let year = calendar
+        .ticks_until(Tick(0), GameTime::new(1, 0, 0, 0))
+        .unwrap();
     assert_eq!(Rate::default().duration(year), Duration::from_hours(238));
     assert_eq!(calendar.next_hour(Tick(239)), None);
 
@@ -41,7 +34,7 @@ fn a_year_takes_238_real_hours_and_brings_each_rollover() {
         ],
         [35 * 17, 17, 1]
     );
-    assert_eq!(calendar.time(), time(1, 0, 0, 0));
+    assert_eq!(calendar.time(), GameTime::new(1, 0, 0, 0));
 }
 
 #[test]
@@ -119,11 +112,11 @@ fn any_calendar_agrees_with_counting_on_fingers() {
 #[test]
 fn setting_the_calendar_back_a_day_moves_no_timer() {
     let (mut calendar, mut scheduler) = (calendar(), Scheduler::new());
-    calendar.set(Tick(0), time(0, 0, 5, 0)).unwrap();
+    calendar.set(Tick(0), GameTime::new(0, 0, 5, 0)).unwrap();
     let dawn = scheduler
         .schedule(calendar.ticks_until_hour(Tick(0), 7).unwrap(), ())
         .unwrap();
-    calendar.set(Tick(0), time(0, 0, 4, 0)).unwrap();
+    calendar.set(Tick(0), GameTime::new(0, 0, 4, 0)).unwrap();
     assert_eq!(
         (calendar.time().day, scheduler.remaining(dawn)),
         (4, Some(Ticks(7 * 240)))
@@ -133,11 +126,11 @@ fn setting_the_calendar_back_a_day_moves_no_timer() {
 #[test]
 fn seeding_counts_real_time_as_play() {
     let mut calendar = calendar();
-    calendar.seed(
+    calendar.set_from_real_time(
         Tick(1_000),
         Duration::from_hours(238) + Duration::from_secs(90),
     );
-    assert_eq!(calendar.time(), time(1, 0, 0, 1));
+    assert_eq!(calendar.time(), GameTime::new(1, 0, 0, 1));
     assert_eq!(calendar.ticks_until_hour(Tick(1_000), 2), Ok(Ticks(120)));
 }
 
@@ -166,10 +159,10 @@ fn wrong_settings_and_dates_name_their_cause() {
         );
     }
     for wrong in [
-        time(0, 17, 0, 0),
-        time(0, 0, 35, 0),
-        time(0, 0, 0, 24),
-        time(u64::MAX, 0, 0, 0),
+        GameTime::new(0, 17, 0, 0),
+        GameTime::new(0, 0, 35, 0),
+        GameTime::new(0, 0, 0, 24),
+        GameTime::new(u64::MAX, 0, 0, 0),
     ] {
         assert!(calendar().set(Tick(0), wrong).is_err(), "{wrong}");
     }
@@ -188,7 +181,10 @@ fn a_version_1_save_goes_on_in_the_middle_of_its_hour() {
         sample
     );
     assert_eq!(calendar.next_hour(Tick(44)), None);
-    assert_eq!(calendar.next_hour(Tick(45)).unwrap().time, time(4, 0, 0, 0));
+    assert_eq!(
+        calendar.next_hour(Tick(45)).unwrap().time,
+        GameTime::new(4, 0, 0, 0)
+    );
 }
 
 #[cfg(feature = "serde")]

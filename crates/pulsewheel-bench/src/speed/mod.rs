@@ -24,7 +24,7 @@ use population::{Churn, Firing};
 
 #[derive(Args, Default)]
 pub(crate) struct Options {
-    /// The workloads to run; all of them if none is named
+    /// The workloads to run; all but the last if none is named
     workloads: Vec<Workload>,
     /// Leave out the peers, for profiling
     #[arg(long)]
@@ -47,11 +47,13 @@ enum Workload {
     Churn,
     /// 1,000,000 timers due on one tick
     Herd,
+    /// `hold-steady` with 10,000,000 timers; it takes minutes and 4 GB, so it runs only if named
+    TenMillion,
 }
 
 pub(crate) fn run(options: &Options, scale: Scale) -> Report {
     let workloads = match options.workloads.as_slice() {
-        [] => Workload::value_variants(),
+        [] => &Workload::value_variants()[..Workload::TenMillion as usize],
         named => named,
     };
     let size = |timers, round| Field {
@@ -81,6 +83,10 @@ pub(crate) fn run(options: &Options, scale: Scale) -> Report {
             ),
             Workload::Churn => ("churn", million.churn(), 1.5, Some(2.0)),
             Workload::Herd => ("herd", million.firing::<Herd>(unbounded()), 3.0, Some(6.0)),
+            Workload::TenMillion => {
+                let race = size(10_000_000, 550_000).firing::<SettledMixed>(unbounded());
+                ("ten_million", race, 2.4, None)
+            }
         };
         race.run(name, |lead| {
             let lead = lead.required(AtLeast(required));
@@ -167,7 +173,11 @@ mod tests {
     /// A race panics if its contenders' tallies differ.
     #[test]
     fn every_contender_does_the_same_work() {
-        let json = run(&Options::default(), Scale(0.002)).to_json();
+        let options = Options {
+            workloads: Workload::value_variants().into(),
+            ..Options::default()
+        };
+        let json = run(&options, Scale(0.002)).to_json();
         let leads = json["required"].as_object().unwrap();
         // Analytics race no peer, so they have a ratio instead of a lead.
         assert_eq!(leads.len(), Workload::value_variants().len() - 1);

@@ -65,7 +65,7 @@ static inline pw_fired current(void) {
 
 static inline void ticks(int count) {
     while (count-- > 0) OK(pw_tick(game, NULL));
-    OK(pw_check(game));
+    OK(pw_check_invariants(game));
 }
 
 // Runs a test on a new scheduler, with no limit of time, as valgrind is slow.

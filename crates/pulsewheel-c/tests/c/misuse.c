@@ -18,7 +18,7 @@ static void each_bad_argument_has_its_status(void) {
     CHECK(pw_now(game, NULL) == PW_NULL_ARGUMENT && pw_new(4, NULL) == PW_NULL_ARGUMENT);
     CHECK(pw_new(0, &other) == PW_OUT_OF_RANGE && pw_new_with(4, &unknown, 1, &other) == PW_OUT_OF_RANGE);
     CHECK(pw_new_with(4, &too_high, 1, &other) == PW_OUT_OF_RANGE && other == NULL);
-    OK(pw_pending(game, &pending));
+    OK(pw_len(game, &pending));
     CHECK(pending == 0);
 
     CHECK(strstr(pw_status_message(PW_NEGATIVE_DELAY), "negative") && strstr(pw_status_message(PW_INTERNAL), "bug"));
@@ -33,7 +33,7 @@ static void stale_zeroed_and_foreign_ids_are_harmless(void) {
     ticks(1);
     pw_id live = arm(named("b", 1, ran));
     CHECK(pw_cancel(game, stale) == PW_FINISHED && pw_remaining(game, stale, &left) == PW_FINISHED && left == 77);
-    CHECK(pw_cancel(game, zeroed) == PW_INVALID_ID && pw_move(game, garbage, 1) == PW_INVALID_ID);
+    CHECK(pw_cancel(game, zeroed) == PW_INVALID_ID && pw_reschedule_after(game, garbage, 1) == PW_INVALID_ID);
     OK(pw_remove_owner(game, dead));
     CHECK(pw_remove_owner(game, dead) == PW_DEAD_OWNER && pw_remove_owner(game, nobody) == PW_INVALID_ID);
     OK(pw_new(4, &other));

@@ -9,7 +9,7 @@ static bool says(int topic, const char *part) {
 static int sliced(pw_scheduler *scheduler, void *name, int64_t *delay) {
     static int calls;
     ran(scheduler, name);
-    CHECK(*delay == 1 && pw_enable_job(scheduler, name, false) == PW_IN_CALLBACK);
+    CHECK(*delay == 1 && pw_set_job_enabled(scheduler, name, false) == PW_IN_CALLBACK);
     OK(pw_cancel(scheduler, arm(named("inner", 1, ran))));
     return ++calls == 1 ? PW_CONTINUE_AFTER : calls == 2 ? PW_DONE : PW_STOP;
 }
@@ -18,9 +18,9 @@ static void a_job_runs_in_slices_and_can_be_switched(void) {
     OK(pw_add_job(game, "save", 2, 10, 0, sliced, "save")), OK(pw_add_job(game, "save", 2, 10, 0, sliced, "save"));
     CHECK(pw_add_job(game, "save", 2, 11, 0, sliced, NULL) == PW_DUPLICATE);
     CHECK(pw_add_job(game, "never", 2, 0, 0, sliced, NULL) == PW_ZERO_INTERVAL);
-    CHECK(pw_enable_job(game, "absent", true) == PW_NOT_FOUND);
+    CHECK(pw_set_job_enabled(game, "absent", true) == PW_NOT_FOUND);
     ticks(40);
-    OK(pw_enable_job(game, "save", true)), OK(pw_enable_job(game, "save", false));
+    OK(pw_set_job_enabled(game, "save", true)), OK(pw_set_job_enabled(game, "save", false));
     ticks(30);
     LOGGED("save@2 inner! save@3 inner! save@12 inner! ");
     CHECK(says(PW_JOBS, "save") && says(PW_JOBS, "disabled"));

@@ -82,7 +82,7 @@ static void a_key_is_unique_but_a_callback_can_hand_its_own_on(void) {
 
 static int64_t moves_and_pauses_itself(pw_scheduler *scheduler, void *name) {
     static bool has_run;
-    if (!has_run) OK(pw_move(scheduler, current().id, 2)), OK(pw_pause(scheduler, current().id));
+    if (!has_run) OK(pw_reschedule_after(scheduler, current().id, 2)), OK(pw_pause(scheduler, current().id));
     has_run = true;
     return ran(scheduler, name);
 }
@@ -92,7 +92,7 @@ static void timers_move_and_pause(void) {
     pw_timer owned = named("owned", 2, ran);
     owned.owner = owner(1);
     arm(owned);
-    OK(pw_move(game, moved, 4)), OK(pw_delay_by(game, moved, 3)), OK(pw_hasten_by(game, moved, 2));
+    OK(pw_reschedule_after(game, moved, 4)), OK(pw_delay_by(game, moved, 3)), OK(pw_hasten_by(game, moved, 2));
     OK(pw_delay_owner(game, owner(1), 1)), OK(pw_pause_owner(game, owner(1)));
     ticks(10);
     OK(pw_resume(game, self)), OK(pw_resume_owner(game, owner(1)));

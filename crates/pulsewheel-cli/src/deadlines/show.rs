@@ -102,8 +102,8 @@ fn columns([due, state, attempts, key, payload]: [&str; 5]) -> String {
 pub(super) fn state(state: State) -> &'static str {
     match state {
         State::Waiting => "waiting",
-        State::Claimed(_) => "claimed",
-        State::BackingOff(_) => "backing-off",
+        State::Claimed { .. } => "claimed",
+        State::BackingOff { .. } => "backing-off",
         State::Dead => "dead",
         _ => "unknown",
     }

@@ -5,8 +5,8 @@
 use std::time::Duration;
 
 use anyhow::Result;
+use pulsewheel::Cadence;
 use pulsewheel::Rate;
-use pulsewheel::pulse::Cadence;
 use pulsewheel::pulse::sweeps::{Plan, Sweep, Sweeps};
 
 use super::file::Listed;

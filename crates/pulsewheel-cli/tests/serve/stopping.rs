@@ -12,6 +12,10 @@ fn the_usual_signals_save_everything() {
         let (status, folder) = server.stop(signal);
         assert!(status.success());
         assert!(bob.until_closed().contains("The world is closing."));
+        // `game.db` alone must hold it all.
+        for log in ["game.db-wal", "game.db-shm"] {
+            _ = std::fs::remove_file(folder.path().join("pulsewheel-data").join(log));
+        }
 
         let server = Server::start_in(folder);
         let mut bob = Player::log_in(&server, "bob");

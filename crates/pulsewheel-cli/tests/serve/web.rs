@@ -54,6 +54,7 @@ fn a_websocket_player_meets_a_telnet_one() {
             .contains("at most 1024 bytes")
             .then_some(())
     });
+    assert!(socket.read().unwrap().is_close());
 }
 
 #[test]

@@ -103,7 +103,7 @@ impl Scrape {
 
     fn kinds(&self, analytics: &Analytics) {
         let kinds = || named_kinds(analytics);
-        let time = kinds().map(|(kind, calls)| ([kind], calls.total_cost.as_secs_f64()));
+        let time = kinds().map(|(kind, calls)| ([kind], calls.total.as_secs_f64()));
         let help = "Time of handlers in the analytics window.";
         self.add("kind_window_seconds", help, ["kind"], time);
         let events = kinds().flat_map(|(kind, calls)| {

@@ -184,8 +184,8 @@ impl Kind {
         Kind {
             name: kind,
             calls: calls.count,
-            total_ms: millis(calls.total_cost),
-            worst_ms: millis(calls.worst_cost),
+            total_ms: millis(calls.total),
+            worst_ms: millis(calls.worst),
         }
     }
 }

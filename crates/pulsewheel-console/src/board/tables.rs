@@ -38,8 +38,8 @@ fn kinds(analytics: &Analytics) -> Vec<Value> {
         json!({
             "name": name,
             "calls": calls.count,
-            "total_ms": millis(calls.total_cost),
-            "worst_ms": millis(calls.worst_cost),
+            "total_ms": millis(calls.total),
+            "worst_ms": millis(calls.worst),
             "late": calls.lateness.buckets().map(|(_, count)| count),
         })
     };

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use pulsewheel::diagnostics::{Cursor, PendingTimer};
+use pulsewheel::diagnostics::{PendingTimer, Query};
 use pulsewheel::jobs::JobError;
 use pulsewheel::{Corruption, Event, Scheduler};
 use tokio::sync::{mpsc, oneshot};
@@ -12,7 +12,7 @@ use super::subject::Subject;
 const TIME_FOR_REQUESTS: Duration = Duration::from_millis(1);
 
 /// Some timers, and where to go on unless that was the last of them.
-type Found = (Vec<PendingTimer>, Option<Cursor>);
+type Found = (Vec<PendingTimer>, Option<Query>);
 
 pub(crate) enum Request {
     Timers(Search, oneshot::Sender<Found>),
@@ -21,7 +21,7 @@ pub(crate) enum Request {
 }
 
 pub(crate) struct Search {
-    pub(crate) cursor: Cursor,
+    pub(crate) query: Query,
     pub(crate) owner_key: Option<u64>,
     pub(crate) most: u32,
 }
@@ -56,18 +56,18 @@ fn reply_with<T>(reply: oneshot::Sender<T>, work: impl FnOnce() -> T) {
 
 impl Search {
     fn run<E: Event>(self, scheduler: &Scheduler<E>, deadline: Instant) -> Found {
-        let mut cursor = match self.owner_key.map(|key| scheduler.find_owner(key)) {
-            None => self.cursor,
-            Some(Some(owner)) => self.cursor.owner(owner),
+        let mut query = match self.owner_key.map(|key| scheduler.find_owner(key)) {
+            None => self.query,
+            Some(Some(owner)) => self.query.owner(owner),
             Some(None) => return (Vec::new(), None),
         };
         let mut timers = Vec::new();
         loop {
-            let page = scheduler.inspect(&cursor.page_size(self.most - timers.len() as u32));
+            let page = scheduler.inspect(&query.page_size(self.most - timers.len() as u32));
             timers.extend(page.timers);
             match page.next {
                 Some(next) if timers.len() < self.most as usize && Instant::now() < deadline => {
-                    cursor = next;
+                    query = next;
                 }
                 next => return (timers, next),
             }

@@ -37,8 +37,11 @@ pub(crate) struct Server {
 
 impl Server {
     pub(crate) fn start(config: ConsoleConfig, guard: Guard, link: Link) -> Result<Server, Error> {
-        let listener = std::net::TcpListener::bind(config.address)
-            .map_err(|error| Error::Listen(config.address, error))?;
+        let listener =
+            std::net::TcpListener::bind(config.address).map_err(|source| Error::Listen {
+                address: config.address,
+                source,
+            })?;
         Server::spawn(listener, config, guard, link).map_err(Error::System)
     }
 

@@ -1,9 +1,9 @@
 //! Looking up pending timers. An answer may be short, or empty, and still have more after it.
 
 use axum::Json;
-use axum::extract::Query;
+use axum::extract;
 use axum::http::StatusCode;
-use pulsewheel::diagnostics::{Cursor, PendingTimer};
+use pulsewheel::diagnostics::{PendingTimer, Query};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -23,26 +23,26 @@ pub(super) struct Wanted {
 
 pub(super) async fn find(
     shared: State,
-    Query(wanted): Query<Wanted>,
+    extract::Query(wanted): extract::Query<Wanted>,
 ) -> Result<Json<Value>, Refusal> {
     let bad = |why: &str| (StatusCode::BAD_REQUEST, why.to_owned());
-    let cursor = match (wanted.from, wanted.kind) {
+    let query = match (wanted.from, wanted.kind) {
         (Some(from), _) => {
             serde_json::from_str(&from).map_err(|_| bad("that is not a place in a listing"))?
         }
-        (None, Some(kind)) => Cursor::all().kind(kind),
-        (None, None) => Cursor::all(),
+        (None, Some(kind)) => Query::all().kind(kind),
+        (None, None) => Query::all(),
     };
     let owner_key = wanted.owner.map(|key| key.trim().parse()).transpose();
     let search = Search {
-        cursor,
+        query,
         owner_key: owner_key.map_err(|_| bad("an owner's key is a whole number"))?,
         most: wanted.most.unwrap_or(LARGEST_PAGE).clamp(1, LARGEST_PAGE),
     };
     let (timers, next) = shared.ask(|reply| Request::Timers(search, reply)).await?;
     Ok(Json(json!({
         "timers": Vec::from_iter(timers.iter().map(row)),
-        "next": next.map(|cursor| json!(cursor).to_string()),
+        "next": next.map(|query| json!(query).to_string()),
     })))
 }
 

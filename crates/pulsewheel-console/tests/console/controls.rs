@@ -35,8 +35,8 @@ fn a_broken_invariant_is_reported() {
     game.freeze();
     let lose_the_job = |world: &mut game::World, context: &mut pulsewheel::pulse::Context<_>| {
         let key = context.jobs().list().next().unwrap().key;
-        let cursor = pulsewheel::diagnostics::Cursor::all().kind(key);
-        let id = world.scheduler.inspect(&cursor).timers[0].id;
+        let query = pulsewheel::diagnostics::Query::all().kind(key);
+        let id = world.scheduler.inspect(&query).timers[0].id;
         world.scheduler.cancel(id).unwrap();
     };
     game.remote.request_reload(lose_the_job).unwrap();

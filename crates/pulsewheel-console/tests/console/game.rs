@@ -8,8 +8,10 @@ use std::thread::JoinHandle;
 use pulsewheel::jobs::{Job, Outcome};
 use pulsewheel::pulse::pacing::Control;
 use pulsewheel::pulse::sweeps::Sweep;
-use pulsewheel::pulse::{Cadence, Context, Idle, Priority, PulseConfig, PulseLoop, Remote, Task};
-use pulsewheel::{Callback, Clock, Every, Host, Rate, Scheduler, SystemClock, Ticks, Timer};
+use pulsewheel::pulse::{Context, Idle, Priority, PulseConfig, PulseLoop, Remote, Task};
+use pulsewheel::{
+    Cadence, Callback, Clock, Every, Host, Rate, Scheduler, SystemClock, Ticks, Timer,
+};
 
 use crate::*;
 

@@ -2,8 +2,6 @@ use std::io::{Read, Write};
 use std::net::TcpStream;
 
 use pulsewheel_console::Error;
-use pulsewheel_console::axum::extract::ConnectInfo;
-use pulsewheel_console::axum::{Router, routing::get};
 
 use crate::*;
 
@@ -135,7 +133,10 @@ fn the_game_runs_on_while_a_client_never_reads() {
 }
 
 #[test]
+#[cfg(feature = "axum-0-8")]
 fn the_games_own_routes_share_the_port_without_the_guards() {
+    use pulsewheel_console::axum::{Router, extract::ConnectInfo, routing::get};
+
     let peer = async |ConnectInfo(peer): ConnectInfo<SocketAddr>| peer.ip().to_string();
     let game = Game::start(any_port().routes(Router::new().route("/play", get(peer))));
     assert_eq!(
@@ -162,7 +163,7 @@ fn bad_settings_are_refused_and_a_dropped_console_frees_its_port() {
     let same_port = any_port().address(first.address());
     assert!(matches!(
         Console::start(same_port.clone()),
-        Err(Error::Listen(..))
+        Err(Error::Listen { .. })
     ));
     drop(first);
     // Another test may be between `fork` and `exec`, with a copy of the socket.

@@ -72,7 +72,7 @@ impl Queue {
 
     /// `entry` is ready, so any lease on it has run out.
     fn is_suspect(&self, entry: &Entry) -> bool {
-        matches!(entry.state, State::Claimed(_))
+        matches!(entry.state, State::Claimed { .. })
             && self.suspect_attempts().contains(&entry.attempts)
     }
 

@@ -106,8 +106,8 @@ pub(super) fn read_entry(row: &dyn Row) -> Result<Entry, Error> {
         row.integer(5)?,
     ) {
         (None, _) => State::Dead,
-        (Some(until), Some(_)) => State::Claimed(until),
-        (Some(until), None) if until != due => State::BackingOff(until),
+        (Some(until), Some(_)) => State::Claimed { until },
+        (Some(until), None) if until != due => State::BackingOff { until },
         (Some(_), None) => State::Waiting,
     };
     Ok(Entry {

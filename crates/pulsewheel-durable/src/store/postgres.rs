@@ -1,5 +1,7 @@
 //! PostgreSQL.
 
+use std::sync::mpsc;
+use std::thread;
 use std::time::Duration;
 
 use postgres::types::{ToSql, Type};
@@ -58,14 +60,31 @@ impl Server {
     }
 }
 
+/// The driver's timeout covers only the socket, so a server that accepts and says nothing would hold
+/// it for ever.
 fn dial(config: &Config, tls: &MakeRustlsConnect) -> Result<Client, Error> {
-    let mut client = config.connect(tls.clone())?;
+    let each_host = config.get_connect_timeout().copied().unwrap_or(PATIENCE);
+    let patience = each_host.saturating_mul(config.get_hosts().len() as u32 + 1);
+    let (config, tls, (done, result)) = (config.clone(), tls.clone(), mpsc::channel());
+    thread::Builder::new()
+        .name("pulsewheel-dial".into())
+        .spawn(move || _ = done.send(start_session(&config, tls)))
+        .map_err(Error::database)?;
+    result
+        .recv_timeout(patience)
+        .map_err(|_| Error::database(format!("the server did not answer within {patience:?}")))?
+}
+
+fn start_session(config: &Config, tls: MakeRustlsConnect) -> Result<Client, Error> {
+    let mut client = config.connect(tls)?;
     // Commits must be durable, and `SKIP LOCKED` must see the latest rows, whatever the defaults are.
-    // Nor may a lock be waited for without end.
+    // Nor may a lock be waited for without end, or be kept for hours for a client that has vanished.
     client.batch_execute(
         "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
          SELECT set_config('lock_timeout', '10s', false) WHERE current_setting('lock_timeout') = '0';
-         SET default_transaction_isolation = 'read committed'",
+         SET default_transaction_isolation = 'read committed';
+         SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 5;
+         SET tcp_user_timeout = 20000",
     )?;
     Ok(client)
 }

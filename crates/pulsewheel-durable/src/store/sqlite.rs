@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use rusqlite::types::Assign;
-use rusqlite::{ErrorCode, OpenFlags, ToSql, TransactionBehavior};
+use rusqlite::{ErrorCode, ToSql, TransactionBehavior};
 
 use super::sql::{EachRow, Work};
 use super::{Atomic, Connection, Dialect, Row, Sql, Value};
@@ -23,6 +23,13 @@ pub(super) fn file(path: &str) -> Result<&Path, Error> {
             "a SQLite store needs a file, as in `sqlite:game.db`".into(),
         ));
     }
+    // The bundled SQLite reads it as a URI whatever the flags say, and one can name a store in memory.
+    if path.starts_with("file:") {
+        return Err(Error::Invalid(
+            "a SQLite store needs a file's path, as in `sqlite:game.db`, and not a `file:` URI"
+                .into(),
+        ));
+    }
     Ok(Path::new(path))
 }
 
@@ -32,10 +39,7 @@ pub(super) fn open(path: &str) -> Result<rusqlite::Connection, Error> {
 }
 
 fn connect(path: &Path) -> rusqlite::Result<rusqlite::Connection> {
-    let connection = rusqlite::Connection::open_with_flags(
-        path,
-        OpenFlags::default() - OpenFlags::SQLITE_OPEN_URI,
-    )?;
+    let connection = rusqlite::Connection::open(path)?;
     connection.busy_timeout(PATIENCE)?;
     // Turning the log on does not wait for other processes, as everything else does.
     let began = Instant::now();

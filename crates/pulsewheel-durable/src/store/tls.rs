@@ -34,6 +34,14 @@ pub(super) fn configure(url: &str) -> Result<(String, MakeRustlsConnect), Error>
             _ => options.push(option),
         }
     }
+    if root_file.as_deref() == Some("system") {
+        if options.contains(&"sslmode=disable") || options.contains(&"sslmode=prefer") {
+            return Err(Error::Invalid(
+                "sslrootcert=system needs sslmode=verify-full".into(),
+            ));
+        }
+        options.push("sslmode=require");
+    }
 
     #[expect(
         deprecated,

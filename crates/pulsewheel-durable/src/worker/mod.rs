@@ -1,8 +1,8 @@
 //! The game thread's handle on the thread that talks to the database.
 
 mod claims;
-mod pending;
 mod quarantine;
+mod receipt;
 mod shared;
 mod thread;
 
@@ -13,7 +13,7 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use pulsewheel::mailbox;
 
-pub use pending::Pending;
+pub use receipt::Receipt;
 pub use shared::Status;
 
 use crate::{Deadline, Delivery, Error, IfExists, Put, Queue, Store};
@@ -77,7 +77,7 @@ impl Worker {
     ///
     /// With [`IfExists::Replace`], a delivery of this key is [stale](Delivery::is_stale) at once; with
     /// the others, once the deadline has been stored.
-    pub fn put(&self, deadline: Deadline, if_exists: IfExists) -> Pending<Put> {
+    pub fn put(&self, deadline: Deadline, if_exists: IfExists) -> Receipt<Put> {
         let overruling =
             (if_exists == IfExists::Replace).then(|| self.shared.overrule(&deadline.key));
         let shared = self.shared.clone();
@@ -92,7 +92,7 @@ impl Worker {
     }
 
     /// [`Queue::cancel`]. A delivery of this key is [stale](Delivery::is_stale) at once.
-    pub fn cancel(&self, key: impl Into<String>) -> Pending<bool> {
+    pub fn cancel(&self, key: impl Into<String>) -> Receipt<bool> {
         let key = key.into();
         let overruling = self.shared.overrule(&key);
         self.run(move |queue, store| {
@@ -102,7 +102,7 @@ impl Worker {
     }
 
     /// [`Queue::fail`].
-    pub fn fail(&self, delivery: Delivery, reason: impl Into<String>) -> Pending<()> {
+    pub fn fail(&self, delivery: Delivery, reason: impl Into<String>) -> Receipt<()> {
         let reason = reason.into();
         self.run(move |queue, store| queue.fail(store, &delivery, &reason))
     }
@@ -110,7 +110,7 @@ impl Worker {
     /// [`Queue::acknowledge`], batched with others, and kept through an outage. For exactly-once
     /// effects, acknowledge in a transaction inside [`settle`](Self::settle) instead.
     ///
-    /// If it is refused as [busy](Error::Busy), the deadline is delivered again.
+    /// If it is refused as [full](Error::Full), the deadline is delivered again.
     pub fn acknowledge(&self, delivery: Delivery) -> Result<(), Error> {
         self.send(Request::Acknowledge(delivery))
     }
@@ -120,7 +120,7 @@ impl Worker {
     pub fn run<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Queue, &mut Store) -> Result<T, Error> + Send + 'static,
-    ) -> Pending<T> {
+    ) -> Receipt<T> {
         self.request(None, work)
     }
 
@@ -131,7 +131,7 @@ impl Worker {
         &self,
         delivery: Delivery,
         work: impl FnOnce(&Queue, &mut Store, &Delivery) -> Result<T, Error> + Send + 'static,
-    ) -> Pending<T> {
+    ) -> Receipt<T> {
         self.request(Some(delivery.clone()), move |queue, store| {
             work(queue, store, &delivery)
         })
@@ -147,8 +147,8 @@ impl Worker {
         &self,
         settling: Option<Delivery>,
         work: impl FnOnce(&Queue, &mut Store) -> Result<T, Error> + Send + 'static,
-    ) -> Pending<T> {
-        let (answer, pending) = pending::channel(self.shared.clone());
+    ) -> Receipt<T> {
+        let (answer, receipt) = receipt::channel(self.shared.clone());
         let (shared, delivery) = (self.shared.clone(), settling.clone());
         let call = move |queue: &Queue, store: Result<&mut Store, Error>| {
             let result = match catch_unwind(AssertUnwindSafe(|| work(queue, store?))) {
@@ -171,9 +171,9 @@ impl Worker {
             Some(outage) => Err(Error::database(outage)),
             None => self.send(Request::Call(Box::new(call))),
         };
-        let Err(error) = sent else { return pending };
+        let Err(error) = sent else { return receipt };
         self.shared.fail_later(settling, &error);
-        let (answer, refused) = pending::channel(self.shared.clone());
+        let (answer, refused) = receipt::channel(self.shared.clone());
         answer.give(Err(error));
         refused
     }
@@ -183,7 +183,7 @@ impl Worker {
         let requests = self.requests.as_ref().filter(|_| is_alive);
         match requests.map(|requests| requests.try_send(request)) {
             Some(Ok(())) => Ok(()),
-            Some(Err(error)) if error.is_full() => Err(Error::Busy),
+            Some(Err(error)) if error.is_full() => Err(Error::Full),
             _ => Err(Error::Panicked),
         }
     }

@@ -103,11 +103,14 @@ fn a_server_without_tls_is_refused_unless_tls_is_only_preferred() {
     let root = cluster.write("root.pem", &authority("ours").pem());
     for options in [
         "sslmode=require".to_owned(),
+        "sslrootcert=system".to_owned(),
         format!("sslmode=verify-ca&sslrootcert={root}"),
         format!("sslmode=verify-full&sslrootcert={root}"),
     ] {
         let url = format!("{}?{options}", cluster.url());
         assert_refused(&url, "server does not support TLS");
     }
+    let weak = format!("{}?sslmode=prefer&sslrootcert=system", cluster.url());
+    assert_refused(&weak, "needs sslmode=verify-full");
     assert!(!is_encrypted(&mut cluster.open()));
 }

@@ -75,10 +75,12 @@ fn failures_back_off_and_end_in_a_dead_letter_that_can_be_retried(mut rig: Rig) 
         rig.queue
             .fail(&mut rig.store, &delivery, "no gold")
             .unwrap();
-        let state = wait.map_or(State::Dead, |wait| {
-            State::BackingOff(rig.now() + seconds(wait))
-        });
-        assert_eq!(rig.get("k").unwrap().state, state);
+        let retried = match rig.get("k").unwrap().state {
+            State::BackingOff { until, .. } => Some(until),
+            State::Dead => None,
+            other => panic!("{other:?} after a failure"),
+        };
+        assert_eq!(retried, wait.map(|wait| rig.now() + seconds(wait)));
         rig.wait(wait.unwrap_or(999));
     }
     assert!(rig.claim().is_empty());
@@ -111,10 +113,8 @@ fn a_renewed_claim_holds_and_a_released_one_costs_no_attempt(mut rig: Rig) {
     let held = rig.claim();
     rig.wait(20);
     assert_eq!(rig.queue.renew(&mut rig.store, &held).unwrap(), 1);
-    assert_eq!(
-        rig.get("k").unwrap().state,
-        State::Claimed(rig.now() + seconds(30))
-    );
+    let state = rig.get("k").unwrap().state;
+    assert!(matches!(state, State::Claimed { until, .. } if until == rig.now() + seconds(30)));
     assert_eq!(rig.queue.release(&mut rig.store, &held).unwrap(), 1);
     assert_eq!(rig.claim_one().attempt(), 1);
     assert_eq!(rig.queue.release(&mut rig.store, &held).unwrap(), 0);

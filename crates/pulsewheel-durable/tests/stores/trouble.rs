@@ -98,3 +98,11 @@ fn a_lock_held_elsewhere_is_an_outage_that_fails_the_queued_requests(mut rig: Ri
     eventually(|| worker.status().outage.is_none());
     assert_eq!(put().wait().unwrap(), Put::Added);
 }
+
+#[test]
+fn a_sqlite_store_cannot_be_in_memory() {
+    for address in ["sqlite:", "sqlite::memory:", "sqlite:file::memory:"] {
+        let error = pulsewheel_durable::Store::open(address).unwrap_err();
+        assert!(error.to_string().contains("needs a file"), "{error}");
+    }
+}

@@ -38,7 +38,7 @@ fn a_put_keeps_or_replaces_and_outlives_its_connection(mut rig: Rig) {
 }
 
 fn keys_and_payloads_stay_data(mut rig: Rig) {
-    let longest = "é".repeat(Deadline::MAX_KEY / 2);
+    let longest = "é".repeat(Deadline::MAX_KEY_BYTES / 2);
     let mut odd_keys = [
         "'); DROP TABLE pulsewheel_deadlines; --",
         "$1",
@@ -51,7 +51,7 @@ fn keys_and_payloads_stay_data(mut rig: Rig) {
         "\x1b[2J\n",
         &longest,
     ];
-    let payload = Vec::from_iter((0..=255).cycle().take(Deadline::MAX_PAYLOAD));
+    let payload = Vec::from_iter((0..=255).cycle().take(Deadline::MAX_PAYLOAD_BYTES));
     for key in odd_keys {
         rig.put(Deadline::after(key, seconds(0)).payload(&payload[..]));
     }

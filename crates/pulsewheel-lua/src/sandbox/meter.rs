@@ -145,7 +145,9 @@ impl Meter {
         }
         let limit = match budget.instructions.checked_sub(instructions) {
             None => format!("{} instructions", self.limits.instructions),
-            Some(_) if Instant::now() > budget.deadline => format!("{} ms", self.limits.time_ms),
+            Some(_) if Instant::now() > budget.deadline => {
+                format!("{} ms", self.limits.time.as_millis())
+            }
             Some(left) => {
                 budget.instructions = left;
                 return Ok(true);

@@ -28,6 +28,8 @@ for _, name in ipairs({ "dofile", "load", "loadfile", "warn" }) do
   _G[name] = nil
 end
 string.dump = nil
+-- Scripts can give strings a `__close` too.
+metatables[getmetatable("")] = true
 
 function _G.collectgarbage(option)
   if option ~= "count" then
@@ -181,7 +183,18 @@ end
 
 function string.gmatch(text, pattern, start)
   search("gmatch", text, pattern, start)
-  return raw.gmatch(text, pattern, start)
+  -- Lua's own would repeat a last search that failed, for nothing, each time that it is called.
+  local find_next, is_open = raw.gmatch(text, pattern, start), true
+  local function found(...)
+    is_open = ... ~= nil
+    return ...
+  end
+  return function()
+    if is_open then
+      is_open = false
+      return found(find_next())
+    end
+  end
 end
 
 function string.gsub(text, pattern, replacement, count)

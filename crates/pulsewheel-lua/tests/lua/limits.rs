@@ -45,6 +45,7 @@ fn no_loop_outlasts_its_instructions_however_it_is_wrapped() {
         "error(setmetatable({}, { __tostring = spin }))",
         // Where the hook cannot yield, it raises an error, and closes variables with hooks off.
         "table.sort({ 2, 1 }, function() local guard <close> = setmetatable({}, { __close = spin }) while true do end end)",
+        "getmetatable('').__close = spin table.sort({ 2, 1 }, function() local guard <close> = '' while true do end end)",
         "local late = {} local object = setmetatable({}, late) \
          late.__close = function() local a <close> = object local b <close> = object while true do end end \
          pcall(string.gsub, 'a', 'a', late.__close)",
@@ -60,6 +61,7 @@ fn library_calls_pay_for_their_work_first() {
         "string.find(('a'):rep(40), ('a*'):rep(40) .. 'b')",
         "string.match(('a'):rep(40), ('a?'):rep(40) .. ('a'):rep(40))",
         "for _ in string.gmatch(('a'):rep(5000), '.-b') do end",
+        "local finished = string.gmatch(('a'):rep(100), '.-b') while true do finished() end",
         "string.gsub(('a'):rep(5000), '.-b', '')",
         "string.rep('', 1 << 60)",
         "string.find(('a'):rep(100000), ('a'):rep(50000) .. 'b', 1, true)",
@@ -95,7 +97,11 @@ fn memory_runs_out_for_one_script_and_cannot_be_caught() {
 
 #[test]
 fn slow_instructions_are_stopped_by_time() {
-    let mut world = World::with_exact_limits(Limits::default().instructions(u64::MAX).time_ms(20));
+    let mut world = World::with_exact_limits(
+        Limits::default()
+            .instructions(u64::MAX)
+            .time(std::time::Duration::from_millis(20)),
+    );
     assert_fails(world.load("while true do end"), "over the limit of 20 ms");
 }
 

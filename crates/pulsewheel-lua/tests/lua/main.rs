@@ -27,7 +27,7 @@ impl Host for World {
 impl World {
     /// The limit of time is lifted, as it alone depends on the machine.
     fn with_limits(limits: Limits) -> World {
-        World::with_exact_limits(limits.time_ms(3_600_000))
+        World::with_exact_limits(limits.time(std::time::Duration::from_millis(3_600_000)))
     }
 
     fn with_exact_limits(limits: Limits) -> World {

@@ -1,6 +1,6 @@
 //! Commands for those who run the game. They must be typed in full.
 
-use pulsewheel::diagnostics::Cursor;
+use pulsewheel::diagnostics::Query;
 use pulsewheel::pulse::Context;
 
 use super::{Outcome, first_word, show_room};
@@ -37,6 +37,10 @@ fn report(
                 .to_string(),
         ],
         ("events", "periodic") => periodic(context),
+        ("events", "check") => vec![match context.check_invariants(world) {
+            Ok(()) => "The scheduler and its jobs are sound.".into(),
+            Err(corruption) => corruption.to_string(),
+        }],
         ("events", kind) => timers(world, kind),
         ("kinds", "") => world
             .scheduler
@@ -53,7 +57,7 @@ fn report(
             .collect(),
         _ => {
             return Err(
-                "The reports are: events, events periodic, events KIND, kinds, profile and scripts.",
+                "The reports are: events, events periodic, events check, events KIND, kinds, profile and scripts.",
             );
         }
     };
@@ -84,14 +88,14 @@ fn periodic(context: &Context<World>) -> Vec<String> {
 }
 
 fn timers(world: &World, kind: &str) -> Vec<String> {
-    let (mut lines, mut next) = (Vec::new(), Some(Cursor::all().kind(kind)));
+    let (mut lines, mut next) = (Vec::new(), Some(Query::all().kind(kind)));
     for _ in 0..MOST_PAGES {
-        let Some(cursor) = next.take_if(|_| lines.len() < MOST_TIMERS) else {
+        let Some(query) = next.take_if(|_| lines.len() < MOST_TIMERS) else {
             break;
         };
         let page = world
             .scheduler
-            .inspect(&cursor.page_size((MOST_TIMERS - lines.len()) as u32));
+            .inspect(&query.page_size((MOST_TIMERS - lines.len()) as u32));
         lines.extend(page.timers.iter().map(|timer| {
             let owner = timer
                 .owner_key

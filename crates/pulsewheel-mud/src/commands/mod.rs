@@ -55,7 +55,7 @@ const COMMANDS: [(&str, &str, Command); 24] = [
 /// During a wait a player's input is not read at all, so it stays queued in order.
 pub(crate) fn read(world: &mut World, context: &mut Context<World>) {
     for who in world.player_ids() {
-        if !world.characters[who].wait.is_open(context.tick()) {
+        if !world.characters[who].wait.is_open(context.now()) {
             continue;
         }
         let player = world.player(who);

@@ -47,4 +47,7 @@ trait Wire: Send {
         text: &str,
         secret: bool,
     ) -> impl Future<Output = Result<(), Hangup>> + Send;
+
+    /// Ends the connection so that the client gets all that was written. It may wait for ever.
+    fn close(self) -> impl Future<Output = ()> + Send;
 }

@@ -17,9 +17,16 @@ pub(super) async fn run(mut wire: impl Wire, ticket: Result<Ticket, Hangup>) {
         Ok(ticket) => play(&mut wire, ticket).await,
         Err(refusal) => Err(*refusal),
     };
-    if let Err(why) = ended {
-        _ = timeout(TIME_FOR_FAREWELL, wire.write(&format!("\n{why}\n"), false)).await;
-    }
+    let farewell = async {
+        if let Err(why) = ended {
+            _ = wire.write(&format!("\n{why}\n"), false).await;
+        }
+        // One who was turned away has no ticket, so nothing would limit how many linger.
+        if ticket.is_ok() {
+            wire.close().await;
+        }
+    };
+    _ = timeout(TIME_FOR_FAREWELL, farewell).await;
 }
 
 /// Ends well when the game drops the link.

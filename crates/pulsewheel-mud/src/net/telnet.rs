@@ -17,6 +17,7 @@ use super::{Door, Hangup, Wire, session};
 /// Left to itself, the system would hold megabytes for a client that does not read.
 const SEND_BUFFER: usize = 64 * 1_024;
 const READ_AT_ONCE: usize = 2_048;
+const MOST_DISCARDED: u64 = 64 * 1_024;
 
 /// Returns the address, with its port if that was left to the system.
 pub(crate) fn listen(address: SocketAddr, door: &Arc<Door>) -> Result<SocketAddr> {
@@ -57,6 +58,8 @@ struct TelnetWire {
 impl TelnetWire {
     fn new(stream: TcpStream) -> TelnetWire {
         _ = stream.set_nodelay(true);
+        // Or a Synch would lose its last byte, and take the next one of the line in its place.
+        _ = SockRef::from(&stream).set_out_of_band_inline(true);
         _ = SockRef::from(&stream).set_send_buffer_size(SEND_BUFFER);
         TelnetWire {
             stream,
@@ -94,5 +97,15 @@ impl Wire for TelnetWire {
     async fn write(&mut self, text: &str, secret: bool) -> Result<(), Hangup> {
         self.telnet.send(text, secret);
         self.flush().await
+    }
+
+    /// Closing with input unread would reset the connection, and could discard our last words.
+    async fn close(mut self) {
+        _ = self.stream.shutdown().await;
+        _ = tokio::io::copy(
+            &mut self.stream.take(MOST_DISCARDED),
+            &mut tokio::io::sink(),
+        )
+        .await;
     }
 }

@@ -39,6 +39,7 @@ pub(super) struct Telnet {
     state: State,
     line: Vec<u8>,
     hides_input: bool,
+    has_agreed_to_hide: bool,
     has_asked_for_utf8: bool,
     /// What is to be sent.
     pub(super) outgoing: bytes::BytesMut,
@@ -77,6 +78,7 @@ impl Telnet {
     pub(super) fn send(&mut self, text: &str, secret: bool) {
         // A client stops showing what is typed when we say that we will, and we then do not.
         if mem::replace(&mut self.hides_input, secret) != secret {
+            self.has_agreed_to_hide = false;
             self.put(&[IAC, if secret { WILL } else { WONT }, ECHO]);
         }
         self.put(text.replace('\n', "\r\n").as_bytes());
@@ -119,7 +121,11 @@ impl Telnet {
                 self.put(&[&[IAC, SB, CHARSET], REQUEST_UTF8, &[IAC, SE]].concat());
             }
             (DO, CHARSET) => {}
-            (DO, ECHO) if self.hides_input => {}
+            (DO, ECHO) if self.hides_input => self.has_agreed_to_hide = true,
+            (DONT, ECHO) if mem::take(&mut self.has_agreed_to_hide) => {
+                self.hides_input = false;
+                self.put(&[IAC, WONT, ECHO]);
+            }
             (DO, _) => self.put(&[IAC, WONT, option]),
             (WILL, _) => self.put(&[IAC, DONT, option]),
             _ => {}
@@ -166,6 +172,18 @@ mod tests {
             &[IAC, WILL, 31, IAC, DO, 3, IAC, WONT, 31, IAC, DONT, 3],
         );
         assert_eq!(*telnet.outgoing, [IAC, DONT, 31, IAC, WONT, 3]);
+    }
+
+    #[test]
+    fn a_client_that_takes_back_its_agreement_is_answered_once() {
+        let mut telnet = Telnet::default();
+        telnet.send("\n", true);
+        telnet.outgoing.clear();
+        lines(
+            &mut telnet,
+            &[IAC, DO, ECHO, IAC, DONT, ECHO, IAC, DONT, ECHO],
+        );
+        assert_eq!(*telnet.outgoing, [IAC, WONT, ECHO]);
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::net::SocketAddr;
 use std::sync::Arc;
 
 use axum::Router;
-use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
+use axum::extract::ws::{CloseFrame, Message, WebSocket, WebSocketUpgrade, close_code};
 use axum::extract::{ConnectInfo, State};
 use axum::http::{HeaderMap, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -117,5 +117,13 @@ impl Wire for WebWire {
             .send(message.to_string().into())
             .await
             .map_err(|_| Hangup::Closed)
+    }
+
+    async fn close(mut self) {
+        let (code, reason) = (close_code::NORMAL, "".into());
+        let frame = Message::Close(Some(CloseFrame { code, reason }));
+        if self.socket.send(frame).await.is_ok() {
+            while self.read_line().await.is_ok() {}
+        }
     }
 }

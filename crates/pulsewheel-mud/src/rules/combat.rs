@@ -100,10 +100,7 @@ fn strike(world: &mut World, fighter: CharacterId, victim: CharacterId) {
 }
 
 pub(crate) fn hurt(world: &mut World, victim: CharacterId, damage: u32, by: Option<CharacterId>) {
-    let is_immortal = world
-        .players
-        .get(&victim)
-        .is_some_and(|player| player.is_immortal);
+    let is_immortal = world.is_immortal(victim);
     if !world.is_alive(victim) || is_ghost(world, victim) {
         return;
     }

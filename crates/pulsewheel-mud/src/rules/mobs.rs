@@ -38,17 +38,21 @@ pub(crate) fn pick_fights(world: &mut World) {
     }
 }
 
-/// A species' script always runs, but built-in behaviour rests where no player has been.
+/// `onSpec` always runs, but built-in behaviour and `postSpec` rest where no player has been.
 pub(crate) fn act(world: &mut World) {
     while let Some(mob) = world.rosters.mobs.next(world.scheduler.now()) {
         let species = world.mobs[mob].species;
         if species.script.is_some() {
             fire_alone(world, mob.into(), "onSpec");
         }
-        if species.temper != Temper::Still
-            && !world.atlas.area_of(world.characters[mob].room).is_empty
-        {
+        if world.atlas.area_of(world.characters[mob].room).is_empty {
+            continue;
+        }
+        if species.temper != Temper::Still {
             roam(world, mob);
+        }
+        if species.script.is_some() {
+            fire_alone(world, mob.into(), "postSpec");
         }
     }
 }
@@ -92,6 +96,7 @@ pub(crate) fn count_down_summoned(world: &mut World) {
     for (spirit, hours) in world.summoned.clone() {
         if hours > 1 {
             world.summoned.insert(spirit, hours - 1);
+            world.mark_dirty(world.characters[spirit].room);
         } else if world.is_alive(spirit) {
             world.announce(spirit, "fades away.");
             world.remove_character(spirit);

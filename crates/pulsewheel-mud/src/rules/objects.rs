@@ -42,19 +42,27 @@ fn float_or_sink(world: &mut World, id: ObjectId, room: RoomId) {
     }
 }
 
-pub(crate) fn decay(world: &mut World) {
-    for id in Vec::from_iter(world.decaying.iter().copied()) {
+/// An hour passes for items' affects, and for those that decay.
+pub(crate) fn age(world: &mut World) {
+    for id in Vec::from_iter(world.ageing.iter().copied()) {
         world.note_change(id);
-        if world.objects[id].item.life.as_mut().is_some_and(runs_out) {
-            let place = world.objects[id].place;
-            let news = format!(
-                "{} crumbles away.",
-                capitalized(world.remove_object(id).kind.name)
-            );
-            match place {
-                Place::Room(room) => world.tell_room(room, None, news),
-                Place::Player(who) => world.tell(who, news),
+        let Object { item, place, .. } = &mut world.objects[id];
+        let (name, place) = (capitalized(item.kind.name), *place);
+        let dims = runs_out(&mut item.glows_for);
+        let news = if item.decays() && item.life.as_mut().is_some_and(runs_out) {
+            world.remove_object(id);
+            "crumbles away"
+        } else if dims {
+            if !item.ages() {
+                world.ageing.remove(&id);
             }
+            "stops glowing"
+        } else {
+            continue;
+        };
+        match place {
+            Place::Room(room) => world.tell_room(room, None, format_args!("{name} {news}.")),
+            Place::Player(who) => world.tell(who, format_args!("{name} {news}.")),
         }
     }
 }

@@ -6,8 +6,7 @@ use pulsewheel::{Error, Ticks, Timer};
 use super::affects::{self, Affect};
 use super::{combat, regeneration, rooms};
 use crate::event::{Event, key};
-use crate::world::content::SPIRIT;
-use crate::world::{CharacterId, Mob, World};
+use crate::world::{CharacterId, World};
 
 const CASTING_TIME: Ticks = Ticks(8);
 const MANA: u32 = 5;
@@ -95,18 +94,20 @@ pub(crate) fn land(world: &mut World, caster: CharacterId, target: CharacterId, 
         Spell::Bolt => combat::hurt(world, target, 12, Some(caster)),
         Spell::Poison => affects::apply(world, target, Affect::Poison),
         Spell::Haste => affects::apply(world, caster, Affect::Haste),
-        Spell::Bless => world.player(caster).sheet.blessed_for = 3,
+        Spell::Bless => bless(world, caster),
         Spell::Plague => rooms::infect(world, room, 2),
         Spell::Summon => {
-            let spirit = world.spawn_mob(
-                Mob {
-                    species: &SPIRIT,
-                    planned: None,
-                },
-                room,
-            );
-            world.summoned.insert(spirit, 2);
+            let spirit = world.summon(room, 2);
             world.announce(spirit, "takes shape.");
         }
+    }
+}
+
+fn bless(world: &mut World, who: CharacterId) {
+    world.player(who).sheet.blessed_for = 3;
+    if let Some(held) = world.players[&who].held {
+        world.objects[held].item.glows_for = 2;
+        world.ageing.insert(held);
+        world.tell(who, "What you hold begins to glow.");
     }
 }

@@ -111,7 +111,7 @@ impl ScriptFolder {
             let changes = self.changes(&listing, is_forced);
             match remote.request_reload(|world, _| apply(world, changes)) {
                 Ok(()) => self.loaded = listing,
-                Err(pulse::Error::Busy) => {}
+                Err(pulse::Error::Full) => {}
                 Err(_) => return,
             }
         }

@@ -1,14 +1,17 @@
 //! What scripts can do to the world. None of it removes anything at once, so a rule that fires a
 //! trigger can go on with what it was holding.
 
+use pulsewheel::Ticks;
+use pulsewheel::pulse::Gate;
 use pulsewheel_lua::{Error, Scripts};
 
 use crate::rules::{combat, rooms};
 use crate::text::{capitalized, plain};
-use crate::world::{RoomId, Thing, World};
+use crate::world::{Character, RoomId, Thing, World};
 
 const LONGEST_MESSAGE: usize = 1_000;
 const LONGEST_PLAGUE: u32 = 24;
+const LONGEST_WAIT: Ticks = Ticks(240);
 
 pub(crate) fn offer_functions(scripts: &Scripts<World>) -> Result<(), Error> {
     scripts.register("name", |world, handle: u64| {
@@ -41,8 +44,27 @@ pub(crate) fn offer_functions(scripts: &Scripts<World>) -> Result<(), Error> {
         }
         Ok(())
     })?;
+    offer_gate(scripts, "set_wait", |character| &mut character.wait)?;
+    offer_gate(scripts, "set_daze", |character| &mut character.daze)?;
     scripts.register("infect", |world, (handle, hours): (u64, u32)| {
         rooms::infect(world, room(world, handle)?, hours.min(LONGEST_PLAGUE));
+        Ok(())
+    })
+}
+
+fn offer_gate(
+    scripts: &Scripts<World>,
+    name: &'static str,
+    gate: fn(&mut Character) -> &mut Gate,
+) -> Result<(), Error> {
+    scripts.register(name, move |world, (handle, pulses): (u64, u64)| {
+        // A script that went wrong could otherwise keep an immortal from reloading it.
+        if let Some(Thing::Character(who)) = Thing::from_key(handle)
+            && !world.is_immortal(who)
+            && let Some(character) = world.characters.get_mut(who)
+        {
+            gate(character).set(world.scheduler.now(), Ticks(pulses).min(LONGEST_WAIT));
+        }
         Ok(())
     })
 }

@@ -65,6 +65,15 @@ impl Database {
         Ok(database)
     }
 
+    /// Moves SQLite's log into `game.db`, so that a copy of that file alone is whole. Closing the last
+    /// connection would do so, but the accounts' stays open until the process ends.
+    pub(crate) fn checkpoint(&self) -> Result<()> {
+        let mut store = self.connect()?;
+        Ok(store
+            .sqlite()?
+            .execute_batch("PRAGMA wal_checkpoint(TRUNCATE)")?)
+    }
+
     /// The deadlines' store is the game's too, so that the two can share a transaction.
     fn connect(&self) -> Result<Store> {
         Ok(Store::open(&self.address)?)

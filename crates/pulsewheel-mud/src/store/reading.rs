@@ -33,9 +33,15 @@ fn read(sql: &Connection) -> Result<Saved> {
                 .rooms
                 .entry(address(row, "holder")?)
                 .or_default()
+                .items
                 .push(item),
             _ => for_sale = Some(item),
         }
+        Ok(())
+    })?;
+    each_row(sql, "spirits", |row| {
+        let room = saved.rooms.entry(address(row, "area")?).or_default();
+        room.spirits.push(row.get("hours")?);
         Ok(())
     })?;
     each_row(sql, "auction", |row| {
@@ -94,6 +100,7 @@ fn item(row: &Row<'_>) -> Result<Item> {
         kind: ItemKind::named(kind)
             .with_context(|| format!("there is no such item as {kind:?}"))?,
         life: row.get("life")?,
+        glows_for: row.get("glow")?,
     })
 }
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 use pulsewheel::calendar::SavedCalendar;
 
 use crate::text::Name;
-use crate::world::content::ItemKind;
+use crate::world::content::{ItemKind, Purpose};
 use crate::world::{Sheet, Vitals};
 
 #[derive(Clone, Copy, Debug)]
@@ -14,6 +14,27 @@ pub(crate) struct Item {
     pub(crate) serial: i64,
     pub(crate) kind: &'static ItemKind,
     pub(crate) life: Option<u32>,
+    /// The game hours that its affect has left.
+    pub(crate) glows_for: u32,
+}
+
+impl Item {
+    /// A light's life is burnt by holding it, and not by the hours.
+    pub(crate) fn decays(self) -> bool {
+        self.life.is_some() && self.kind.purpose != Purpose::Light
+    }
+
+    pub(crate) fn ages(self) -> bool {
+        self.decays() || self.glows_for > 0
+    }
+}
+
+/// What a reset would not bring back.
+#[derive(Debug, Default)]
+pub(super) struct RoomRecord {
+    pub(super) items: Vec<Item>,
+    /// The game hours that each has left.
+    pub(super) spirits: Vec<u32>,
 }
 
 /// It still means the same room when other areas are added or removed.
@@ -78,7 +99,7 @@ impl Auction {
 #[derive(Debug)]
 pub(super) enum Change {
     Player(PlayerRecord),
-    Room(RoomAddress, Vec<Item>),
+    Room(RoomAddress, RoomRecord),
     /// With the time until its next step.
     Auction(Option<Auction>, Duration),
     Clock(SavedCalendar),
@@ -111,7 +132,7 @@ impl Change {
 #[derive(Debug, Default)]
 pub(crate) struct Saved {
     pub(super) players: HashMap<Name, PlayerRecord>,
-    pub(super) rooms: HashMap<RoomAddress, Vec<Item>>,
+    pub(super) rooms: HashMap<RoomAddress, RoomRecord>,
     pub(super) auction: Option<Auction>,
     pub(super) clock: Option<SavedCalendar>,
     pub(super) scripts: Vec<(String, Vec<u8>)>,

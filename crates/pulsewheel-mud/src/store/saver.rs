@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use pulsewheel::mailbox::Sender;
-use pulsewheel_durable::{Error, Pending, Queue, Worker};
+use pulsewheel_durable::{Error, Queue, Receipt, Worker};
 
 use super::records::{Change, Subject};
 use super::{Database, writing};
@@ -24,7 +24,7 @@ pub(crate) struct Saver {
     unsaved: HashMap<Subject, (u64, Arc<Change>)>,
     changes_made: u64,
     /// The batch that is out, and the number of its last change.
-    writing: Option<(Pending<()>, u64)>,
+    writing: Option<(Receipt<()>, u64)>,
     /// Players who asked to save, and the change that each waits for.
     waiting: HashMap<CharacterId, u64>,
     pub(super) is_failing: bool,
@@ -72,10 +72,10 @@ impl Saver {
     }
 
     pub(super) fn write_and_wait(&mut self) -> Result<(), Error> {
-        self.send().map_or(Ok(()), Pending::wait)
+        self.send().map_or(Ok(()), Receipt::wait)
     }
 
-    fn send(&self) -> Option<Pending<()>> {
+    fn send(&self) -> Option<Receipt<()>> {
         let worker = self.worker.as_ref().filter(|_| !self.unsaved.is_empty())?;
         let mut numbered = Vec::from_iter(self.unsaved.values().cloned());
         Some(worker.run(move |queue, store| {

@@ -10,7 +10,7 @@ use pulsewheel::maintenance::{Budget, Maintenance};
 use pulsewheel::pulse::Context;
 
 use super::PlayerRecord;
-use super::records::{Change, Saved};
+use super::records::{Change, RoomRecord, Saved};
 use crate::text::Name;
 use crate::world::{CharacterId, Place, RoomId, Sheet, World};
 
@@ -26,17 +26,21 @@ pub(crate) fn restore(world: &mut World, saved: Saved) -> Result<()> {
             .context("the saved date does not fit the config's [calendar]")?,
         None => world
             .calendar
-            .seed(now, SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()),
+            .set_from_real_time(now, SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()),
     }
     save_clock(world);
     (world.absent, world.auction, world.next_serial) =
         (saved.players, saved.auction, saved.last_serial + 1);
-    for (address, items) in saved.rooms {
-        // Items in a room that this world lacks stay in the file, for when it is back.
-        if let Some(room) = world.atlas.find(&address) {
-            items
-                .into_iter()
-                .for_each(|item| _ = world.bring_in(item, Place::Room(room)));
+    for (address, record) in saved.rooms {
+        // What is in a room that this world lacks stays in the file, for when it is back.
+        let Some(room) = world.atlas.find(&address) else {
+            continue;
+        };
+        for item in record.items {
+            world.bring_in(item, Place::Room(room));
+        }
+        for hours in record.spirits {
+            world.summon(room, hours);
         }
     }
     for (script, table) in saved.scripts {
@@ -74,9 +78,14 @@ pub(crate) fn save_room(world: &mut World, room: RoomId) {
     let items = objects
         .filter(|object| object.planned.is_none())
         .map(|object| object.item);
+    let mobs = world.atlas[room].mobs.iter();
+    let record = RoomRecord {
+        items: items.collect(),
+        spirits: Vec::from_iter(mobs.filter_map(|mob| world.summoned.get(mob).copied())),
+    };
     world
         .saver
-        .push(Change::Room(world.atlas.address(room), items.collect()));
+        .push(Change::Room(world.atlas.address(room), record));
 }
 
 pub(crate) fn save_player(world: &mut World, who: CharacterId) -> PlayerRecord {

@@ -17,11 +17,19 @@ CREATE TABLE items (
     serial INTEGER PRIMARY KEY,
     kind   TEXT NOT NULL,
     life   INTEGER,
+    glow   INTEGER NOT NULL, -- hours
     place  TEXT NOT NULL CHECK (place IN ('player', 'room', 'auction')),
     holder TEXT NOT NULL,   -- a player's name or an area's
     room   INTEGER NOT NULL -- its number in that area, or else 0
 ) STRICT;
 CREATE INDEX items_by_place ON items (place, holder, room);
+
+CREATE TABLE spirits (
+    area  TEXT NOT NULL,
+    room  INTEGER NOT NULL,
+    hours INTEGER NOT NULL -- until it fades
+) STRICT;
+CREATE INDEX spirits_by_room ON spirits (area, room);
 
 CREATE TABLE auction (
     seller TEXT NOT NULL,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use pulsewheel_durable::rusqlite::{Transaction, TransactionBehavior};
 use pulsewheel_durable::{Deadline, Error, IfExists, Queue, Store};
 
-use super::records::Change;
-use super::{Auction, Item, PlayerRecord};
+use super::records::{Change, RoomRecord};
+use super::{Auction, Item, PlayerRecord, RoomAddress};
 
 const AUCTION: &str = "auction";
 
@@ -22,9 +22,7 @@ pub(super) fn write(
     for change in changes {
         match &**change {
             Change::Player(record) => player(&sql, record)?,
-            Change::Room(address, held) => {
-                items(&sql, ("room", &address.area, address.number), held)?
-            }
+            Change::Room(address, record) => room(&sql, address, record)?,
             Change::Auction(None, _) => {
                 auction(&sql, None)?;
                 queue.cancel(&mut sql, AUCTION)?;
@@ -63,6 +61,16 @@ fn player(sql: &Transaction<'_>, record: &PlayerRecord) -> Result<(), Error> {
     items(sql, ("player", name, 0), &record.items)
 }
 
+fn room(sql: &Transaction<'_>, at: &RoomAddress, record: &RoomRecord) -> Result<(), Error> {
+    sql.prepare_cached("DELETE FROM spirits WHERE area = ?1 AND room = ?2")?
+        .execute((&at.area, at.number))?;
+    for hours in &record.spirits {
+        sql.prepare_cached("INSERT INTO spirits VALUES (?1, ?2, ?3)")?
+            .execute((&at.area, at.number, hours))?;
+    }
+    items(sql, ("room", &at.area, at.number), &record.items)
+}
+
 fn auction(sql: &Transaction<'_>, auction: Option<&Auction>) -> Result<(), Error> {
     sql.execute("DELETE FROM auction", [])?;
     if let Some(auction) = auction {
@@ -86,12 +94,14 @@ fn auction(sql: &Transaction<'_>, auction: Option<&Auction>) -> Result<(), Error
 fn items(sql: &Transaction<'_>, whose: (&str, &str, u32), items: &[Item]) -> Result<(), Error> {
     sql.prepare_cached("DELETE FROM items WHERE place = ?1 AND holder = ?2 AND room = ?3")?
         .execute(whose)?;
-    let mut insert = sql.prepare_cached("REPLACE INTO items VALUES (?1, ?2, ?3, ?4, ?5, ?6)")?;
+    let mut insert =
+        sql.prepare_cached("REPLACE INTO items VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)")?;
     for item in items {
         insert.execute((
             item.serial,
             item.kind.name,
             item.life,
+            item.glows_for,
             whose.0,
             whose.1,
             whose.2,

@@ -72,7 +72,7 @@ fn a_game_day_has_each_cadences_count() {
         .plagued
         .insert(world.atlas.room_ids().nth(2).unwrap(), 1_000);
     // To the end of an hour, so that each roster is at the start of its period.
-    rig.run(HOUR - rig.game.context().tick().0);
+    rig.run(HOUR - rig.game.context().now().0);
 
     let sweeps = [
         ("combat", 12),

@@ -18,13 +18,14 @@ CREATE TABLE items (
     serial INTEGER PRIMARY KEY,
     kind   TEXT NOT NULL,
     life   INTEGER,
+    glow   INTEGER NOT NULL, -- hours
     place  TEXT NOT NULL CHECK (place IN ('player', 'room', 'auction')),
     holder TEXT NOT NULL,   -- a player's name or an area's
     room   INTEGER NOT NULL -- its number in that area, or else 0
 ) STRICT;
-INSERT INTO "items" VALUES(1,'a humming sword',NULL,'auction','',0);
-INSERT INTO "items" VALUES(3,'a flask of water',NULL,'room','forest',0);
-INSERT INTO "items" VALUES(4,'a torch',60,'player','Bob',0);
+INSERT INTO "items" VALUES(1,'a humming sword',NULL,0,'auction','',0);
+INSERT INTO "items" VALUES(3,'a flask of water',NULL,1,'room','forest',0);
+INSERT INTO "items" VALUES(4,'a torch',60,0,'player','Bob',0);
 CREATE TABLE players (
     name   TEXT PRIMARY KEY,
     area   TEXT NOT NULL,
@@ -55,6 +56,13 @@ CREATE TABLE pulsewheel_tokens (latest INTEGER NOT NULL);
 INSERT INTO "pulsewheel_tokens" VALUES(0);
 CREATE TABLE scripts (name TEXT PRIMARY KEY, saved BLOB NOT NULL) STRICT;
 INSERT INTO "scripts" VALUES('player',X'50574C530104010306766973697473010E');
+CREATE TABLE spirits (
+    area  TEXT NOT NULL,
+    room  INTEGER NOT NULL,
+    hours INTEGER NOT NULL -- until it fades
+) STRICT;
+INSERT INTO "spirits" VALUES('forest',0,2);
+CREATE INDEX spirits_by_room ON spirits (area, room);
 CREATE INDEX pulsewheel_deadlines_ready ON pulsewheel_deadlines (queue, ready_at, key) WHERE ready_at IS NOT NULL;
 CREATE INDEX items_by_place ON items (place, holder, room);
 COMMIT;

@@ -148,16 +148,56 @@ fn a_mortal_hungers_and_idles_out_and_an_immortal_does_neither() {
 }
 
 #[test]
-fn the_link_dead_stay_until_their_timeout_but_newbies_go_at_once() {
+fn the_link_dead_stay_until_their_timeout_but_newbies_go_at_once_and_immortals_never() {
     let mut rig = Rig::new(SMALL, "limits.link_dead = 40");
-    let (mut bob, newbie) = (rig.join("bob"), rig.join("ann"));
+    let (mut bob, newbie, odin) = (rig.join("bob"), rig.join("ann"), rig.join("odin"));
     rig.play(&mut bob, "look");
-    let who = bob.who;
-    drop((bob, newbie));
+    let (mortal, immortal) = (bob.who, odin.who);
+    drop((bob, newbie, odin));
     rig.run(40);
-    assert_eq!(rig.world().player_ids(), [who]);
+    assert_eq!(rig.world().player_ids(), [mortal, immortal]);
     rig.run(1);
-    assert_eq!(rig.world().player_ids(), []);
+    assert_eq!(rig.world().player_ids(), [immortal]);
+}
+
+#[test]
+fn a_script_can_make_a_mortal_wait_or_be_dazed() {
+    let (mut rig, mut bob) = with_bob();
+    let mut odin = rig.join("odin");
+    rig.script(
+        "player",
+        "function onArea(me) set_wait(me, 5) set_daze(me, 9999) tell(me, 'stuck') end",
+    );
+    rig.until(&mut bob, "Stuck");
+    bob.typed.try_send("cast haste".into()).unwrap();
+    assert_has(&rig.play(&mut odin, "cast haste"), "You begin to chant.");
+    assert_eq!(rig.until(&mut bob, "too dazed"), 5);
+    let world = rig.world();
+    let dazed = world.characters[bob.who]
+        .daze
+        .remaining(world.scheduler.now());
+    assert_eq!(dazed.0, HOUR - 7);
+}
+
+#[test]
+fn post_spec_rests_until_a_player_comes() {
+    let mut rig = Rig::new(SMALL, "");
+    rig.script(
+        "guard",
+        "calls = 0 function postSpec(me) calls = calls + 1 echo(me, 'call ' .. calls) end",
+    );
+    rig.run(100);
+    let mut bob = rig.join("bob");
+    rig.run(15);
+    assert_has(&bob.heard(), "Call 1\n");
+}
+
+#[test]
+fn a_job_can_be_disabled_from_the_start() {
+    let rig = Rig::new(SMALL, "disabled_jobs = ['Hourly']");
+    let jobs = rig.game.context().jobs().list();
+    let enabled = Vec::from_iter(jobs.filter(|job| job.health.enabled).map(|job| job.key));
+    assert_eq!(enabled, ["autosave"]);
 }
 
 #[test]
@@ -199,6 +239,7 @@ fn only_immortals_see_the_worlds_events() {
     assert_has(&rig.play(&mut odin, "world events cast"), "Bob: ");
     assert_has(&rig.play(&mut odin, "world events"), "pending");
     assert_has(&rig.play(&mut odin, "world events periodic"), "autosave");
+    assert_has(&rig.play(&mut odin, "world events check"), "are sound");
 }
 
 #[test]

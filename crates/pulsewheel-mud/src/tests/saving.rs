@@ -62,6 +62,36 @@ fn players_rooms_the_clock_and_scripts_outlast_a_restart() {
 }
 
 #[test]
+fn a_spirit_and_an_items_affect_keep_their_hours_through_a_restart() {
+    let mut rig = Rig::new(SMALL, "");
+    let mut bob = rig.join("bob");
+    rig.play(&mut bob, "get sword;hold sword;cast bless");
+    rig.until(&mut bob, "begins to glow");
+    rig.play(&mut bob, "cast summon");
+    rig.until(&mut bob, "takes shape");
+    rig.run(HOUR);
+    let hours_left = |world: &mut World| {
+        let glowing = world
+            .ageing
+            .iter()
+            .map(|&id| world.objects[id].item.glows_for);
+        Vec::from_iter(glowing.chain(world.summoned.values().copied()))
+    };
+    assert_eq!(hours_left(rig.world()), [1, 1]);
+
+    let mut rig = Rig::open(rig.close(), SMALL, "");
+    let mut bob = rig.join("bob");
+    rig.run(HOUR);
+    let heard = bob.heard();
+    assert_has(&heard, "A humming sword stops glowing.");
+    assert_has(&heard, "A pale spirit fades away.");
+
+    let mut rig = Rig::open(rig.close(), SMALL, "");
+    rig.join("bob");
+    assert_eq!(hours_left(rig.world()), [0u32; 0]);
+}
+
+#[test]
 fn items_in_a_room_that_the_world_has_lost_come_back_with_it() {
     let mut rig = Rig::new(SMALL, "");
     let mut bob = rig.join("bob");
@@ -151,6 +181,7 @@ fn the_version_1_sample_opens_whole() {
     let seen = rig.play(&mut bob, "look;inventory;score;auction");
     for part in [
         "A flask of water is here.",
+        "A pale spirit",
         "You carry a torch.",
         "Your haste ends in",
         "The best bid is 30 gold.",
@@ -158,6 +189,7 @@ fn the_version_1_sample_opens_whole() {
         assert_has(&seen, part);
     }
     rig.until(&mut bob, "Visits 7");
+    rig.until(&mut bob, "A flask of water stops glowing.");
 
     let accounts = crate::store::Accounts::open(&rig.database, &[]).unwrap();
     let runtime = tokio::runtime::Builder::new_current_thread()

@@ -51,7 +51,7 @@ fn check(rig: &mut Rig) {
     );
 }
 
-fn soak(seed: u64, hours: u64) {
+fn soak(seed: u64, days: u64, mut after_a_day: impl FnMut()) {
     let mut rig = Rig::new(
         include_str!("../../worlds/hamlet.toml"),
         "scatter_newcomers = true\nlimits.link_dead = 30",
@@ -63,7 +63,7 @@ fn soak(seed: u64, hours: u64) {
     );
     let mut bots =
         Vec::from_iter(('a'..='l').map(|letter| (format!("bot{letter}"), None::<Client>)));
-    for _ in 0..hours {
+    for hour in 1..=24 * days {
         for _ in 0..HOUR {
             let (name, client) = &mut bots[dice.usize(..12)];
             match client {
@@ -79,11 +79,26 @@ fn soak(seed: u64, hours: u64) {
             rig.run(1);
         }
         check(&mut rig);
+        if hour.is_multiple_of(24) {
+            after_a_day();
+        }
     }
     Rig::open(rig.close(), SMALL, "");
 }
 
 #[test]
 fn two_days_of_random_play_leave_everything_in_step() {
-    (0..3).for_each(|seed| soak(seed, 48));
+    (0..3).for_each(|seed| soak(seed, 2, || {}));
+}
+
+#[test]
+#[ignore = "measures the whole process, so no other test may run beside it"]
+fn memory_stays_flat_through_a_game_month() {
+    let mut resident_kib = Vec::new();
+    soak(1, 35, || {
+        resident_kib.push(memory_stats::memory_stats().unwrap().physical_mem / 1_024)
+    });
+    println!("resident KiB after each day: {resident_kib:?}");
+    // The first week fills the histories and the caches.
+    assert!(resident_kib[34] < resident_kib[6] + 1_024);
 }

@@ -7,7 +7,7 @@ use pulsewheel::Tick;
 use pulsewheel::pulse::Gate;
 use serde::{Deserialize, Serialize};
 
-use super::content::Species;
+use super::content::{SPIRIT, Species};
 use super::{AreaId, CharacterId, Direction, ObjectId, RoomId, World};
 use crate::net::Link;
 use crate::text::{self, Name};
@@ -154,6 +154,19 @@ impl World {
             .is_some_and(|character| character.vitals.health > 0)
     }
 
+    pub(crate) fn is_immortal(&self, who: CharacterId) -> bool {
+        self.players.get(&who).is_some_and(|it| it.is_immortal)
+    }
+
+    /// A spirit lasts for some game hours, and is saved with its room.
+    pub(crate) fn summon(&mut self, room: RoomId, hours: u32) -> CharacterId {
+        let (species, planned) = (&SPIRIT, None);
+        let spirit = self.spawn_mob(Mob { species, planned }, room);
+        self.summoned.insert(spirit, hours);
+        self.mark_dirty(room);
+        spirit
+    }
+
     pub(crate) fn spawn_mob(&mut self, mob: Mob, room: RoomId) -> CharacterId {
         let species = mob.species;
         let who = self.characters.insert(Character::new(
@@ -185,7 +198,9 @@ impl World {
         }
         self.rosters.mobs.leave(who);
         self.hunts.remove(&who);
-        self.summoned.remove(&who);
+        if self.summoned.remove(&who).is_some() {
+            self.mark_dirty(self.characters[who].room);
+        }
         self.forget(who.into());
         self.characters.remove(who);
     }

@@ -108,7 +108,7 @@ const fn species(name: &'static str, level: u32, temper: Temper) -> Species {
     }
 }
 
-pub(crate) static SPIRIT: Species = species("a pale spirit", 1, Temper::Roaming);
+pub(crate) static SPIRIT: Species = species("a pale spirit", 1, Temper::Still);
 
 /// An area takes its theme's rooms, mobs and items in turn. The first room must be on land.
 #[rustfmt::skip]

@@ -51,7 +51,8 @@ pub(crate) struct World {
 
     pub(crate) rosters: Rosters,
     pub(crate) scripted: BTreeSet<Thing>,
-    pub(crate) decaying: BTreeSet<ObjectId>,
+    /// The objects that have hours to count down.
+    pub(crate) ageing: BTreeSet<ObjectId>,
     /// Each fighter's opponent, and each hunting mob's prey.
     pub(crate) fights: BTreeMap<CharacterId, CharacterId>,
     pub(crate) hunts: BTreeMap<CharacterId, CharacterId>,
@@ -120,7 +121,7 @@ impl World {
             next_serial: 1,
             rosters,
             scripted: BTreeSet::new(),
-            decaying: BTreeSet::new(),
+            ageing: BTreeSet::new(),
             fights: BTreeMap::new(),
             hunts: BTreeMap::new(),
             summoned: BTreeMap::new(),
@@ -153,6 +154,13 @@ impl World {
             Thing::Room(id) => self.atlas.room(id)?.kind.name,
             Thing::Area(id) => &self.atlas.area(id)?.plan.name,
         })
+    }
+
+    /// Asks for the room to be saved.
+    pub(crate) fn mark_dirty(&self, room: RoomId) {
+        if let Some(dirty) = &self.atlas[room].dirty {
+            dirty.mark();
+        }
     }
 
     /// Registers a mob or an object for the triggers that come once an hour.

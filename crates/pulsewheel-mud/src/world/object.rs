@@ -39,6 +39,7 @@ impl World {
             serial: self.next_serial,
             kind,
             life: kind.life,
+            glows_for: 0,
         };
         self.next_serial += 1;
         self.add_object(Object {
@@ -66,7 +67,7 @@ impl World {
     pub(crate) fn remove_object(&mut self, id: ObjectId) -> Item {
         self.lift(id);
         self.rosters.objects.leave(id);
-        self.decaying.remove(&id);
+        self.ageing.remove(&id);
         self.forget(Thing::Object(id));
         self.objects
             .remove(id)
@@ -106,9 +107,8 @@ impl World {
             planned: None,
             ..
         } = self.objects[id]
-            && let Some(dirty) = &self.atlas[room].dirty
         {
-            dirty.mark();
+            self.mark_dirty(room);
         }
     }
 
@@ -133,8 +133,8 @@ impl World {
             Place::Room(room) => self.atlas[room].objects.push(id),
             Place::Player(who) => self.player(who).inventory.push(id),
         }
-        if planned.is_none() && item.life.is_some() && item.kind.purpose != Purpose::Light {
-            self.decaying.insert(id);
+        if planned.is_none() && item.ages() {
+            self.ageing.insert(id);
         }
         self.note_change(id);
     }

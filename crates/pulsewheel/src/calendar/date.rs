@@ -7,6 +7,7 @@ use crate::time::Ticks;
 /// An hour of the game. Every part counts from 0.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[non_exhaustive]
 pub struct GameTime {
     /// The year.
     pub year: u64,
@@ -16,6 +17,18 @@ pub struct GameTime {
     pub day: u32,
     /// The hour of the day.
     pub hour: u32,
+}
+
+impl GameTime {
+    /// A time by its parts, from the largest to the smallest.
+    pub const fn new(year: u64, month: u32, day: u32, hour: u32) -> GameTime {
+        GameTime {
+            year,
+            month,
+            day,
+            hour,
+        }
+    }
 }
 
 impl fmt::Display for GameTime {

@@ -128,7 +128,7 @@ impl Calendar {
 
     /// Sets it as if the world had been running for `real_time`. For a new world, pass the time since
     /// the Unix epoch: servers that do so agree on the date.
-    pub fn seed(&mut self, now: Tick, real_time: Duration) {
+    pub fn set_from_real_time(&mut self, now: Tick, real_time: Duration) {
         let (ticks, hour) = (self.rate.ticks(real_time).0, self.hour_length.0);
         self.hours = ticks / hour;
         self.next_hour_at = now + Ticks(hour - ticks % hour);

@@ -52,9 +52,9 @@ pub struct Calls {
     /// How many there were.
     pub count: u64,
     /// The time of them all.
-    pub total_cost: Duration,
+    pub total: Duration,
     /// The time of the slowest.
-    pub worst_cost: Duration,
+    pub worst: Duration,
     /// How late their events were handed out.
     pub lateness: Lateness,
 }
@@ -64,8 +64,8 @@ impl Calls {
         let [on_time, late_1, late_2_to_3, late_4_to_15, late_16_plus] = usage.calls;
         Calls {
             count: usage.calls.iter().sum(),
-            total_cost: Duration::from_nanos(usage.cost),
-            worst_cost: Duration::from_nanos(usage.worst),
+            total: Duration::from_nanos(usage.cost),
+            worst: Duration::from_nanos(usage.worst),
             lateness: Lateness {
                 on_time,
                 late_1,
@@ -77,8 +77,8 @@ impl Calls {
     }
 
     /// The mean time of a call, or zero if there were none.
-    pub fn mean_cost(&self) -> Duration {
-        mean(self.total_cost, self.count)
+    pub fn mean(&self) -> Duration {
+        mean(self.total, self.count)
     }
 }
 
@@ -135,9 +135,7 @@ impl<E: Event> Scheduler<E> {
                 None => other = Some(calls),
             }
         }
-        kinds.sort_unstable_by(|a, b| {
-            (b.calls.total_cost, &a.kind).cmp(&(a.calls.total_cost, &b.kind))
-        });
+        kinds.sort_unstable_by(|a, b| (b.calls.total, &a.kind).cmp(&(a.calls.total, &b.kind)));
         let (sums, pending_peak) = window.passes(reach);
         Some(Analytics {
             totals: Totals::of(sums),

@@ -16,7 +16,7 @@ const STEPS: u32 = 4_096;
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[must_use]
-pub struct Cursor {
+pub struct Query {
     kind: Option<String>,
     owner: Option<Owner>,
     page_size: u32,
@@ -25,10 +25,10 @@ pub struct Cursor {
     end_slot: u32,
 }
 
-impl Cursor {
+impl Query {
     /// The start of a listing of every pending timer.
-    pub fn all() -> Cursor {
-        Cursor {
+    pub fn all() -> Query {
+        Query {
             kind: None,
             owner: None,
             page_size: 100,
@@ -38,19 +38,19 @@ impl Cursor {
     }
 
     /// Lists only this [kind](Event::kind), given in full or as reports show it.
-    pub fn kind(mut self, kind: impl Into<String>) -> Cursor {
+    pub fn kind(mut self, kind: impl Into<String>) -> Query {
         self.kind = Some(kind.into());
         self
     }
 
     /// Lists only the timers that belong to `owner`. A removed one has none.
-    pub fn owner(mut self, owner: Owner) -> Cursor {
+    pub fn owner(mut self, owner: Owner) -> Query {
         self.owner = Some(owner);
         self
     }
 
     /// The most timers on a page: 100 by default, at least 1 and at most 4,096.
-    pub fn page_size(mut self, timers: u32) -> Cursor {
+    pub fn page_size(mut self, timers: u32) -> Query {
         self.page_size = timers;
         self
     }
@@ -71,7 +71,7 @@ pub struct Page {
     /// The timers found, which is not in order of firing. There may be none, with more to come.
     pub timers: Vec<PendingTimer>,
     /// Where to go on, unless the listing is complete.
-    pub next: Option<Cursor>,
+    pub next: Option<Query>,
 }
 
 /// One pending timer, with the host's own keys for those that it is bound to.
@@ -88,7 +88,7 @@ pub struct PendingTimer {
     /// How far its deadline is past, which is also how many passes have deferred it.
     pub late: Ticks,
     /// Its rank among timers of the same deadline, as of this tick.
-    pub priority: Priority,
+    pub priority: Urgency,
     /// Its place in the order of arming, which breaks the remaining ties.
     pub sequence: u64,
     /// Whether it or its owner is paused.
@@ -109,7 +109,7 @@ pub struct PendingTimer {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
-pub enum Priority {
+pub enum Urgency {
     /// It goes first.
     Urgent,
     /// It was not armed as urgent, or [priorities](crate::Config::priorities) are off.
@@ -125,31 +125,31 @@ impl<E: Event> Scheduler<E> {
     /// exactly once; one that comes or goes meanwhile, once at most.
     ///
     /// ```
-    /// use pulsewheel::diagnostics::Cursor;
+    /// use pulsewheel::diagnostics::Query;
     /// use pulsewheel::{Scheduler, Ticks};
     ///
     /// let mut scheduler = Scheduler::new();
     /// scheduler.schedule(Ticks(3), "poison")?;
     /// scheduler.schedule(Ticks(5), "think")?;
     ///
-    /// let page = scheduler.inspect(&Cursor::all().kind("poison"));
+    /// let page = scheduler.inspect(&Query::all().kind("poison"));
     /// assert_eq!((page.timers.len(), page.next), (1, None));
     /// # Ok::<(), pulsewheel::Error>(())
     /// ```
-    pub fn inspect(&self, cursor: &Cursor) -> Page {
-        let end = cursor.end_slot.min(self.timers.slot_count());
-        let left = cursor.next_slot..end;
-        let (timers, next_slot) = match cursor.owner.and_then(|it| self.few_slots_of(it, &left)) {
-            Some(slots) => self.fill_page(cursor, slots, end),
+    pub fn inspect(&self, query: &Query) -> Page {
+        let end = query.end_slot.min(self.timers.slot_count());
+        let left = query.next_slot..end;
+        let (timers, next_slot) = match query.owner.and_then(|it| self.few_slots_of(it, &left)) {
+            Some(slots) => self.fill_page(query, slots, end),
             None => {
                 let stop = end.min(left.start.saturating_add(STEPS));
-                self.fill_page(cursor, left.start..stop, stop)
+                self.fill_page(query, left.start..stop, stop)
             }
         };
-        let next = (next_slot < end).then(|| Cursor {
+        let next = (next_slot < end).then(|| Query {
             next_slot,
             end_slot: end,
-            ..cursor.clone()
+            ..query.clone()
         });
         Page { timers, next }
     }
@@ -171,17 +171,17 @@ impl<E: Event> Scheduler<E> {
     /// Returns the page, and the slot to go on from: `stop`, unless a match did not fit.
     fn fill_page(
         &self,
-        cursor: &Cursor,
+        query: &Query,
         slots: impl IntoIterator<Item = u32>,
         stop: u32,
     ) -> (Vec<PendingTimer>, u32) {
         let mut matches = slots.into_iter().filter(|&slot| {
             self.timers.get(slot).is_some_and(|(_, record, event)| {
-                (cursor.owner.is_none() || cursor.owner == self.relations.links(record.link).owner)
-                    && cursor.wants_kind(event.kind())
+                (query.owner.is_none() || query.owner == self.relations.links(record.link).owner)
+                    && query.wants_kind(event.kind())
             })
         });
-        let page = matches.by_ref().take(cursor.page_size.max(1) as usize);
+        let page = matches.by_ref().take(query.page_size.max(1) as usize);
         let timers = page.map(|slot| self.describe(slot)).collect();
         (timers, matches.next().unwrap_or(stop))
     }
@@ -198,9 +198,9 @@ impl<E: Event> Scheduler<E> {
             deadline,
             late,
             priority: match self.agenda.lane(record) {
-                Lane::Ordinary => Priority::Ordinary,
-                Lane::Urgent if late < URGENCY_LAPSES => Priority::Urgent,
-                Lane::Urgent => Priority::Lapsed,
+                Lane::Ordinary => Urgency::Ordinary,
+                Lane::Urgent if late < URGENCY_LAPSES => Urgency::Urgent,
+                Lane::Urgent => Urgency::Lapsed,
             },
             sequence: record.sequence(),
             paused: record.is_frozen(),

@@ -33,8 +33,8 @@ mod totals;
 
 pub use analytics::{Analytics, Calls, KindCalls, Lateness};
 pub use health::{Capacity, Check, Debt, Health, Occupancy};
-pub use listing::{Cursor, Page, PendingTimer, Priority};
-pub use settings::{AnalyticsConfig, AnalyticsError};
+pub use listing::{Page, PendingTimer, Query, Urgency};
+pub use settings::AnalyticsConfig;
 pub use totals::Totals;
 
 #[cfg(doc)]

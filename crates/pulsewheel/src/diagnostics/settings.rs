@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use crate::scheduler::observer::Window;
+use crate::scheduler::within;
 use crate::time::nanos;
-use crate::{Event, Scheduler, Ticks};
+use crate::{ConfigError, Event, Scheduler, Ticks};
 
 const MAX_WINDOW: u32 = 100_000;
 const MAX_KINDS: u32 = 4_096;
@@ -42,33 +43,14 @@ impl AnalyticsConfig {
     }
 }
 
-/// A setting of an [`AnalyticsConfig`] is out of range.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("the analytics setting `{setting}` is {value}, but must be from 1 to {most}")]
-pub struct AnalyticsError {
-    setting: &'static str,
-    value: u32,
-    most: u32,
-}
-
-fn in_range(setting: &'static str, value: u32, most: u32) -> Result<u32, AnalyticsError> {
-    match (1..=most).contains(&value) {
-        true => Ok(value),
-        false => Err(AnalyticsError {
-            setting,
-            value,
-            most,
-        }),
-    }
-}
-
 impl<E: Event> Scheduler<E> {
     /// Starts an empty window of [`analytics`](Self::analytics), from the next pass to open. It
     /// replaces any that was running.
-    pub fn start_analytics(&mut self, config: AnalyticsConfig) -> Result<(), AnalyticsError> {
-        let length = in_range("window", config.window, MAX_WINDOW)?;
-        let max_kinds = in_range("max_kinds", config.max_kinds, MAX_KINDS)?;
-        self.observer.window = Some(Window::new(Ticks(length.into()), max_kinds as usize));
+    pub fn start_analytics(&mut self, config: AnalyticsConfig) -> Result<(), ConfigError> {
+        within("window", config.window, 1..=MAX_WINDOW)?;
+        within("max_kinds", config.max_kinds, 1..=MAX_KINDS)?;
+        let length = Ticks(config.window.into());
+        self.observer.window = Some(Window::new(length, config.max_kinds as usize));
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use super::{
     Analytics, Calls, Capacity, Check, Debt, Health, KindCalls, Lateness, Occupancy, Page,
-    PendingTimer, Priority, Totals,
+    PendingTimer, Totals, Urgency,
 };
 use crate::{Stop, Ticks};
 
@@ -155,7 +155,7 @@ impl Display for Analytics {
 /// The name comes last, so that its width cannot upset the columns.
 fn write_row(f: &mut Formatter<'_>, calls: &Calls, name: impl Display) -> fmt::Result {
     write!(f, "\n{:>9}", calls.count)?;
-    for cost in [calls.total_cost, calls.mean_cost(), calls.worst_cost] {
+    for cost in [calls.total, calls.mean(), calls.worst] {
         write!(f, " {cost:>8.1?}")?;
     }
     for (_, count) in calls.lateness.buckets() {
@@ -174,13 +174,13 @@ impl Display for Calls {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let Calls {
             count,
-            total_cost,
-            worst_cost,
+            total,
+            worst,
             lateness,
         } = self;
         write!(
             f,
-            "{count} calls in {total_cost:.1?}, worst {worst_cost:.1?}; {lateness}"
+            "{count} calls in {total:.1?}, worst {worst:.1?}; {lateness}"
         )
     }
 }
@@ -234,12 +234,12 @@ impl Display for PendingTimer {
     }
 }
 
-impl Display for Priority {
+impl Display for Urgency {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.pad(match self {
-            Priority::Urgent => "urgent",
-            Priority::Ordinary => "ordinary",
-            Priority::Lapsed => "lapsed",
+            Urgency::Urgent => "urgent",
+            Urgency::Ordinary => "ordinary",
+            Urgency::Lapsed => "lapsed",
         })
     }
 }

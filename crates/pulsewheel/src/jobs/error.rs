@@ -15,6 +15,7 @@ pub enum JobError {
     Conflict(String),
     /// The callback is a plain function, or a closure that captures nothing, and another job has it.
     #[error("job {key:?} would run the same function as job {holder:?}")]
+    #[non_exhaustive]
     SharedCallback {
         /// The key that was refused.
         key: String,

@@ -2,6 +2,25 @@
 //!
 //! A job is a chain of one-shot events on the host's scheduler, under the same order and limits as
 //! the rest. An enabled job is running or has exactly one successor. Start at [`Jobs`].
+//!
+//! ```
+//! use pulsewheel::jobs::{Job, JobRun, Jobs, Outcome};
+//! use pulsewheel::{Every, Host, Scheduler, Ticks};
+//!
+//! let mut world = (0, Scheduler::<JobRun>::new());
+//! let mut jobs = Jobs::new();
+//! jobs.register(&mut world, Job::new("autosave", Every::rate(Ticks(10))), |(saves, _)| {
+//!     *saves += 1;
+//!     Outcome::Done
+//! })?;
+//!
+//! for _ in 0..=30 {
+//!     world.run_tick(|world, fired| jobs.run(world, &fired.event));
+//!     jobs.watch(&mut world)?;
+//! }
+//! assert_eq!(world.0, 3);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 mod chain;
 mod cursor;

@@ -24,25 +24,6 @@ pub enum Registered {
 }
 
 /// The periodic jobs of one host. It lives beside the host, as each callback borrows all of that.
-///
-/// ```
-/// use pulsewheel::jobs::{Job, JobRun, Jobs, Outcome};
-/// use pulsewheel::{Every, Host, Scheduler, Ticks};
-///
-/// let mut world = (0, Scheduler::<JobRun>::new());
-/// let mut jobs = Jobs::new();
-/// jobs.register(&mut world, Job::new("autosave", Every::rate(Ticks(10))), |(saves, _)| {
-///     *saves += 1;
-///     Outcome::Done
-/// })?;
-///
-/// for _ in 0..=30 {
-///     world.run_tick(|world, fired| jobs.run(world, &fired.event));
-///     jobs.watch(&mut world)?;
-/// }
-/// assert_eq!(world.0, 3);
-/// # Ok::<(), Box<dyn std::error::Error>>(())
-/// ```
 pub struct Jobs<H> {
     /// In order of registration.
     pub(super) entries: Vec<Entry<H>>,

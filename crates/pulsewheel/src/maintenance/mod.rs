@@ -28,7 +28,9 @@
 mod budget;
 mod context;
 mod drain;
+mod id;
 mod marks;
+mod policy;
 mod queue;
 mod report;
 
@@ -42,8 +44,9 @@ use std::fmt;
 
 pub use budget::Budget;
 pub use context::Context;
+pub use id::TaskId;
 pub use marks::Marker;
-pub use queue::{Policy, TaskId};
+pub use policy::Policy;
 pub use report::{Counters, Drain, Ended, Error};
 
 use crate::time::{Clock, Timebase};

@@ -3,51 +3,12 @@
 //! Removing a task leaves its entries where they are, as dead ones, and its slot is not reused until
 //! a drain has passed them.
 
-use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use super::{Counters, Error};
-
-/// What becomes of a request.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Policy {
-    /// It waits for a drain, unless the task is waiting already, and then the two merge.
-    #[default]
-    Coalescing,
-    /// It waits for a drain and gets a run of its own. Past this many waiting, it is refused.
-    /// Room for them, at 12 bytes each, is set aside for up to 2^24.
-    Fifo(u32),
-    /// It runs before `schedule` returns, with no budget, and then its follow-ups do, in a loop
-    /// rather than by recursion.
-    Immediate,
-}
+use super::id::REMOVED;
+use super::{Counters, Error, Policy, TaskId};
 
 const MOST_FIFO_ROOM: u32 = 1 << 24;
-
-/// Names a task. Ids are never reused, and one [`Maintenance`](super::Maintenance) refuses another's.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub struct TaskId {
-    generation: u64,
-    pub(super) index: u32,
-}
-
-// Generations are counted for the whole process, so they must not reorder a host's maps.
-impl Hash for TaskId {
-    fn hash<H: Hasher>(&self, state: &mut H) {
-        self.index.hash(state);
-    }
-}
-
-impl fmt::Debug for TaskId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "TaskId({}v{})", self.index, self.generation & !REMOVED)
-    }
-}
-
-/// Set in a slot's generation once its task is removed. No id has it.
-const REMOVED: u64 = 1 << 63;
 
 #[derive(Clone, Copy, Debug)]
 struct Slot {

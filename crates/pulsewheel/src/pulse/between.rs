@@ -89,8 +89,8 @@ impl<H: Host> Remote<H> {
 
     fn send(&self, purpose: Purpose, call: Once<H>) -> Result<(), Error> {
         match self.inbox().as_mut() {
-            None => Err(Error::Gone),
-            Some(inbox) if inbox.len() == MOST_REMOTE_REQUESTS => Err(Error::Busy),
+            None => Err(Error::Closed),
+            Some(inbox) if inbox.len() == MOST_REMOTE_REQUESTS => Err(Error::Full),
             Some(inbox) => {
                 inbox.push((purpose, call));
                 Ok(())

@@ -2,12 +2,11 @@
 
 use std::time::Duration;
 
-use super::Cadence;
 use super::pacing::Overrun;
 use super::profiler::ProfilerConfig;
 use crate::mailbox::Limits;
 use crate::scheduler::Overrides;
-use crate::{Config, Rate};
+use crate::{Cadence, Config, Rate};
 
 /// Settings for a [`PulseLoop`](super::PulseLoop). Whatever is not set follows the rate.
 ///

@@ -9,11 +9,11 @@ use super::pacing::{Control, Pacer};
 use super::profiler::{Category, Label, Profiler};
 use super::registry::{Call, Entry, Registry, Role};
 use super::sweeps::{Plan, PlannedSweep, QuietQueue, Sweep, Sweeps};
-use super::{Cadence, Error, Idle, Priority, PulseConfig, Remote, Task, TaskId};
+use super::{Error, Idle, Priority, PulseConfig, Remote, Task, TaskId};
 use crate::jobs::{JobError, JobEvent, JobRun, Jobs};
 use crate::mailbox::Mailbox;
 use crate::maintenance::{Maintenance, Policy};
-use crate::{Clock, ConfigError, Corruption, Host, Rate, Scheduler, Tick, Ticks};
+use crate::{Cadence, Clock, ConfigError, Corruption, Host, Rate, Scheduler, Tick, Ticks};
 
 /// Everything in a [`PulseLoop`](super::PulseLoop) but the world. Tasks, sweeps and the event
 /// handler are lent it, and [`PulseLoop::parts`](super::PulseLoop::parts) lends it for setting up.
@@ -100,7 +100,7 @@ impl<H: Host + 'static> Context<H> {
         } = task;
         let every = every.map(|cadence| cadence.ticks(self.rate));
         if every == Some(Ticks(0)) {
-            return Err(Error::ZeroCadence(name));
+            return Err(Error::ZeroInterval(name));
         }
         let turn = self.registry.first_turn(priority, after.ticks(self.rate));
         if priority == Priority::INITIAL && turn.0 > 0 {
@@ -218,7 +218,7 @@ impl<H: Host + 'static> Context<H> {
     }
 
     /// The tick of the pulse that is running, or else of the next.
-    pub fn tick(&self) -> Tick {
+    pub fn now(&self) -> Tick {
         self.tick
     }
 

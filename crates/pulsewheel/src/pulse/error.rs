@@ -8,7 +8,7 @@ use super::sweeps::PlanError;
 pub enum Error {
     /// The named task repeats with a cadence of zero.
     #[error("task {0:?} needs a cadence of at least one pulse")]
-    ZeroCadence(String),
+    ZeroInterval(String),
     /// The named task is [initial](super::Priority::INITIAL), and cannot run in the first pulse.
     #[error("task {0:?} is initial, but would miss the first pulse")]
     MissedFirstPulse(String),
@@ -17,8 +17,8 @@ pub enum Error {
     Plan(#[from] PlanError),
     /// Too many requests from other threads are waiting.
     #[error("the pulse loop has too many requests waiting")]
-    Busy,
+    Full,
     /// The loop has stopped, or been dropped.
-    #[error("the pulse loop is gone")]
-    Gone,
+    #[error("the pulse loop has stopped")]
+    Closed,
 }

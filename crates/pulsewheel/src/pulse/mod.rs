@@ -4,8 +4,8 @@
 //! module. Each of those parts also works alone.
 //!
 //! ```
-//! use pulsewheel::pulse::{Cadence, Priority, PulseConfig, PulseLoop, Task};
-//! use pulsewheel::{Scheduler, Ticks};
+//! use pulsewheel::pulse::{Priority, PulseConfig, PulseLoop, Task};
+//! use pulsewheel::{Cadence, Scheduler, Ticks};
 //!
 //! type World = (Vec<&'static str>, Scheduler<&'static str>);
 //!
@@ -51,5 +51,3 @@ pub use gate::Gate;
 pub use idle::Idle;
 pub use registry::TaskId;
 pub use task::{Priority, Task};
-
-pub use crate::time::{Cadence, CadenceError};

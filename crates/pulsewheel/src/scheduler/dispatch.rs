@@ -4,7 +4,7 @@ use super::pass::Lane;
 use super::record::{Position, Record};
 use super::timer::Links;
 use super::{Cut, Event, Fired, Host, PassReport, Scheduler};
-use crate::storage::prefetch;
+use crate::storage::{Handle, prefetch};
 use crate::time::{Tick, Ticks};
 
 impl<E: Event> Scheduler<E> {
@@ -59,24 +59,8 @@ impl<E: Event> Scheduler<E> {
             }
         }
         let (handle, record, event) = self.timers.live(index);
-        let Links {
-            owner,
-            target,
-            tie,
-            key,
-        } = self.relations.links(record.link);
-        Some(Fired {
-            id: self.id(handle),
-            event: event.clone(),
-            due,
-            late: self.now() - due,
-            missed: next.unwrap_or(0),
-            last: next.is_none(),
-            owner,
-            target,
-            tie,
-            key,
-        })
+        let links = self.relations.links(record.link);
+        Some(self.fired(handle, due, links, next, event.clone()))
     }
 
     /// Closes this tick's pass, and adds one to [`now`](Self::now). Events that are still due keep
@@ -235,41 +219,38 @@ impl<E: Event> Scheduler<E> {
             return self.hand_out_with_parts(due, index);
         }
         let (handle, _, event) = self.timers.remove(index);
-        Fired {
-            id: self.id(handle),
-            event,
-            due,
-            late: self.now() - due,
-            missed: 0,
-            last: true,
-            owner: None,
-            target: None,
-            tie: None,
-            key: None,
-        }
+        self.fired(handle, due, Links::default(), None, event)
     }
 
     #[inline(always)]
     fn hand_out_with_parts(&mut self, due: Tick, index: u32) -> Fired<E> {
         let (handle, record, _) = self.timers.live(index);
-        let Links {
-            owner,
-            target,
-            tie,
-            key,
-        } = self.relations.links(record.link);
-        let (last, missed, event) = self.rearm_or_finish(due, index);
+        let links = self.relations.links(record.link);
+        let (missed, event) = self.rearm_or_finish(due, index);
+        self.fired(handle, due, links, missed, event)
+    }
+
+    /// `missed` is `None` on a last run.
+    #[inline(always)]
+    fn fired(
+        &self,
+        handle: Handle,
+        due: Tick,
+        links: Links,
+        missed: Option<u64>,
+        event: E,
+    ) -> Fired<E> {
         Fired {
             id: self.id(handle),
             event,
             due,
             late: self.now() - due,
-            missed,
-            last,
-            owner,
-            target,
-            tie,
-            key,
+            missed: missed.unwrap_or(0),
+            last: missed.is_none(),
+            owner: links.owner,
+            target: links.target,
+            tie: links.tie,
+            key: links.key,
         }
     }
 
@@ -282,19 +263,19 @@ impl<E: Event> Scheduler<E> {
         Some(next.missed)
     }
 
-    /// Returns whether this run is the last, the beats that it missed, and its event.
+    /// Returns what [`rearm`](Self::rearm) does, and the event.
     #[inline(never)]
-    fn rearm_or_finish(&mut self, due: Tick, index: u32) -> (bool, u64, E) {
+    fn rearm_or_finish(&mut self, due: Tick, index: u32) -> (Option<u64>, E) {
         if let Some(missed) = self.rearm(due, index) {
             // Cloned last, so that a panic in `clone` finds everything in order.
             let clone = self
                 .clone_event
                 .expect("arming a repeat sets the clone function");
-            return (false, missed, clone(self.timers.live(index).2));
+            return (Some(missed), clone(self.timers.live(index).2));
         }
         let (_, record, event) = self.timers.remove(index);
         self.free_parts(&record);
-        (true, 0, event)
+        (None, event)
     }
 }
 

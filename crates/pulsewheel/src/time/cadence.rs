@@ -13,8 +13,7 @@ use super::{Rate, Ticks};
 /// is a count of pulses.
 ///
 /// ```
-/// use pulsewheel::pulse::Cadence;
-/// use pulsewheel::{Rate, Ticks};
+/// use pulsewheel::{Cadence, Rate, Ticks};
 ///
 /// let fast = Rate::new(8)?;
 /// assert_eq!(Cadence::seconds(3).ticks(fast), Ticks(24));

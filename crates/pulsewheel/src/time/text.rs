@@ -4,7 +4,8 @@ use std::time::Duration;
 
 /// Reads `"25ms"`, `"25 MS"` or `"1.5 s"`.
 pub(crate) fn duration(typed: &str) -> Result<Duration, String> {
-    humantime::parse_duration(&typed.trim().to_lowercase())
+    // Keyboards give either the Greek letter mu or the micro sign.
+    humantime::parse_duration(&typed.trim().to_lowercase().replace(['μ', 'µ'], "u"))
         .map_err(|cause| format!("expected a duration such as \"25ms\", not {typed:?}: {cause}"))
 }
 

@@ -1,6 +1,6 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use pulsewheel::diagnostics::{AnalyticsConfig, Cursor};
+use pulsewheel::diagnostics::{AnalyticsConfig, Query};
 use pulsewheel::{Config, ManualClock, Scheduler, Tick, Ticks};
 
 use crate::support::{Game, ms};
@@ -28,11 +28,8 @@ fn costs_go_to_their_kinds_with_or_without_a_time_budget() {
         let report = game.analytics();
         let think = report.kind("think").unwrap();
         assert_eq!(names(&game), ["save", "think"]);
-        assert_eq!(
-            (think.count, think.total_cost, think.worst_cost),
-            (3, ms(6), ms(3))
-        );
-        assert_eq!((report.all.total_cost, report.pending_peak), (ms(15), 4));
+        assert_eq!((think.count, think.total, think.worst), (3, ms(6), ms(3)));
+        assert_eq!((report.all.total, report.pending_peak), (ms(15), 4));
     }
 }
 
@@ -91,8 +88,8 @@ fn surplus_kinds_count_as_other_until_a_place_is_free() {
     }
     game.tick();
     let report = game.analytics();
-    assert_eq!(report.kind("other").unwrap().total_cost, ms(1));
-    assert_eq!(report.other.unwrap().total_cost, ms(5));
+    assert_eq!(report.kind("other").unwrap().total, ms(1));
+    assert_eq!(report.other.unwrap().total, ms(5));
     game.ticks(3);
     assert_eq!(
         (names(&game), game.analytics().other),
@@ -115,8 +112,8 @@ fn long_names_are_cut_but_stay_apart() {
     );
     let shown = names(&game).remove(0);
     assert!(shown.len() < 150 && shown.starts_with("語語"));
-    assert_eq!(game.list(Cursor::all().kind(&shown))[0].kind, shown);
-    assert_eq!(game.list(Cursor::all().kind(&long[1])).len(), 1);
+    assert_eq!(game.list(Query::all().kind(&shown))[0].kind, shown);
+    assert_eq!(game.list(Query::all().kind(&long[1])).len(), 1);
 }
 
 #[test]
@@ -158,7 +155,7 @@ fn a_handler_is_charged_when_it_panics_or_the_host_closes_the_pass() {
     game.s.advance();
     let report = game.analytics();
     assert_eq!(
-        ["panics", "cut"].map(|kind| report.kind(kind).unwrap().total_cost),
+        ["panics", "cut"].map(|kind| report.kind(kind).unwrap().total),
         [ms(3), ms(4)]
     );
 }
@@ -213,7 +210,7 @@ fn the_last_pass_can_be_read_alone() {
     game.ticks(2);
     let last = game.s.last_pass_analytics().unwrap();
     assert_eq!((last.totals.passes, last.kinds.len()), (1, 1));
-    assert_eq!(last.kind("think").unwrap().total_cost, ms(3));
+    assert_eq!(last.kind("think").unwrap().total, ms(3));
 
     game.s.skip_idle(Tick(6));
     let last = game.s.last_pass_analytics().unwrap();

@@ -1,7 +1,7 @@
 use std::cell::Cell;
 use std::collections::HashSet;
 
-use pulsewheel::diagnostics::{Cursor, Priority};
+use pulsewheel::diagnostics::{Query, Urgency};
 use pulsewheel::{Config, Event, Scheduler, Tick, Ticks, Timer};
 
 use crate::support::Game;
@@ -15,34 +15,34 @@ fn a_timer_shows_its_lateness_rank_and_keys() {
     let id = game.arm(cast.key(7).urgent(), "cast", 0);
 
     game.s.advance();
-    let timer = &game.list(Cursor::all().kind("cast"))[0];
+    let timer = &game.list(Query::all().kind("cast"))[0];
     assert_eq!(
         (timer.id, timer.late, timer.priority),
-        (id, Ticks(1), Priority::Urgent)
+        (id, Ticks(1), Urgency::Urgent)
     );
     game.s.advance();
     assert_eq!(
-        game.s.inspect(&Cursor::all().owner(caster)).to_string(),
+        game.s.inspect(&Query::all().owner(caster)).to_string(),
         "\"cast\" due at tick 0, 2 late, lapsed, sequence 1, owner 10, target 20, tie 30, key 7\n(end of the list)"
     );
-    assert_eq!(game.list(Cursor::all().owner(victim)), []);
-    assert_eq!(game.list(Cursor::all().owner(caster).kind("think")), []);
+    assert_eq!(game.list(Query::all().owner(victim)), []);
+    assert_eq!(game.list(Query::all().owner(caster).kind("think")), []);
     game.s.remove_owner(caster).unwrap();
-    assert_eq!(game.list(Cursor::all().owner(caster)), []);
+    assert_eq!(game.list(Query::all().owner(caster)), []);
 }
 
 #[test]
 fn urgency_shows_as_ordinary_when_priorities_are_off() {
     let mut game = Game::new(Config::default().priorities(false));
     game.arm(Timer::at(Tick(0)).urgent(), "cast", 0);
-    assert_eq!(game.list(Cursor::all())[0].priority, Priority::Ordinary);
+    assert_eq!(game.list(Query::all())[0].priority, Urgency::Ordinary);
 }
 
 #[test]
 fn a_page_size_of_zero_still_makes_progress() {
     let mut game = Game::new(Config::default());
     (0..3).for_each(|_| _ = game.arm(Tick(0), "think", 0));
-    assert_eq!(game.list(Cursor::all().page_size(0)).len(), 3);
+    assert_eq!(game.list(Query::all().page_size(0)).len(), 3);
 }
 
 #[test]
@@ -61,12 +61,12 @@ fn a_call_looks_at_few_timers_however_many_there_are() {
         s.schedule(Timer::after(Ticks(9)).owner(owner), Counted(&looks))
             .unwrap();
     }
-    for cursor in [Cursor::all(), Cursor::all().owner(large)] {
-        let page = s.inspect(&cursor.kind("rare"));
+    for query in [Query::all(), Query::all().owner(large)] {
+        let page = s.inspect(&query.kind("rare"));
         assert!(page.timers.is_empty() && page.next.is_some());
         assert!(looks.take() <= 4_096);
     }
-    let page = s.inspect(&Cursor::all().owner(small));
+    let page = s.inspect(&Query::all().owner(small));
     assert_eq!((page.timers.len(), page.next), (1, None));
 }
 
@@ -82,15 +82,11 @@ fn timers_that_stay_pending_are_listed_once_whatever_happens_between_pages() {
             .map(|n| game.arm(timer(n), ["a", "b"][n % 2], 0))
             .collect();
         let mut stayed: HashSet<_> = ids.iter().copied().step_by(2).collect();
-        let cursor = [Cursor::all().kind("a"), Cursor::all().owner(owners[0])];
-        let mut next = Some(
-            cursor[seed as usize % 2]
-                .clone()
-                .page_size(rng.u32(50..400)),
-        );
+        let query = [Query::all().kind("a"), Query::all().owner(owners[0])];
+        let mut next = Some(query[seed as usize % 2].clone().page_size(rng.u32(50..400)));
         let mut listed = HashSet::new();
-        while let Some(cursor) = next {
-            let page = game.s.inspect(&cursor);
+        while let Some(query) = next {
+            let page = game.s.inspect(&query);
             for timer in page.timers {
                 assert_eq!((timer.kind.as_str(), timer.owner_key), ("a", Some(1)));
                 assert!(listed.insert(timer.id), "seed {seed}: listed twice");

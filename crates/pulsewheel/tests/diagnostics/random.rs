@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use fastrand::Rng;
-use pulsewheel::diagnostics::{AnalyticsConfig, Cursor};
+use pulsewheel::diagnostics::{AnalyticsConfig, Query};
 use pulsewheel::{Config, Fired, Tick, Ticks, Timer};
 
 use crate::support::{Game, Work, ms};
@@ -25,7 +25,7 @@ fn play(game: &mut Game, mut rng: Rng) -> Vec<Fired<Work>> {
     while let Some(fired) = game.s.next_due() {
         game.clock.advance(ms(fired.event.1));
         handed_out.push(fired);
-        let mut timers = game.list(Cursor::all());
+        let mut timers = game.list(Query::all());
         if rng.u8(..4) == 0 && !timers.is_empty() {
             game.s
                 .cancel(timers.swap_remove(rng.usize(..timers.len())).id)
@@ -80,7 +80,7 @@ fn analytics_match_a_plain_log_and_change_nothing() {
             let found = rows.map(|row| {
                 (
                     row.kind,
-                    (row.calls.count, row.calls.total_cost, row.calls.worst_cost),
+                    (row.calls.count, row.calls.total, row.calls.worst),
                 )
             });
             assert_eq!(BTreeMap::from_iter(found), expected, "seed {seed}");

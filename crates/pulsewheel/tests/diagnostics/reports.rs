@@ -1,6 +1,6 @@
 //! The reports as text and as JSON.
 
-use pulsewheel::diagnostics::{AnalyticsConfig, Cursor, Health};
+use pulsewheel::diagnostics::{AnalyticsConfig, Health, Query};
 use pulsewheel::jobs::{Job, JobRun, Jobs, Outcome};
 use pulsewheel::{Every, Scheduler, Tick, Ticks};
 
@@ -58,7 +58,7 @@ fn names_cannot_break_lines_or_steer_a_terminal() {
         [
             game.analytics().to_string(),
             game.analytics().kinds[0].to_string(),
-            game.s.inspect(&Cursor::all()).to_string(),
+            game.s.inspect(&Query::all()).to_string(),
             health_with_job(name).to_string(),
         ]
     };
@@ -85,11 +85,11 @@ fn reports_and_cursors_survive_json() {
         assert_eq!(copy(&health), health);
     }
     assert_eq!(copy(&game.analytics()), game.analytics());
-    let first = game.s.inspect(&Cursor::all().page_size(1));
+    let first = game.s.inspect(&Query::all().page_size(1));
     assert_eq!(copy(&first), first);
     let second = game.s.inspect(&copy(&first.next.unwrap()));
     assert_eq!(
         [first.timers, second.timers].concat(),
-        game.list(Cursor::all())
+        game.list(Query::all())
     );
 }

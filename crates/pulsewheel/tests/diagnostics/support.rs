@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use pulsewheel::diagnostics::{Analytics, AnalyticsConfig, Cursor, PendingTimer};
+use pulsewheel::diagnostics::{Analytics, AnalyticsConfig, PendingTimer, Query};
 use pulsewheel::{Config, Event, EventId, ManualClock, PassReport, Scheduler, Timer};
 
 /// A kind, and the milliseconds that its handler takes.
@@ -59,10 +59,10 @@ impl Game {
         self.s.analytics().unwrap()
     }
 
-    pub(crate) fn list(&self, cursor: Cursor) -> Vec<PendingTimer> {
-        let (mut timers, mut next) = (Vec::new(), Some(cursor));
-        while let Some(cursor) = next {
-            let page = self.s.inspect(&cursor);
+    pub(crate) fn list(&self, query: Query) -> Vec<PendingTimer> {
+        let (mut timers, mut next) = (Vec::new(), Some(query));
+        while let Some(query) = next {
+            let page = self.s.inspect(&query);
             timers.extend(page.timers);
             next = page.next;
         }

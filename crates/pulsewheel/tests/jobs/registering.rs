@@ -31,10 +31,6 @@ fn a_refused_registration_says_why_and_changes_nothing() {
     let other = |every| Job::new("other", every);
     let ten = Every::rate(Ticks(10));
     let conflict = || JobError::Conflict(KEY.into());
-    let shared = JobError::SharedCallback {
-        key: "other".into(),
-        holder: KEY.into(),
-    };
     for (job, error) in [
         (delay(), conflict()),
         (rate().urgent(), conflict()),
@@ -49,10 +45,14 @@ fn a_refused_registration_says_why_and_changes_nothing() {
             other(ten).first(Ticks(u64::MAX)),
             JobError::TooFar("other".into()),
         ),
-        (other(ten), shared),
     ] {
         assert_eq!(rig.jobs.register(&mut rig.world, job, scripted), Err(error));
     }
+    let shared = rig.jobs.register(&mut rig.world, other(ten), scripted);
+    assert!(matches!(
+        shared,
+        Err(JobError::SharedCallback { key, holder, .. }) if key == "other" && holder == KEY
+    ));
     let unknown = rig.jobs.set_enabled(&mut rig.world, "other", true);
     assert_eq!(unknown, Err(JobError::Unknown("other".into())));
     assert_eq!(Vec::from_iter(rig.jobs.list()), before);

@@ -1,5 +1,6 @@
 //! Drives the scheduler and the model through passes in every way that a host may.
 
+use std::cell::Cell;
 use std::collections::{HashSet, VecDeque};
 use std::time::Duration;
 
@@ -12,6 +13,8 @@ use crate::pass::{Model, Report, Run};
 use crate::spec::Settings;
 
 const OPS_SHOWN: usize = 12;
+
+thread_local!(pub(crate) static OPERATIONS: Cell<u64> = const { Cell::new(0) });
 
 pub(crate) struct Harness {
     pub(crate) real: Scheduler<u64>,
@@ -198,6 +201,7 @@ impl Harness {
     }
 
     fn step(&mut self, op: Op) {
+        OPERATIONS.set(OPERATIONS.get() + 1);
         self.recent.truncate(OPS_SHOWN - 1);
         self.recent.push_front((self.model.list.now, op));
         self.apply(op);

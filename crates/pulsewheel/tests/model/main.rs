@@ -38,6 +38,7 @@ fn the_scheduler_agrees_with_a_plain_list() {
     for seed in seeds(200) {
         Harness::new(seed).play(passes());
     }
+    println!("{} operations agreed", harness::OPERATIONS.get());
 }
 
 #[test]

@@ -44,7 +44,7 @@ fn a_frozen_loop_serves_sockets_and_reloads_but_time_stands_still() {
 
     control.step(1);
     paced(&mut server, 5);
-    assert_eq!(server.context().tick(), Tick(1));
+    assert_eq!(server.context().now(), Tick(1));
 }
 
 #[test]
@@ -65,9 +65,9 @@ fn a_remote_is_told_when_the_loop_is_busy_or_gone() {
     let server = server();
     let remote = server.context().remote();
     (0..256).for_each(|_| remote.request_reload(|_, _| {}).unwrap());
-    assert_eq!(remote.request_reload(|_, _| {}), Err(Error::Busy));
+    assert_eq!(remote.request_reload(|_, _| {}), Err(Error::Full));
     drop(server);
-    assert_eq!(remote.request_snapshot(|_, _| {}), Err(Error::Gone));
+    assert_eq!(remote.request_snapshot(|_, _| {}), Err(Error::Closed));
 }
 
 #[test]
@@ -84,7 +84,7 @@ fn the_time_of_skipped_pulses_goes_to_idle_work_and_not_to_sleep() {
     for _ in 0..10 {
         assert_eq!(server.poll(), Some(Duration::ZERO));
     }
-    assert_eq!(server.context().tick(), Tick(5));
+    assert_eq!(server.context().now(), Tick(5));
 }
 
 #[test]

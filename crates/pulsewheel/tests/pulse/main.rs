@@ -12,8 +12,8 @@ mod wiring;
 use std::time::Duration;
 
 use pulsewheel::jobs::JobEvent;
-use pulsewheel::pulse::{Cadence, Context, Error, Idle, Priority, PulseConfig, PulseLoop, Task};
-use pulsewheel::{Callback, Host, ManualClock, Scheduler, Tick, Ticks};
+use pulsewheel::pulse::{Context, Error, Idle, Priority, PulseConfig, PulseLoop, Task};
+use pulsewheel::{Cadence, Callback, Host, ManualClock, Scheduler, Tick, Ticks};
 
 struct World {
     log: Vec<String>,

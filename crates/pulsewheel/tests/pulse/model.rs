@@ -40,8 +40,8 @@ type Real = ((Vec<TaskId>, Vec<(u64, usize)>), Scheduler<()>);
 fn add_real(seed: u64, task: Task, world: &mut Real, context: &mut Context<Real>) {
     let number = world.0.0.len();
     let run = move |world: &mut Real, context: &mut Context<Real>| {
-        world.0.1.push((context.tick().0, number));
-        for act in acts(seed, number, context.tick().0, world.0.0.len()) {
+        world.0.1.push((context.now().0, number));
+        for act in acts(seed, number, context.now().0, world.0.0.len()) {
             match act {
                 Act::Add {
                     priority,

@@ -16,7 +16,7 @@ fn the_last_snapshot_has_all_that_was_accepted() {
 
     assert_eq!(server.poll(), None);
     assert_eq!(take_log(&mut server), "saved 1@0");
-    assert_eq!(remote.request_snapshot(save), Err(Error::Gone));
+    assert_eq!(remote.request_snapshot(save), Err(Error::Closed));
     assert!(sender.schedule(Ticks(5), event("too late")).is_err());
 }
 

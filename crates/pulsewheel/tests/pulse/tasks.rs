@@ -35,7 +35,7 @@ fn an_initial_task_that_would_miss_the_first_pulse_and_a_zero_cadence_are_refuse
     );
     assert_eq!(late, Err(Error::MissedFirstPulse("boot".into())));
     let spinning = context.add_task(Task::every("spin", Cadence::seconds(0)), noting("spin"));
-    assert_eq!(spinning, Err(Error::ZeroCadence("spin".into())));
+    assert_eq!(spinning, Err(Error::ZeroInterval("spin".into())));
 }
 
 #[test]

@@ -168,7 +168,7 @@ fn dropped_pulses_do_not_move_the_tick() {
     server.world().clock.advance(Duration::from_secs(3_600));
     while server.poll() == Some(Duration::ZERO) {}
     let (ticks, dropped) = (
-        server.context().tick().0,
+        server.context().now().0,
         server.context().pacer().totals().dropped,
     );
     assert!(ticks < 20);

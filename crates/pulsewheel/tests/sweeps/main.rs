@@ -5,9 +5,8 @@ mod quiet;
 mod roster;
 mod running;
 
-use pulsewheel::pulse::Cadence;
 use pulsewheel::pulse::sweeps::{Sweep, Sweeps};
-use pulsewheel::{Rate, Tick};
+use pulsewheel::{Cadence, Rate, Tick};
 
 fn sweep(name: &str, every: u64) -> Sweep {
     Sweep::new(name, Cadence::pulses(every))

@@ -147,7 +147,7 @@ fn bad_sweeps_are_refused_with_the_cause() {
     ));
     assert!(matches!(
         refusal(sweep("b", 0)),
-        PlanError::ZeroPeriod { .. }
+        PlanError::ZeroInterval { .. }
     ));
     assert!(matches!(
         refusal(sweep("b", u64::MAX)),

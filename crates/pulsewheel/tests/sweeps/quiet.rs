@@ -1,8 +1,7 @@
 //! Work that waits for a pulse with no heavy sweep.
 
-use pulsewheel::pulse::Cadence;
 use pulsewheel::pulse::sweeps::{QuietQueue, Sweep};
-use pulsewheel::{Tick, Ticks};
+use pulsewheel::{Cadence, Tick, Ticks};
 
 use crate::{play, set, sweep};
 

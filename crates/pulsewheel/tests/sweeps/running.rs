@@ -1,8 +1,7 @@
 //! Pulling sweeps pulse by pulse, through changes and jumps.
 
-use pulsewheel::pulse::Cadence;
 use pulsewheel::pulse::sweeps::{Sweep, Sweeps};
-use pulsewheel::{Rate, Tick};
+use pulsewheel::{Cadence, Rate, Tick};
 
 use crate::{play, set, sweep};
 

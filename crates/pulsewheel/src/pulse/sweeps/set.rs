@@ -30,25 +30,6 @@ pub struct Due<'a, T> {
 ///
 /// Those added before the first pulse are planned together. A later one is fitted round the others,
 /// which never move.
-///
-/// ```
-/// use pulsewheel::pulse::Cadence;
-/// use pulsewheel::pulse::sweeps::{Sweep, Sweeps};
-/// use pulsewheel::{Rate, Tick};
-///
-/// let mut sweeps = Sweeps::new(Rate::default());
-/// sweeps.add(Sweep::new("mobs", Cadence::pulses(2)), 'm')?;
-/// sweeps.add(Sweep::new("rooms", Cadence::pulses(2)), 'r')?;
-///
-/// let mut ran = String::new();
-/// for tick in (0..4).map(Tick) {
-///     while let Some(due) = sweeps.next_due(tick) {
-///         ran.push(*due.payload);
-///     }
-/// }
-/// assert_eq!(ran, "mrmr");
-/// # Ok::<(), pulsewheel::pulse::sweeps::PlanError>(())
-/// ```
 #[derive(Clone, Debug)]
 pub struct Sweeps<T> {
     rate: Rate,

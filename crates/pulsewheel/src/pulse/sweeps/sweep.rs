@@ -9,7 +9,8 @@ const DEFAULT_COST: Duration = Duration::from_millis(1);
 /// Work that comes round once a period: on pulses where `tick % every == offset`.
 ///
 /// ```
-/// use pulsewheel::pulse::{Cadence, sweeps::Sweep};
+/// use pulsewheel::Cadence;
+/// use pulsewheel::pulse::sweeps::Sweep;
 /// use std::time::Duration;
 ///
 /// let hour = Sweep::new("weather", Cadence::seconds(60))
@@ -104,7 +105,7 @@ impl Sweep {
             self.stages.len(),
         );
         if every == 0 {
-            Err(PlanError::ZeroPeriod { name })
+            Err(PlanError::ZeroInterval { name })
         } else if every > Sweep::MAX_PERIOD {
             Err(PlanError::PeriodTooLong { name })
         } else if let Some(offset) = self.offset.filter(|&offset| offset >= every) {
@@ -133,13 +134,15 @@ impl Sweep {
 pub enum PlanError {
     /// Another sweep has the name.
     #[error("there is already a sweep named {name:?}")]
+    #[non_exhaustive]
     DuplicateName {
         /// The sweep.
         name: String,
     },
     /// The period is zero.
     #[error("sweep {name:?} has a period of zero; the shortest is 1 pulse")]
-    ZeroPeriod {
+    #[non_exhaustive]
+    ZeroInterval {
         /// The sweep.
         name: String,
     },
@@ -148,12 +151,14 @@ pub enum PlanError {
         "sweep {name:?} has a period over the limit of {} pulses",
         Sweep::MAX_PERIOD
     )]
+    #[non_exhaustive]
     PeriodTooLong {
         /// The sweep.
         name: String,
     },
     /// The pinned offset is not below the period.
     #[error("sweep {name:?} has offset {offset}, which must be below its period of {every}")]
+    #[non_exhaustive]
     OffsetOutsidePeriod {
         /// The sweep.
         name: String,
@@ -164,6 +169,7 @@ pub enum PlanError {
     },
     /// There are more stages than pulses in the period.
     #[error("sweep {name:?} has {stages} stages, which do not fit in its period of {every}")]
+    #[non_exhaustive]
     StagesOutlastPeriod {
         /// The sweep.
         name: String,
@@ -177,6 +183,7 @@ pub enum PlanError {
         "sweep {name:?} has a cost over the limit of {:?} on one pulse",
         Sweep::MAX_COST
     )]
+    #[non_exhaustive]
     CostTooHigh {
         /// The sweep.
         name: String,
@@ -186,6 +193,7 @@ pub enum PlanError {
         "sweep {name:?} would pass the limit of {} sweeps and stages",
         Sweep::MAX_STAGES
     )]
+    #[non_exhaustive]
     Full {
         /// The sweep.
         name: String,

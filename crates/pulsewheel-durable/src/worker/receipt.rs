@@ -7,9 +7,9 @@ use crossbeam_channel::{Receiver, Sender, TryRecvError};
 use super::shared::Shared;
 use crate::Error;
 
-pub(super) fn channel<T>(shared: Shared) -> (Answer<T>, Pending<T>) {
+pub(super) fn channel<T>(shared: Shared) -> (Answer<T>, Receipt<T>) {
     let (sender, receiver) = crossbeam_channel::bounded(1);
-    (Answer { sender, shared }, Pending(Some(receiver)))
+    (Answer { sender, shared }, Receipt(Some(receiver)))
 }
 
 pub(super) struct Answer<T> {
@@ -43,9 +43,9 @@ impl<T> Answer<T> {
 /// }
 /// ```
 #[must_use = "a write is durable only once its answer says so"]
-pub struct Pending<T>(Option<Receiver<Result<T, Error>>>);
+pub struct Receipt<T>(Option<Receiver<Result<T, Error>>>);
 
-impl<T> Pending<T> {
+impl<T> Receipt<T> {
     /// The answer, once: `None` both before it has come and after it has been taken.
     pub fn poll(&mut self) -> Option<Result<T, Error>> {
         let answer = match self.0.as_ref()?.try_recv() {
@@ -69,8 +69,8 @@ impl<T> Pending<T> {
     }
 }
 
-impl<T> fmt::Debug for Pending<T> {
+impl<T> fmt::Debug for Receipt<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Pending").finish_non_exhaustive()
+        f.debug_struct("Receipt").finish_non_exhaustive()
     }
 }
