@@ -91,7 +91,8 @@ impl<E: Event> Scheduler<E> {
             Ok(wanted) => wanted,
             Err(reason) => return Err(Refused { reason, event }),
         };
-        let index = self.timers.next_index();
+        let vacancy = self.timers.take_vacancy();
+        let index = vacancy.handle.index;
         let link = timer
             .links
             .any()
@@ -106,7 +107,7 @@ impl<E: Event> Scheduler<E> {
         });
         let mut record = Record::new(timer.urgent, link, rhythm);
         self.agenda.file(index, &mut record, deadline, frozen);
-        let handle = self.timers.insert(record, event);
+        let handle = vacancy.fill(record, event);
         Ok(self.id(handle))
     }
 

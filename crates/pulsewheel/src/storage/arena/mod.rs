@@ -63,6 +63,28 @@ pub(crate) struct Arena<R, V = ()> {
     len: usize,
 }
 
+/// A slot that is already counted as live.
+#[must_use = "it must be filled"]
+pub(crate) struct Vacancy<'a, R, V> {
+    slot: &'a mut Slot<R, V>,
+    pub(crate) handle: Handle,
+}
+
+impl<R, V> Vacancy<'_, R, V> {
+    #[inline(always)]
+    pub(crate) fn fill(self, record: R, value: V) -> Handle {
+        let generation = self.handle.generation;
+        let live = Slot::Live {
+            generation,
+            record,
+            value,
+        };
+        // It was free, so there is nothing to drop, and no need to read it again to find that out.
+        mem::forget(mem::replace(self.slot, live));
+        self.handle
+    }
+}
+
 impl<R, V> Default for Arena<R, V> {
     fn default() -> Self {
         Arena {
@@ -116,6 +138,13 @@ impl<R, V> Arena<R, V> {
 
     #[inline(always)]
     pub(crate) fn insert(&mut self, record: R, value: V) -> Handle {
+        self.take_vacancy().fill(record, value)
+    }
+
+    /// The first half of an `insert`. All its reads are here, so that they need not wait for what
+    /// the caller writes while it makes the record.
+    #[inline(always)]
+    pub(crate) fn take_vacancy(&mut self) -> Vacancy<'_, R, V> {
         let index = match self.first_free {
             NO_SLOT => self.slots.grow(Self::never_used),
             index => index,
@@ -129,14 +158,10 @@ impl<R, V> Arena<R, V> {
             wrong_slot()
         };
         let generation = NonZeroU32::MIN.saturating_add(generation);
-        *slot = Slot::Live {
-            generation,
-            record,
-            value,
-        };
         self.first_free = next_free;
         self.len += 1;
-        Handle { index, generation }
+        let handle = Handle { index, generation };
+        Vacancy { slot, handle }
     }
 
     fn never_used() -> Aligned<Slot<R, V>> {
