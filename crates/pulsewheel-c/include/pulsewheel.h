@@ -18,7 +18,11 @@
 #define PW_PLANNED -1
 
 // What a call came to. More may be added, so treat any but `PW_OK` as a failure.
-typedef enum pw_status {
+enum pw_status
+#if defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+  : int32_t
+#endif // defined(__cplusplus) || __STDC_VERSION__ >= 202311L
+ {
   PW_OK = 0,
   PW_NULL_ARGUMENT = 1,
   PW_NEGATIVE_DELAY = 2,
@@ -39,7 +43,14 @@ typedef enum pw_status {
   PW_CLOSED = 17,
   PW_CORRUPT = 18,
   PW_INTERNAL = 19,
-} pw_status;
+};
+#ifndef __cplusplus
+#if __STDC_VERSION__ >= 202311L
+typedef enum pw_status pw_status;
+#else
+typedef int32_t pw_status;
+#endif // __STDC_VERSION__ >= 202311L
+#endif // __cplusplus
 
 // The settings of `pw_new_with`.
 typedef enum pw_setting_name {
@@ -163,7 +174,7 @@ typedef struct pw_timer {
   // Any of `pw_flag`.
   uint32_t flags;
   // For later releases. It must be zero.
-  uint64_t reserved[2];
+  uint64_t reserved[4];
 } pw_timer;
 
 // Names a timer. Ids are never reused, so a stale one is harmless. A zeroed one names nothing.
@@ -216,123 +227,121 @@ extern "C" {
 #endif // __cplusplus
 
 // Lines about a `pw_topic`, for people. They last until the next description, or `pw_free`.
-enum pw_status pw_describe(struct pw_scheduler *scheduler, int topic, const char **description);
+pw_status pw_describe(struct pw_scheduler *scheduler, int topic, const char **description);
 
 // `pw_describe`, with a line for each of up to `most` pending timers. A null `kind` is any kind, and a
 // zeroed `owner` any owner. Without an owner, it may look at every timer.
-enum pw_status pw_describe_timers(struct pw_scheduler *scheduler,
-                                  const char *kind,
-                                  struct pw_owner owner,
-                                  size_t most,
-                                  const char **description);
+pw_status pw_describe_timers(struct pw_scheduler *scheduler,
+                             const char *kind,
+                             struct pw_owner owner,
+                             size_t most,
+                             const char **description);
 
 // Checks the scheduler against itself, visiting every timer. After `PW_CORRUPT`, `PW_HEALTH` says what
 // is wrong.
-enum pw_status pw_check_invariants(struct pw_scheduler *scheduler);
+pw_status pw_check_invariants(struct pw_scheduler *scheduler);
 
 // Adds a job that runs after `first` ticks, and then `every` so many. `flags` may have `PW_URGENT`
 // and `PW_FIXED_DELAY`. The same name and timing again keeps the schedule and takes the new callback;
 // other timing is `PW_DUPLICATE`. The payload is optional, and must outlast the scheduler.
-enum pw_status pw_add_job(struct pw_scheduler *scheduler,
-                          const char *name,
-                          int64_t first,
-                          int64_t every,
-                          uint32_t flags,
-                          pw_job_callback callback,
-                          void *payload);
+pw_status pw_add_job(struct pw_scheduler *scheduler,
+                     const char *name,
+                     int64_t first,
+                     int64_t every,
+                     uint32_t flags,
+                     pw_job_callback callback,
+                     void *payload);
 
 // Switches a job on or off.
-enum pw_status pw_set_job_enabled(struct pw_scheduler *scheduler, const char *name, bool enabled);
+pw_status pw_set_job_enabled(struct pw_scheduler *scheduler, const char *name, bool enabled);
 
 // Makes a scheduler for this thread, with the budgets that suit `rate`: 1 to 1,000 ticks a second.
-enum pw_status pw_new(uint32_t rate, struct pw_scheduler **scheduler);
+pw_status pw_new(uint32_t rate, struct pw_scheduler **scheduler);
 
 // `pw_new`, with `count` settings changed.
-enum pw_status pw_new_with(uint32_t rate,
-                           const struct pw_setting *settings,
-                           size_t count,
-                           struct pw_scheduler **scheduler);
+pw_status pw_new_with(uint32_t rate,
+                      const struct pw_setting *settings,
+                      size_t count,
+                      struct pw_scheduler **scheduler);
 
 // Cancels every timer and every letter in the mailbox, with their destructors, and frees the
 // scheduler. Those destructors may still call it, but cannot schedule.
-enum pw_status pw_free(struct pw_scheduler *scheduler);
+pw_status pw_free(struct pw_scheduler *scheduler);
 
 // Makes a mailbox, on the scheduler's thread.
-enum pw_status pw_mailbox_new(struct pw_scheduler *scheduler, struct pw_mailbox **mailbox);
+pw_status pw_mailbox_new(struct pw_scheduler *scheduler, struct pw_mailbox **mailbox);
 
 // Frees a mailbox, on any thread, once no other is using it. What it has posted still arrives.
-enum pw_status pw_mailbox_free(struct pw_mailbox *mailbox);
+pw_status pw_mailbox_free(struct pw_mailbox *mailbox);
 
 // From any thread, has a timer armed at the start of a tick. Each tick takes 4,096 letters, and 65,536
 // can wait. If this fails, the payload is still the caller's. If the scheduler refuses the timer later,
 // as when its owner has gone, the destructor runs on the scheduler's thread as for a cancel.
-enum pw_status pw_post(const struct pw_mailbox *mailbox,
-                       const struct pw_timer *timer);
+pw_status pw_post(const struct pw_mailbox *mailbox,
+                  const struct pw_timer *timer);
 
 // From any thread, has a timer cancelled at the start of a tick, if it is still pending.
-enum pw_status pw_post_cancel(const struct pw_mailbox *mailbox, struct pw_id id);
+pw_status pw_post_cancel(const struct pw_mailbox *mailbox, struct pw_id id);
 
 // The ticks until a timer runs; 0 if it is due or late.
-enum pw_status pw_remaining(struct pw_scheduler *scheduler, struct pw_id id, int64_t *remaining);
+pw_status pw_remaining(struct pw_scheduler *scheduler, struct pw_id id, int64_t *remaining);
 
 // The payload of a pending timer.
-enum pw_status pw_payload(struct pw_scheduler *scheduler, struct pw_id id, void **payload);
+pw_status pw_payload(struct pw_scheduler *scheduler, struct pw_id id, void **payload);
 
 // Moves a timer to `delay` ticks from now. A callback that moves its own timer re-arms it.
-enum pw_status pw_reschedule_after(struct pw_scheduler *scheduler, struct pw_id id, int64_t delay);
+pw_status pw_reschedule_after(struct pw_scheduler *scheduler, struct pw_id id, int64_t delay);
 
 // Adds to a timer's remaining time.
-enum pw_status pw_delay_by(struct pw_scheduler *scheduler, struct pw_id id, int64_t delay);
+pw_status pw_delay_by(struct pw_scheduler *scheduler, struct pw_id id, int64_t delay);
 
 // Takes from a timer's remaining time, down to the earliest tick that can still run it.
-enum pw_status pw_hasten_by(struct pw_scheduler *scheduler, struct pw_id id, int64_t amount);
+pw_status pw_hasten_by(struct pw_scheduler *scheduler, struct pw_id id, int64_t amount);
 
 // Gives a repeat a new fixed rate, and `times` more runs, or no end for 0. Its next run stays where
 // it is, so refreshing a poison does not lose its beat. Once its last run has begun, that is
 // `PW_NOT_REPEATING`.
-enum pw_status pw_set_every(struct pw_scheduler *scheduler,
-                            struct pw_id id,
-                            int64_t every,
-                            uint32_t times);
+pw_status pw_set_every(struct pw_scheduler *scheduler,
+                       struct pw_id id,
+                       int64_t every,
+                       uint32_t times);
 
 // Freezes a timer's remaining time.
-enum pw_status pw_pause(struct pw_scheduler *scheduler, struct pw_id id);
+pw_status pw_pause(struct pw_scheduler *scheduler, struct pw_id id);
 
 // Undoes `pw_pause`.
-enum pw_status pw_resume(struct pw_scheduler *scheduler, struct pw_id id);
+pw_status pw_resume(struct pw_scheduler *scheduler, struct pw_id id);
 
 // Registers an entity under your own number for it, such as its id or its address, or gives the
 // live owner that has that number.
-enum pw_status pw_add_owner(struct pw_scheduler *scheduler, uint64_t key, struct pw_owner *owner);
+pw_status pw_add_owner(struct pw_scheduler *scheduler, uint64_t key, struct pw_owner *owner);
 
 // Finds the live owner with this number.
-enum pw_status pw_find_owner(struct pw_scheduler *scheduler, uint64_t key, struct pw_owner *owner);
+pw_status pw_find_owner(struct pw_scheduler *scheduler, uint64_t key, struct pw_owner *owner);
 
 // The number of a live owner.
-enum pw_status pw_owner_key(struct pw_scheduler *scheduler, struct pw_owner owner, uint64_t *key);
+pw_status pw_owner_key(struct pw_scheduler *scheduler, struct pw_owner owner, uint64_t *key);
 
 // Removes an owner, and cancels every timer whose owner, target or tie it is, even one that is due
 // later in this tick. Call it before you free the entity.
-enum pw_status pw_remove_owner(struct pw_scheduler *scheduler, struct pw_owner owner);
+pw_status pw_remove_owner(struct pw_scheduler *scheduler, struct pw_owner owner);
 
 // Cancels an owner's own timers of one kind, or all of them if `kind` is null.
-enum pw_status pw_cancel_owned(struct pw_scheduler *scheduler,
-                               struct pw_owner owner,
-                               const char *kind);
+pw_status pw_cancel_owned(struct pw_scheduler *scheduler, struct pw_owner owner, const char *kind);
 
 // `pw_cancel_owned`, for the timers whose target or tie it is.
-enum pw_status pw_cancel_aimed_at(struct pw_scheduler *scheduler,
-                                  struct pw_owner owner,
-                                  const char *kind);
+pw_status pw_cancel_aimed_at(struct pw_scheduler *scheduler,
+                             struct pw_owner owner,
+                             const char *kind);
 
 // Freezes an owner's own timers. Pauses nest.
-enum pw_status pw_pause_owner(struct pw_scheduler *scheduler, struct pw_owner owner);
+pw_status pw_pause_owner(struct pw_scheduler *scheduler, struct pw_owner owner);
 
 // Undoes one `pw_pause_owner`.
-enum pw_status pw_resume_owner(struct pw_scheduler *scheduler, struct pw_owner owner);
+pw_status pw_resume_owner(struct pw_scheduler *scheduler, struct pw_owner owner);
 
 // Adds to the remaining time of each of an owner's own timers.
-enum pw_status pw_delay_owner(struct pw_scheduler *scheduler, struct pw_owner owner, int64_t delay);
+pw_status pw_delay_owner(struct pw_scheduler *scheduler, struct pw_owner owner, int64_t delay);
 
 // A sentence for a status. It is never null, and lasts for ever.
 const char *pw_status_message(int status);
@@ -340,51 +349,51 @@ const char *pw_status_message(int status);
 // Adds a sweep that runs on the ticks where `tick % every == offset`. With `PW_PLANNED`, it gets the
 // offset that keeps ticks lightest, judging by `cost_us`, a guess at its time; 0 counts as 1,000. Add
 // them all before the first tick. The payload is optional, and must outlast the scheduler.
-enum pw_status pw_add_sweep(struct pw_scheduler *scheduler,
-                            const char *name,
-                            int64_t every,
-                            int64_t offset,
-                            uint32_t cost_us,
-                            pw_sweep_callback callback,
-                            void *payload);
+pw_status pw_add_sweep(struct pw_scheduler *scheduler,
+                       const char *name,
+                       int64_t every,
+                       int64_t offset,
+                       uint32_t cost_us,
+                       pw_sweep_callback callback,
+                       void *payload);
 
 // A sweep's offset. Any that were not yet planned are planned now.
-enum pw_status pw_sweep_offset(struct pw_scheduler *scheduler, const char *name, int64_t *offset);
+pw_status pw_sweep_offset(struct pw_scheduler *scheduler, const char *name, int64_t *offset);
 
 // Runs one tick: the mailbox, the timers and jobs that are due and that the budgets allow, and the
 // sweeps. `report` is optional.
-enum pw_status pw_tick(struct pw_scheduler *scheduler, struct pw_report *report);
+pw_status pw_tick(struct pw_scheduler *scheduler, struct pw_report *report);
 
 // From a timer's callback, says which timer that is and how late.
-enum pw_status pw_current(struct pw_scheduler *scheduler, struct pw_fired *fired);
+pw_status pw_current(struct pw_scheduler *scheduler, struct pw_fired *fired);
 
 // The tick that is running, or else the next.
-enum pw_status pw_now(struct pw_scheduler *scheduler, uint64_t *tick);
+pw_status pw_now(struct pw_scheduler *scheduler, uint64_t *tick);
 
 // How many timers are pending, with the running one and one for each enabled job.
-enum pw_status pw_len(struct pw_scheduler *scheduler, size_t *count);
+pw_status pw_len(struct pw_scheduler *scheduler, size_t *count);
 
 // Arms a timer. `id` is optional. If it fails, the payload is still the caller's: no destructor runs.
-enum pw_status pw_schedule(struct pw_scheduler *scheduler,
-                           const struct pw_timer *timer,
-                           struct pw_id *id);
+pw_status pw_schedule(struct pw_scheduler *scheduler,
+                      const struct pw_timer *timer,
+                      struct pw_id *id);
 
 // Arms a timer that runs once and may take the key of `old`, and then cancels `old`. If it fails,
 // `old` stays. `id` is optional.
-enum pw_status pw_replace(struct pw_scheduler *scheduler,
-                          struct pw_id old,
-                          const struct pw_timer *timer,
-                          struct pw_id *id);
+pw_status pw_replace(struct pw_scheduler *scheduler,
+                     struct pw_id old,
+                     const struct pw_timer *timer,
+                     struct pw_id *id);
 
 // Cancels a timer, and runs its destructor. If it is the running one, that waits until its callback
 // has returned, and what the callback returns is ignored.
-enum pw_status pw_cancel(struct pw_scheduler *scheduler, struct pw_id id);
+pw_status pw_cancel(struct pw_scheduler *scheduler, struct pw_id id);
 
 // Finds the timer with this key. A zeroed owner stands for the timers that have none.
-enum pw_status pw_find(struct pw_scheduler *scheduler,
-                       struct pw_owner owner,
-                       uint64_t key,
-                       struct pw_id *id);
+pw_status pw_find(struct pw_scheduler *scheduler,
+                  struct pw_owner owner,
+                  uint64_t key,
+                  struct pw_id *id);
 
 #ifdef __cplusplus
 }  // extern "C"

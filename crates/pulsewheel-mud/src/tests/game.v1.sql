@@ -24,7 +24,7 @@ CREATE TABLE items (
     room   INTEGER NOT NULL -- its number in that area, or else 0
 ) STRICT;
 INSERT INTO "items" VALUES(1,'a humming sword',NULL,0,'auction','',0);
-INSERT INTO "items" VALUES(3,'a flask of water',NULL,1,'room','forest',0);
+INSERT INTO "items" VALUES(3,'a flask of water',NULL,2,'room','forest',0);
 INSERT INTO "items" VALUES(4,'a torch',60,0,'player','Bob',0);
 CREATE TABLE players (
     name   TEXT PRIMARY KEY,

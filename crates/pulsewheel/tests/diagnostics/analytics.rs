@@ -165,8 +165,8 @@ fn a_setting_out_of_range_is_named_and_changes_nothing() {
     let mut game = Game::new(Config::default()).analysed(window(9));
     game.tick();
     for (config, expected) in [
-        (window(0), "`window` is 0"),
-        (window(1).max_kinds(5_000), "`max_kinds` is 5000"),
+        (window(0), "window must be at least 1, not 0"),
+        (window(1).max_kinds(5_000), "max_kinds must be at most"),
     ] {
         let error = game.s.start_analytics(config).unwrap_err().to_string();
         assert!(error.contains(expected), "{error}");
