@@ -215,12 +215,12 @@ fn after_a_wait_of_n_on_pulse_p_the_next_command_is_on_p_plus_n_plus_1() {
 fn a_gate_can_be_assigned_extended_raised_and_cleared() {
     let (mut gate, now) = (Gate::default(), Tick(7));
     gate.extend(now, Ticks(12));
-    assert_eq!(gate.remaining(now), Ticks(12));
+    assert_eq!(gate.remaining(now), Some(Ticks(12)));
     gate.set(now, Ticks(2));
-    assert_eq!(gate.remaining(now), Ticks(2));
+    assert_eq!(gate.remaining(now), Some(Ticks(2)));
     gate.extend(now, Ticks(3));
     gate.set_at_least(now, Ticks(4));
-    assert_eq!(gate.remaining(now), Ticks(5));
+    assert_eq!(gate.remaining(now), Some(Ticks(5)));
     gate.clear();
     assert!(gate.is_open(now));
 }
@@ -236,4 +236,12 @@ fn a_daily_event_that_rearms_before_the_hour_is_reported_waits_a_whole_day() {
         calendar.ticks_until_hour(Tick(9 * 240), 9),
         Ok(Ticks(24 * 240))
     );
+}
+
+#[test]
+fn a_gate_has_time_remaining_only_while_it_is_shut() {
+    let mut gate = Gate::default();
+    gate.set(Tick(10), Ticks(1));
+    let remaining = [10, 11, 12].map(|now| gate.remaining(Tick(now)));
+    assert_eq!(remaining, [Some(Ticks(1)), Some(Ticks(0)), None]);
 }

@@ -29,9 +29,9 @@ impl Gate {
         now >= self.0
     }
 
-    /// For how many pulses after this one it stays shut.
-    pub fn remaining(self, now: Tick) -> Ticks {
-        self.0 - now - Ticks(1)
+    /// For how many pulses after this one it stays shut, or `None` if it is open.
+    pub fn remaining(self, now: Tick) -> Option<Ticks> {
+        (!self.is_open(now)).then(|| self.0 - now - Ticks(1))
     }
 
     /// Shuts it for the rest of this pulse and `pulses` more, even if that shortens the wait.
@@ -41,12 +41,12 @@ impl Gate {
 
     /// [`set`](Self::set), unless that would shorten the wait.
     pub fn set_at_least(&mut self, now: Tick, pulses: Ticks) {
-        self.set(now, pulses.max(self.remaining(now)));
+        self.set(now, pulses.max(self.remaining(now).unwrap_or_default()));
     }
 
     /// Adds to the wait.
     pub fn extend(&mut self, now: Tick, pulses: Ticks) {
-        self.set(now, self.remaining(now) + pulses);
+        self.set(now, self.remaining(now).unwrap_or_default() + pulses);
     }
 
     /// Opens it at once.

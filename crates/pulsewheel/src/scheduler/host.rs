@@ -24,7 +24,7 @@ pub trait Host {
     /// What its timers carry.
     type Event: Event;
 
-    /// The scheduler. It must be the same one on every call.
+    /// The scheduler. Swap it for another, as for a rollback, only between passes.
     fn scheduler(&mut self) -> &mut Scheduler<Self::Event>;
 
     /// Hands each due event to `handler` until the pass stops, then advances one tick.
