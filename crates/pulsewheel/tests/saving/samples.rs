@@ -1,5 +1,9 @@
 //! Bytes that a release wrote. They must open for ever, so they are never made again.
 
+use pulsewheel::jobs::Cursor;
+use pulsewheel::pulse::Gate;
+use pulsewheel::{Cut, EventId, Owner};
+
 use crate::*;
 
 #[test]
@@ -34,4 +38,31 @@ fn a_version_1_export_opens_whole() {
         run_until(&mut world, 99),
         "Poison { damage: 4 }@2 Poison { damage: 4 }@5 cast@8 haste@30"
     );
+}
+
+/// What a host keeps in its own save, beside the snapshot.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+struct Values {
+    owner: Owner,
+    timer: EventId,
+    cut: Cut,
+    gate: Gate,
+    cursor: Cursor<u32>,
+}
+
+#[test]
+fn version_1_values_mean_what_they_did() {
+    let mut world =
+        World::restore(include_bytes!("samples/v1.snapshot"), Config::unbounded()).unwrap();
+    let (owner, mut gate) = (world.find_owner(1).unwrap(), Gate::default());
+    gate.set(Tick(100), Ticks(12));
+    let values = Values {
+        owner,
+        timer: world.find(Some(owner), 8).unwrap(),
+        cut: world.run_tick(|_, _| {}).cut,
+        gate,
+        cursor: Cursor::resume(Some((20, 75))),
+    };
+    let stored = serde_json::from_str::<Values>(include_str!("samples/values.v1.json"));
+    assert_eq!(stored.unwrap(), values);
 }
