@@ -176,7 +176,7 @@ fn a_script_can_make_a_mortal_wait_or_be_dazed() {
     let dazed = world.characters[bob.who]
         .daze
         .remaining(world.scheduler.now());
-    assert_eq!(dazed.0, HOUR - 7);
+    assert_eq!(dazed, Some(pulsewheel::Ticks(HOUR - 7)));
 }
 
 #[test]
