@@ -216,3 +216,12 @@ fn the_last_pass_can_be_read_alone() {
     let last = game.s.last_pass_analytics().unwrap();
     assert_eq!((last.totals.passes, last.all.count), (1, 0));
 }
+
+#[test]
+fn a_name_of_128_bytes_is_kept_whole() {
+    let mut game = Game::new(Config::default()).analysed(window(9));
+    let longest = "k".repeat(128);
+    game.arm(Tick(0), &longest, 1);
+    game.tick();
+    assert_eq!(names(&game), [longest]);
+}

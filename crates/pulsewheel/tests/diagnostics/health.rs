@@ -112,3 +112,27 @@ fn a_restored_scheduler_shows_its_debt() {
     assert_eq!(restored.unwrap().health().debt, game.s.health().debt);
     assert_eq!(game.s.health().debt.count, 2);
 }
+
+#[test]
+fn occupancy_is_exact_at_every_distance_straight_after_a_cancel() {
+    let mut game = Game::new(Config::default());
+    let ticks = (250..260).chain((1..40).map(|step| step << 30));
+    let ids = Vec::from_iter(ticks.map(|tick| game.arm(Tick(tick), "door", 0)));
+    for (left, &id) in ids.iter().enumerate().rev() {
+        game.s.cancel(id).unwrap();
+        let wheel = game.s.health().wheel;
+        assert_eq!(wheel.near_ticks + wheel.far_ticks, left as u64);
+    }
+}
+
+#[test]
+fn the_ring_widens_only_for_a_large_population() {
+    let ring_size = |timers: u64| {
+        let mut game = Game::new(Config::default());
+        (0..timers).for_each(|_| _ = game.arm(Tick(1), "door", 0));
+        let before = game.s.health().wheel.ring_size;
+        game.arm(Tick(4_096), "door", 0);
+        game.s.health().wheel.ring_size - before
+    };
+    assert_eq!((ring_size(10), ring_size(10_000)), (0, 8_192 - 256));
+}

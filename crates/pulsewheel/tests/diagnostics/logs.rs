@@ -111,13 +111,14 @@ fn slow_handlers_are_named_without_analytics_and_the_worst_outlasts_a_silence() 
     for (tick, kind, cost) in [
         (0, "quick", 1),
         (0, "save", 13),
-        (1, "path", 24),
-        (2, "save", 13),
+        (1, "mail", 14),
+        (2, "path", 24),
+        (3, "save", 13),
     ] {
         game.arm(Tick(tick), kind, cost);
     }
     let lines = logged(|| {
-        game.ticks(3);
+        game.ticks(4);
         game.clock.advance(ms(10_000));
         game.ticks(3);
     });
@@ -125,7 +126,7 @@ fn slow_handlers_are_named_without_analytics_and_the_worst_outlasts_a_silence() 
         lines,
         [
             "slow handler tick=0 kind=\"save\" cost=13ms suppressed=0",
-            "slow handler tick=1 kind=\"path\" cost=24ms suppressed=1",
+            "slow handler tick=2 kind=\"path\" cost=24ms suppressed=2",
         ]
     );
 }

@@ -171,3 +171,15 @@ fn a_flush_that_marks_keep_busy_does_not_claim_to_be_idle() {
     assert_eq!(maintenance.flush(&mut log).ended, Ended::Idle);
     assert_eq!(log.len(), 20);
 }
+
+#[test]
+fn a_task_sees_the_units_that_are_left() {
+    let (mut maintenance, mut seen) = (Maintenance::new(), Vec::new());
+    let id = maintenance.add(|seen: &mut Vec<u64>, context| {
+        assert!(context.take(3));
+        seen.push(context.units_left());
+    });
+    maintenance.schedule(&mut seen, id).unwrap();
+    _ = maintenance.run_some(&mut seen, Budget::units(10));
+    assert_eq!(seen, [7]);
+}

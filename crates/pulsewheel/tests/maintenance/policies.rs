@@ -174,3 +174,29 @@ fn nothing_is_allocated_once_tasks_are_added() {
         assert_eq!(heap.count_total, 0, "{policy:?}");
     }
 }
+
+#[test]
+fn counters_leave_out_removed_tasks() {
+    let mut maintenance = Maintenance::new();
+    let ids = ['a', 'b', 'c'].map(|name| queue(&mut maintenance, logger(name)));
+    assert_eq!(flush(&mut maintenance), "abc");
+    maintenance.remove(ids[1]).unwrap();
+    assert_eq!(
+        maintenance.counters().to_string(),
+        "2 tasks, 0 pending; 3 requests: 3 run, 0 collapsed, 0 refused"
+    );
+}
+
+#[test]
+fn marks_that_pass_a_full_fifo_allocate_nothing() {
+    let (mut maintenance, mut runs) = (Maintenance::with_policy(Policy::Fifo(0)), 0);
+    let markers = [(); 300].map(|()| {
+        let id = maintenance.add(|runs: &mut u64, _| *runs += 1);
+        maintenance.marker(id).unwrap()
+    });
+    let heap = allocation_counter::measure(|| {
+        markers.iter().for_each(|marker| marker.mark());
+        _ = maintenance.flush(&mut runs);
+    });
+    assert_eq!((runs, heap.count_total), (300, 0));
+}

@@ -129,3 +129,33 @@ fn a_flush_follows_marks_that_its_tasks_make_but_not_for_ever() {
         assert_eq!(maintenance.flush(&mut (marker, marks)).runs, runs);
     }
 }
+
+#[test]
+fn each_of_thousands_of_markers_reaches_its_own_task() {
+    let mut maintenance = Maintenance::new();
+    let mut markers = Vec::new();
+    for number in 0..9_000 {
+        let id = maintenance.add(move |ran: &mut Vec<usize>, _| ran.push(number));
+        markers.push(maintenance.marker(id).unwrap());
+    }
+    for stride in [1, 7, 1_001] {
+        let (marked, mut ran) = (Vec::from_iter((0..9_000).step_by(stride)), Vec::new());
+        marked.iter().for_each(|&number| markers[number].mark());
+        assert_eq!(maintenance.flush(&mut ran).ended, Ended::Idle);
+        assert_eq!(ran, marked);
+    }
+}
+
+#[test]
+fn dropped_markers_give_their_room_back() {
+    let (mut maintenance, mut runs) = (Maintenance::new(), 0);
+    let id = maintenance.add(|runs: &mut u64, _| *runs += 1);
+    let heap = allocation_counter::measure(|| {
+        for _ in 0..20_000 {
+            maintenance.marker(id).unwrap().mark();
+            _ = maintenance.flush(&mut runs);
+        }
+    });
+    assert_eq!(runs, 20_000);
+    assert!(heap.bytes_max < 8 * 1024, "{heap:?}");
+}

@@ -1,4 +1,5 @@
 use pulsewheel::Rate;
+use pulsewheel::pulse::sweeps::Sweep;
 
 use crate::*;
 
@@ -135,4 +136,15 @@ fn a_reload_swaps_all_of_a_plugin_between_pulses() {
         pulses(&mut server, 3),
         "old@0 removed-2@1 new@1 child@2 new@2"
     );
+}
+
+#[test]
+fn a_sweep_runs_in_the_place_of_a_task_that_was_removed() {
+    let mut server = server();
+    let context = server.parts().1;
+    let old = context.add_task(Task::each_pulse("old"), noting("old"));
+    assert!(context.remove(old.unwrap()));
+    let sweep = Sweep::new("new", Cadence::pulses(2)).offset(0);
+    context.add_sweep(sweep, noting("new")).unwrap();
+    assert_eq!(pulses(&mut server, 3), "new@0 new@2");
 }

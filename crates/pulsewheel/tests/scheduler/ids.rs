@@ -12,16 +12,18 @@ use crate::support::*;
 #[track_caller]
 fn assert_refused_everywhere(s: &mut Named, id: EventId, error: Error) {
     assert_eq!(s.cancel(id), Err(error));
+    assert_eq!(error.is_finished(), error != Error::Invalid);
     let results = [
         s.pause(id),
         s.resume(id),
+        s.resume_after(id, Ticks(9)),
         s.reschedule_at(id, Tick(9)),
         s.reschedule_after(id, Ticks(9)),
         s.hasten_by(id, Ticks(0)),
         s.delay_by(id, Ticks(0)),
         s.set_every(id, Every::rate(Ticks(9))),
     ];
-    assert_eq!(results, [Err(error); 7]);
+    assert_eq!(results, [Err(error); 8]);
     assert_eq!(s.replace(id, after(9), "new").unwrap_err().reason, error);
     assert!(s.get(id).is_none() && s.get_mut(id).is_none());
     assert!(s.info(id).is_none() && s.remaining(id).is_none());

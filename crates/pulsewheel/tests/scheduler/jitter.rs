@@ -200,3 +200,15 @@ fn jitter_does_not_pile_first_runs_onto_the_earliest_tick() {
     }
     assert!((50..150).contains(&scheduler.run_tick(|_, _| {}).ran));
 }
+
+/// Replays depend on every bit of the generator, and only a wide range shows the low ones.
+#[test]
+fn jitter_follows_splitmix64() {
+    const FIRST_OUTPUT_OF_SEED_0: u128 = 0xe220_a839_7b1d_cdaf;
+    const REACH: u64 = 1 << 59;
+    let mut s = with(Config::unbounded().seed(0));
+    let every = Every::rate(Ticks(4 * REACH)).jitter(Ticks(REACH));
+    s.repeat(at(REACH), every, ()).unwrap();
+    let draw = (FIRST_OUTPUT_OF_SEED_0 * u128::from(2 * REACH + 1)) >> 64;
+    assert_eq!(s.next_deadline(), Some(Tick(draw as u64)));
+}

@@ -115,3 +115,13 @@ fn an_owner_resumes_by_time_remaining_then_sequence() {
         [("first", 1), ("second", 1), ("third", 1)]
     );
 }
+
+#[test]
+fn resuming_with_a_delay_forgets_the_time_that_was_left() {
+    let mut s = unbounded();
+    let id = s.schedule(at(50), "bell").unwrap();
+    s.pause(id).unwrap();
+    stall_to(&mut s, 10);
+    s.resume_after(id, Ticks(3)).unwrap();
+    assert_eq!(run_out(&mut s), [("bell", 13)]);
+}

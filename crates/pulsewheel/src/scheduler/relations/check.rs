@@ -95,7 +95,7 @@ mod tests {
     #[test]
     fn the_check_sees_each_kind_of_damage() {
         type Damage = fn(&mut Relations);
-        let cases: [(Damage, &str); 6] = [
+        let cases: [(Damage, &str); 7] = [
             (
                 |it| it.owners[0].first_links[0] = None,
                 "missing from an owner's Owned list",
@@ -107,6 +107,14 @@ mod tests {
             (
                 |it| it.owners[1].first_links[0] = it.owners[0].first_links[0],
                 "list of owner 20 is broken",
+            ),
+            (
+                |it| {
+                    let [head, _] = it.owners[0].first_links;
+                    let second = it.links[head.unwrap()].next.unwrap();
+                    it.links[second].previous = Some(second);
+                },
+                "list of owner 10 is broken",
             ),
             (|it| it.owners[0].key = 11, "owner 11 is not found"),
             (
@@ -120,6 +128,8 @@ mod tests {
             let [caster, victim] = [10, 20].map(|key| scheduler.add_owner(key));
             let cast = Timer::after(Ticks(3)).owner(caster).target(victim).key(7);
             scheduler.schedule(cast, ()).unwrap();
+            let rest = Timer::after(Ticks(9)).owner(caster);
+            scheduler.schedule(rest, ()).unwrap();
             damage(&mut scheduler.relations);
             let found = scheduler.check_invariants().unwrap_err().to_string();
             assert!(found.contains(expected), "{found}");
