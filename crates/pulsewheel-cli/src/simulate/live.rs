@@ -51,9 +51,12 @@ pub(super) fn play(
         console.publish(&mut scheduler);
         match pacer.poll(clock.now()) {
             Pace::Run(_) => {
+                let mut last_end = clock.now();
                 let report = scheduler.run_tick(|_, fired| {
                     spend(fired.event.cost);
-                    record.event(fired.event, fired.late.0, fired.missed);
+                    let took = clock.now().saturating_sub(last_end);
+                    last_end += took;
+                    record.event(fired.event, took, fired.late.0, fired.missed);
                 });
                 record.pass(&report);
                 progress.inc(1);

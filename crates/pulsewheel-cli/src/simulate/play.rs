@@ -18,7 +18,7 @@ pub(super) fn play(workload: &Workload, progress: ProgressBar) -> Result<Record>
         while let Some(fired) = scheduler.next_due() {
             let load = fired.event;
             clock.advance(load.cost);
-            record.event(load, fired.late.0, fired.missed);
+            record.event(load, load.cost, fired.late.0, fired.missed);
         }
         record.pass(&scheduler.advance());
         progress.inc(1);

@@ -91,17 +91,18 @@ impl Record {
         }
     }
 
-    pub(super) fn event(&mut self, load: &Load, late: u64, missed: u64) {
+    /// `took` is the load's cost, or in a live run the time that really passed.
+    pub(super) fn event(&mut self, load: &Load, took: Duration, late: u64, missed: u64) {
         let kind = &mut self.kinds[load.kind];
         kind.lateness += late;
         kind.max_late = kind.max_late.max(late);
         if load.urgent {
             kind.max_urgent_late = kind.max_urgent_late.max(late);
         }
-        kind.time += load.cost;
+        kind.time += took;
         kind.missed += missed;
         self.in_burst |= load.every.is_none();
-        self.pass.add(load, &self.budget);
+        self.pass.add(load, took, &self.budget);
         self.pass.max_late = self.pass.max_late.max(late);
         self.pass.missed |= missed > 0;
     }
@@ -199,15 +200,15 @@ impl KindRecord {
 }
 
 impl OpenPass {
-    fn add(&mut self, load: &Load, budget: &Budget) {
+    fn add(&mut self, load: &Load, took: Duration, budget: &Budget) {
         self.ran += 1;
         self.past_base_time = budget
             .time_limit()
             .is_some_and(|limit| self.charged >= limit);
         self.share_ended = self.share_ended || !load.urgent || self.time >= budget.urgent_time();
-        self.time += load.cost;
+        self.time += took;
         self.charged = if self.share_ended {
-            self.charged + load.cost
+            self.charged + took
         } else {
             self.time.min(budget.urgent_time())
         };

@@ -78,3 +78,12 @@ fn a_port_that_is_taken_is_named() {
         "{error}"
     );
 }
+
+#[test]
+fn a_live_run_counts_the_time_that_really_passes() {
+    let world = World::with_loads(2, &[r#"kind = "free", count = 1000"#]);
+    let command = &mut world.command(&["--live", "--http", "0", "--json"]);
+    let live: Value = serde_json::from_slice(&command.output().unwrap().stdout).unwrap();
+    assert!(live["kinds"]["free"]["time_ms"].as_f64().unwrap() > 0.0);
+    assert_eq!(world.json(&[])["kinds"]["free"]["time_ms"], 0.0);
+}
