@@ -1,3 +1,5 @@
+use std::collections::BTreeSet;
+
 use pulsewheel::{Config, Scheduler, Tick, Ticks, Timer};
 
 use crate::support::{Game, Work, ms};
@@ -116,12 +118,14 @@ fn a_restored_scheduler_shows_its_debt() {
 #[test]
 fn occupancy_is_exact_at_every_distance_straight_after_a_cancel() {
     let mut game = Game::new(Config::default());
-    let ticks = (250..260).chain((1..40).map(|step| step << 30));
-    let ids = Vec::from_iter(ticks.map(|tick| game.arm(Tick(tick), "door", 0)));
-    for (left, &id) in ids.iter().enumerate().rev() {
+    let mut ticks = Vec::from_iter((250..260).chain((1..40).map(|step| step << 30)));
+    ticks.extend([255, 256, 1 << 30, 7 << 30]);
+    let ids = Vec::from_iter(ticks.iter().map(|&tick| game.arm(Tick(tick), "door", 0)));
+    for id in ids {
         game.s.cancel(id).unwrap();
-        let wheel = game.s.health().wheel;
-        assert_eq!(wheel.near_ticks + wheel.far_ticks, left as u64);
+        ticks.remove(0);
+        let (wheel, occupied) = (game.s.health().wheel, BTreeSet::from_iter(&ticks));
+        assert_eq!(wheel.near_ticks + wheel.far_ticks, occupied.len() as u64);
     }
 }
 
