@@ -8,6 +8,12 @@ use crate::*;
 
 const LOAD: &str = r#"kind = "think", count = 7, every = 1, cost = "1ms""#;
 
+/// Unlike [`World::json`], it allows the console's address on standard error.
+fn live_report(world: &World, http: &str) -> Value {
+    let mut command = world.command(&["--live", "--http", http, "--json"]);
+    serde_json::from_slice(&command.output().unwrap().stdout).unwrap()
+}
+
 #[test]
 fn a_live_run_serves_its_console_and_reports_when_interrupted() {
     let world = World::with_loads(100_000, &[LOAD]);
@@ -58,14 +64,7 @@ fn a_live_run_serves_its_console_and_reports_when_interrupted() {
 #[test]
 fn a_live_run_ends_with_its_pulses() {
     let world = World::with_loads(2, &[LOAD]);
-    let output = world
-        .command(&["--live", "--http", "localhost:0", "--json"])
-        .output()
-        .unwrap();
-    assert_eq!(
-        serde_json::from_slice::<Value>(&output.stdout).unwrap()["pulses"],
-        2
-    );
+    assert_eq!(live_report(&world, "localhost:0")["pulses"], 2);
 }
 
 #[test]
@@ -82,8 +81,7 @@ fn a_port_that_is_taken_is_named() {
 #[test]
 fn a_live_run_counts_the_time_that_really_passes() {
     let world = World::with_loads(2, &[r#"kind = "free", count = 1000"#]);
-    let command = &mut world.command(&["--live", "--http", "0", "--json"]);
-    let live: Value = serde_json::from_slice(&command.output().unwrap().stdout).unwrap();
+    let live = live_report(&world, "0");
     assert!(live["kinds"]["free"]["time_ms"].as_f64().unwrap() > 0.0);
     assert_eq!(world.json(&[])["kinds"]["free"]["time_ms"], 0.0);
 }

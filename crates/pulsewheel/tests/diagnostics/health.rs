@@ -121,22 +121,22 @@ fn occupancy_is_exact_at_every_distance_straight_after_a_cancel() {
     let mut ticks = Vec::from_iter((250..260).chain((1..40).map(|step| step << 30)));
     ticks.extend([255, 256, 1 << 30, 7 << 30]);
     let ids = Vec::from_iter(ticks.iter().map(|&tick| game.arm(Tick(tick), "door", 0)));
-    for id in ids {
+    for (index, id) in ids.into_iter().enumerate() {
         game.s.cancel(id).unwrap();
-        ticks.remove(0);
-        let (wheel, occupied) = (game.s.health().wheel, BTreeSet::from_iter(&ticks));
+        let occupied = BTreeSet::from_iter(&ticks[index + 1..]);
+        let wheel = game.s.health().wheel;
         assert_eq!(wheel.near_ticks + wheel.far_ticks, occupied.len() as u64);
     }
 }
 
 #[test]
 fn the_ring_widens_only_for_a_large_population() {
-    let ring_size = |timers: u64| {
+    let growth = |timers: u64| {
         let mut game = Game::new(Config::default());
         (0..timers).for_each(|_| _ = game.arm(Tick(1), "door", 0));
         let before = game.s.health().wheel.ring_size;
         game.arm(Tick(4_096), "door", 0);
         game.s.health().wheel.ring_size - before
     };
-    assert_eq!((ring_size(10), ring_size(10_000)), (0, 8_192 - 256));
+    assert_eq!((growth(10), growth(10_000)), (0, 8_192 - 256));
 }
