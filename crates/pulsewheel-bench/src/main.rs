@@ -6,6 +6,7 @@
 
 mod console;
 mod durable;
+mod field;
 mod games;
 mod growth;
 mod harness;
@@ -54,6 +55,8 @@ enum Command {
 
 #[derive(Subcommand)]
 enum Suite {
+    /// A game's own work at the recommended settings, against a hand-rolled ring
+    Field(field::Options),
     /// Plain timers: scheduling, firing and cancelling
     Speed(speed::Options),
     /// Owned repeating timers, and owners that despawn
@@ -79,6 +82,7 @@ enum Suite {
 impl Suite {
     fn all() -> Vec<Self> {
         vec![
+            Self::Field(field::Options::default()),
             Self::Speed(speed::Options::default()),
             Self::Games(games::Options::default()),
             Self::Growth,
@@ -93,6 +97,7 @@ impl Suite {
 
     fn run(&self, scale: Scale) -> Report {
         match self {
+            Self::Field(options) => field::run(options, scale),
             Self::Speed(options) => speed::run(options, scale),
             Self::Games(options) => games::run(options, scale),
             Self::Growth => growth::run(scale),

@@ -9,7 +9,7 @@ use pulsewheel::pulse::sweeps::Roster;
 use pulsewheel::{Tick, Ticks};
 
 use crate::harness::Bound::AtMost;
-use crate::harness::{Figure, Report, Scale, dice, nanos};
+use crate::harness::{Figure, Report, Scale, dice, median, nanos};
 
 const PERIOD: usize = 16;
 const PERIODS_TIMED: usize = 21;
@@ -96,9 +96,4 @@ fn compare<const ROUNDS: u32>(
         "x",
     )));
     report
-}
-
-fn median(mut times: Vec<f64>) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
 }

@@ -6,10 +6,11 @@ pub(crate) mod realm;
 pub(crate) mod zone;
 
 use clap::{Args, ValueEnum};
+use pulsewheel::Config;
 
 use crate::harness::Bound::AtLeast;
 use crate::harness::{Contender, Race, Report, Scale};
-use crate::queues::{BTree, Heap, TokioQueue};
+use crate::queues::{BTree, Heap, TokioQueue, scheduler};
 use hand_rolled::HandRolled;
 use realm::{Owned, Realm};
 use zone::Zone;
@@ -24,15 +25,15 @@ pub(crate) struct Options {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Workload {
+pub(crate) enum Workload {
     /// 50,000 entities with three repeating timers each
     Repeats,
     /// 50,000 entities with five or six timers each; 2% die and respawn each tick
     Despawn,
 }
 
-const ENTITIES: u64 = 50_000;
-const MOST_TIMERS_EACH: u64 = 6;
+pub(crate) const ENTITIES: u64 = 50_000;
+pub(crate) const MOST_TIMERS_EACH: u64 = 6;
 
 pub(crate) fn run(options: &Options, scale: Scale) -> Report {
     let workloads = match options.workloads.as_slice() {
@@ -42,7 +43,8 @@ pub(crate) fn run(options: &Options, scale: Scale) -> Report {
     let entities = scale.of(ENTITIES) as usize;
     let timers = entities as u64 * MOST_TIMERS_EACH;
     let run = |workload: &Workload| {
-        let mut contenders = vec![workload.on(Owned::new(entities), entities)];
+        let ours = Owned::new(scheduler(Config::unbounded()), entities);
+        let mut contenders = vec![workload.on(ours, entities)];
         if !options.only_ours {
             contenders.extend([
                 workload.on(
@@ -69,7 +71,7 @@ impl Workload {
         }
     }
 
-    fn on<R: Realm>(self, realm: R, entities: usize) -> Contender {
+    pub(crate) fn on<R: Realm>(self, realm: R, entities: usize) -> Contender {
         match self {
             Self::Repeats => {
                 let mut zone = Zone::peaceful(realm, entities);

@@ -1,36 +1,36 @@
 //! What a game asks of its timers, and pulsewheel's answer to it.
 
-use pulsewheel::{Config, Error, Every, Owner, Ticks, Timer};
+use pulsewheel::{Error, Every, Owner, Scheduler, Ticks, Timer};
 
-use crate::queues::{OURS, Ours, scheduler};
+use crate::queues::{Numbered, OURS};
 
 /// An event: the entity it belongs to, and which of that entity's timers it is.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Action(pub(super) u64);
+pub(crate) struct Action(pub(crate) u64);
 
 impl Action {
     /// Kinds below this repeat.
-    pub(super) const REPEATS: u64 = 3;
+    pub(crate) const REPEATS: u64 = 3;
     /// The one-shot that has a target.
-    pub(super) const SPELL: u64 = Self::REPEATS;
+    pub(crate) const SPELL: u64 = Self::REPEATS;
     /// One-shots keyed by their kind.
-    pub(super) const BUFFS: std::ops::Range<u64> = Self::SPELL + 1..Self::KINDS;
+    pub(crate) const BUFFS: std::ops::Range<u64> = Self::SPELL + 1..Self::KINDS;
     const KINDS: u64 = 8;
 
-    pub(super) fn new(entity: usize, kind: u64) -> Self {
+    pub(crate) fn new(entity: usize, kind: u64) -> Self {
         Self(entity as u64 * Self::KINDS + kind)
     }
 
-    pub(super) fn entity(self) -> usize {
+    pub(crate) fn entity(self) -> usize {
         (self.0 / Self::KINDS) as usize
     }
 
-    pub(super) fn kind(self) -> u64 {
+    pub(crate) fn kind(self) -> u64 {
         self.0 % Self::KINDS
     }
 
     /// From 86 to 94 ticks, if it repeats. Worked out from the event, so peers need not store it.
-    pub(super) fn interval(self) -> Option<u64> {
+    pub(crate) fn interval(self) -> Option<u64> {
         (self.kind() < Self::REPEATS).then_some(86 + self.0 % 9)
     }
 }
@@ -59,14 +59,13 @@ pub(crate) trait Realm: 'static {
 }
 
 /// The scheduler does the bookkeeping; the game keeps an `Owner` for each entity.
-pub(crate) struct Owned {
-    scheduler: Ours,
+pub(crate) struct Owned<E> {
+    scheduler: Scheduler<E>,
     owners: Vec<Owner>,
 }
 
-impl Owned {
-    pub(crate) fn new(entities: usize) -> Self {
-        let mut scheduler = scheduler(Config::unbounded());
+impl<E: Numbered> Owned<E> {
+    pub(crate) fn new(mut scheduler: Scheduler<E>, entities: usize) -> Self {
         let owners = (0..entities as u64)
             .map(|entity| scheduler.add_owner(entity))
             .collect();
@@ -78,20 +77,20 @@ impl Owned {
     }
 }
 
-impl Realm for Owned {
+impl<E: Numbered> Realm for Owned<E> {
     const NAME: &'static str = OURS;
 
     fn repeat(&mut self, action: Action, first: u64) {
         let every = Every::rate(Ticks(action.interval().expect("the action repeats")));
         let timer = self.timer(action, first);
         self.scheduler
-            .repeat(timer, every, action.0)
+            .repeat(timer, every, action.0.into())
             .expect("the owner lives");
     }
 
     fn buff(&mut self, action: Action, delay: u64) -> bool {
         let timer = self.timer(action, delay).key(action.kind());
-        match self.scheduler.schedule(timer, action.0) {
+        match self.scheduler.schedule(timer, action.0.into()) {
             Ok(_) => true,
             Err(refused) if matches!(refused.reason, Error::Duplicate(_)) => false,
             Err(refused) => panic!("a buff was refused: {refused}"),
@@ -101,7 +100,7 @@ impl Realm for Owned {
     fn cast(&mut self, action: Action, target: usize, delay: u64) {
         let timer = self.timer(action, delay).target(self.owners[target]);
         self.scheduler
-            .schedule(timer, action.0)
+            .schedule(timer, action.0.into())
             .expect("both owners live");
     }
 
@@ -112,14 +111,14 @@ impl Realm for Owned {
             .remove_owner(*owner)
             .expect("the owner lives")
         {
-            cancelled(Action(timer.event));
+            cancelled(Action(timer.event.into()));
         }
         *owner = self.scheduler.add_owner(entity as u64);
     }
 
     fn tick(&mut self, mut fired: impl FnMut(Action)) {
         while let Some(due) = self.scheduler.next_due() {
-            fired(Action(due.event));
+            fired(Action(due.event.into()));
         }
         self.scheduler.advance();
     }

@@ -20,7 +20,7 @@ impl<R: Realm> Zone<R> {
     }
 
     /// Entities that also have up to two keyed buffs and a spell aimed at another entity.
-    pub(super) fn at_war(realm: R, entities: usize) -> Self {
+    pub(crate) fn at_war(realm: R, entities: usize) -> Self {
         Self::populate(realm, entities, |realm, entity, dice| {
             equip(realm, entity, entities, dice);
         })
@@ -51,7 +51,7 @@ impl<R: Realm> Zone<R> {
 
     /// One entity in 50 dies before each tick. An operation is a death and the spawn that follows,
     /// with their share of the timers that fire meanwhile.
-    pub(super) fn fight(&mut self, ticks: u64) -> Tally {
+    pub(crate) fn fight(&mut self, ticks: u64) -> Tally {
         self.realm.enter(|realm| {
             let mut tally = Tally::default();
             for _ in 0..ticks {

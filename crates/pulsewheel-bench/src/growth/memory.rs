@@ -103,7 +103,7 @@ pub(super) fn warm_allocations(scale: Scale) -> Report {
     let mut churn = Churn::new(unbounded(), million);
     count("churn", &mut || churn.run(million));
     let entities = scale.of(50_000) as usize;
-    let mut zone = Zone::peaceful(Owned::new(entities), entities);
+    let mut zone = Zone::peaceful(Owned::new(unbounded(), entities), entities);
     count("repeats", &mut || zone.idle(600));
     report
 }

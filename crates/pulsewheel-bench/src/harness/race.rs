@@ -5,7 +5,7 @@
 
 use std::time::Instant;
 
-use super::{Figure, Report};
+use super::{Figure, Report, median};
 
 /// Timed rounds for each contender.
 pub(crate) const ROUNDS: usize = 5;
@@ -165,11 +165,6 @@ fn median_costs(contenders: &mut [Contender], check: impl Fn(&str, Tally, Tally)
         }
     }
     samples.into_iter().map(median).collect()
-}
-
-fn median(mut samples: Vec<f64>) -> f64 {
-    samples.sort_by(f64::total_cmp);
-    samples[samples.len() / 2]
 }
 
 #[cfg(test)]

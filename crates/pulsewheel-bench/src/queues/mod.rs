@@ -13,7 +13,7 @@ pub(crate) use btree::BTree;
 pub(crate) use delay_queue::TokioQueue;
 pub(crate) use hash_wheel::HashWheel;
 pub(crate) use heap::Heap;
-pub(crate) use ours::{OURS, Ours, scheduler};
+pub(crate) use ours::{Numbered, OURS, Ours, scheduler, scheduler_of};
 
 pub(crate) trait Queue: Sized + 'static {
     const NAME: &'static str;

@@ -56,13 +56,10 @@ pub(crate) fn run(options: &Options, scale: Scale) -> Report {
         [] => &Workload::value_variants()[..Workload::TenMillion as usize],
         named => named,
     };
-    let size = |timers, round| Field {
-        timers: scale.of(timers),
-        round: scale.of(round),
+    let [mobs, million, ten_million] = [MOBS, MILLION, TEN_MILLION].map(|size| Size {
         with_peers: !options.only_ours,
-    };
-    let mobs = size(75_000, 300_000);
-    let million = size(1_000_000, 550_000);
+        ..size.scaled(scale)
+    });
     let unbounded = Config::unbounded;
     let run = |workload: &Workload| {
         let (name, race, required, aim) = match workload {
@@ -84,7 +81,7 @@ pub(crate) fn run(options: &Options, scale: Scale) -> Report {
             Workload::Churn => ("churn", million.churn(), 1.5, Some(2.0)),
             Workload::Herd => ("herd", million.firing::<Herd>(unbounded()), 3.0, Some(6.0)),
             Workload::TenMillion => {
-                let race = size(10_000_000, 550_000).firing::<SettledMixed>(unbounded());
+                let race = ten_million.firing::<SettledMixed>(unbounded());
                 ("ten_million", race, 2.4, None)
             }
         };
@@ -109,14 +106,30 @@ fn roomy_default() -> Config {
 
 /// The size of a race, and who takes part.
 #[derive(Clone, Copy)]
-struct Field {
-    timers: u64,
+pub(crate) struct Size {
+    pub(crate) timers: u64,
     /// Operations in a round.
     round: u64,
     with_peers: bool,
 }
 
-impl Field {
+pub(crate) const MOBS: Size = Size::new(75_000, 300_000);
+pub(crate) const MILLION: Size = Size::new(1_000_000, 550_000);
+const TEN_MILLION: Size = Size::new(10_000_000, 550_000);
+
+impl Size {
+    const fn new(timers: u64, round: u64) -> Size {
+        Size {
+            timers,
+            round,
+            with_peers: true,
+        }
+    }
+
+    pub(crate) fn scaled(self, scale: Scale) -> Size {
+        Size::new(scale.of(self.timers), scale.of(self.round))
+    }
+
     fn firing<D: Delays>(self, config: Config) -> Race {
         let mut contenders = vec![self.firing_on::<_, D>(scheduler(config))];
         if self.with_peers {
@@ -155,12 +168,12 @@ impl Field {
         Race(contenders)
     }
 
-    fn firing_on<Q: Queue, D: Delays>(self, queue: Q) -> Contender {
+    pub(crate) fn firing_on<Q: Queue, D: Delays>(self, queue: Q) -> Contender {
         let mut population = Firing::<Q, D>::new(queue, self.timers);
         Contender::new(Q::NAME, move || population.run(self.round))
     }
 
-    fn churn_on<Q: Cancel>(self, queue: Q) -> Contender {
+    pub(crate) fn churn_on<Q: Cancel>(self, queue: Q) -> Contender {
         let mut population = Churn::new(queue, self.timers);
         Contender::new(Q::NAME, move || population.run(self.round))
     }

@@ -36,10 +36,11 @@ impl<Q: Queue, D: Delays> Firing<Q, D> {
             let mut tally = Tally::default();
             while tally.operations < operations {
                 let now = self.now;
-                queue.tick(|queue, event| {
+                let next_delay = |event| {
                     tally.count(event, now);
-                    queue.schedule(D::next(&mut dice(event, now)), event);
-                });
+                    Some(D::next(&mut dice(event, now)))
+                };
+                queue.tick_repeating(next_delay, |_, _| {});
                 self.now += 1;
             }
             tally
