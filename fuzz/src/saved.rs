@@ -44,6 +44,8 @@ pub fn exercise(mut scheduler: Scheduler<Action>) {
         scheduler.run_tick(|_, _| {});
     }
     _ = scheduler.health().to_string();
+    scheduler.shrink_to_fit();
+    scheduler.check_invariants().unwrap();
     let bytes = scheduler.snapshot().unwrap();
     for owner in owners {
         scheduler.remove_owner(owner).unwrap();

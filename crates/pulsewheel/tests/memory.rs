@@ -1,6 +1,7 @@
 //! What the scheduler allocates. A binary of its own, as the counter replaces the allocator.
 
 use allocation_counter::measure;
+use pulsewheel::jobs::{Job, JobRun, Jobs, Outcome};
 use pulsewheel::{Config, Every, ManualClock, Scheduler, Tick, Ticks, Timer};
 
 fn scheduler() -> Scheduler<u64> {
@@ -75,4 +76,79 @@ fn a_warm_steady_state_does_not_allocate() {
     };
     run(500);
     assert_eq!(measure(|| run(5_000)).count_total, 0);
+}
+
+#[test]
+fn warm_despawns_and_stuns_of_late_timers_do_not_allocate() {
+    let mut s = scheduler();
+    let player = s.add_owner(u64::MAX);
+    let mut round = |n: u64| {
+        let mob = s.add_owner(n);
+        for key in 0..n % 30 {
+            let timer = Timer::after(Ticks(0)).owner(mob).target(player).key(key);
+            s.repeat(timer, Every::rate(Ticks(9)), n).unwrap();
+        }
+        s.advance();
+        s.pause_owner(mob).unwrap();
+        s.resume_owner(mob).unwrap();
+        s.delay_owner(mob, Ticks(2)).unwrap();
+        s.remove_owner_with(mob, drop).unwrap();
+    };
+    (0..3_000).for_each(&mut round);
+    assert_eq!(measure(|| (3_000..6_000).for_each(round)).count_total, 0);
+}
+
+#[test]
+fn a_warm_job_does_not_allocate() {
+    let (mut s, mut jobs) = (Scheduler::<JobRun>::new(), Jobs::new());
+    let job = Job::new("weather", Every::rate(Ticks(1)));
+    jobs.register(&mut s, job, |_| Outcome::Done).unwrap();
+    let mut run = |ticks| {
+        for _ in 0..ticks {
+            s.run_tick(|s, fired| jobs.run(s, &fired.event));
+        }
+    };
+    run(10);
+    assert_eq!(measure(|| run(100)).count_total, 0);
+    assert_eq!(jobs.health("weather").unwrap().completed, 109);
+}
+
+/// 1,000 repeats and `spike` one-shots that have fired. The repeats come first, or are mixed in.
+fn after_spike(spike: u64, mixed: bool) -> Scheduler<u64> {
+    let mut s = scheduler();
+    let arm_spike = |s: &mut Scheduler<u64>, count| {
+        for n in 0..count {
+            s.schedule(Ticks(n % 50), n).unwrap();
+        }
+    };
+    for n in 0..1_000 {
+        arm_spike(&mut s, if mixed { spike / 1_000 } else { 0 });
+        let every = Every::rate(Ticks(90)).spread();
+        s.repeat(Ticks(0), every, n).unwrap();
+    }
+    arm_spike(&mut s, if mixed { 0 } else { spike });
+    (0..50).for_each(|_| _ = s.run_tick(|_, _| {}));
+    s
+}
+
+#[test]
+fn shrinking_gives_back_the_room_of_a_spike_wherever_the_survivors_are() {
+    let weigh = |spike, mixed| {
+        let mut kept = None;
+        let heap = measure(|| {
+            let s = kept.insert(after_spike(spike, mixed));
+            if spike > 0 {
+                s.shrink_to_fit();
+            }
+        });
+        (kept.unwrap(), heap.bytes_current)
+    };
+    let (_calm, bytes_before) = weigh(0, false);
+    for mixed in [false, true] {
+        let (s, bytes) = weigh(5_000_000, mixed);
+        s.check_invariants().unwrap();
+        assert!(bytes < 3 * bytes_before, "{bytes} against {bytes_before}");
+        #[cfg(feature = "serde")]
+        assert!(s.snapshot().unwrap().len() < 2 * _calm.snapshot().unwrap().len());
+    }
 }

@@ -106,13 +106,9 @@ impl<E: Numbered> Realm for Owned<E> {
 
     fn respawn(&mut self, entity: usize, mut cancelled: impl FnMut(Action)) {
         let owner = &mut self.owners[entity];
-        for timer in self
-            .scheduler
-            .remove_owner(*owner)
-            .expect("the owner lives")
-        {
-            cancelled(Action(timer.event.into()));
-        }
+        self.scheduler
+            .remove_owner_with(*owner, |timer| cancelled(Action(timer.event.into())))
+            .expect("the owner lives");
         *owner = self.scheduler.add_owner(entity as u64);
     }
 

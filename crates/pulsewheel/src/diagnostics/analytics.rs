@@ -125,7 +125,7 @@ impl<E: Event> Scheduler<E> {
     }
 
     fn add_up(&self, reach: Reach) -> Option<Analytics> {
-        let window = self.observer.window.as_ref()?;
+        let window = self.observer().window.as_ref()?;
         let (mut all, mut kinds, mut other) = (Usage::default(), Vec::new(), None);
         for (kind, usage) in window.kinds(reach) {
             all.add(&usage);

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Totals;
 use crate::jobs::JobStatus;
-use crate::scheduler::Lane;
+use crate::scheduler::Gauges;
 use crate::{Event, PassReport, Scheduler, Tick};
 
 /// The state of a scheduler. See [`Scheduler::health`].
@@ -51,22 +51,23 @@ impl Health {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Capacity {
-    /// Slots made so far, in use or free. It follows the most timers ever pending.
+    /// Slots in use or free. It follows the most timers pending since the last
+    /// [`shrink_to_fit`](Scheduler::shrink_to_fit).
     pub slots: usize,
     /// [`Config::max_pending`](crate::Config::max_pending).
     pub max_pending: usize,
 }
 
-/// Running timers whose deadline is before the current tick. During a pass, it is what is left of
-/// them.
+/// Timers that may run, and whose deadline is before the current tick. During a pass, it is what is
+/// left of them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[non_exhaustive]
 pub struct Debt {
     /// How many there are.
     pub count: u64,
-    /// Their time at the mean cost of a handler. It is unknown until a handler has run under a
-    /// time budget.
+    /// Their time at the usual cost of a handler, which one slow handler does not move. It is
+    /// unknown until a handler has run under a time budget.
     pub estimated_cost: Option<Duration>,
     /// The earliest of their deadlines.
     pub oldest_deadline: Option<Tick>,
@@ -101,47 +102,41 @@ impl<E: Event> Scheduler<E> {
     /// The state of the scheduler. It visits no timer, so it can be called on every tick, from a
     /// handler too.
     pub fn health(&self) -> Health {
+        let gauges = self.gauges();
         Health {
             now: self.now(),
             pending: self.len(),
-            paused: self.agenda.frozen.len(),
-            owners: self.relations.owners.len(),
+            paused: gauges.paused,
+            owners: gauges.owners,
             capacity: Capacity {
-                slots: self.timers.slot_count() as usize,
-                max_pending: self.max_pending,
+                slots: gauges.slots,
+                max_pending: gauges.max_pending,
             },
-            debt: self.debt(),
-            wheel: self.occupancy(),
-            last_pass: self.observer.last_pass,
-            totals: Totals::of(self.observer.totals),
+            debt: self.debt(&gauges),
+            wheel: Occupancy {
+                ring_size: gauges.ring_size,
+                near_ticks: gauges.near_ticks,
+                far_ticks: gauges.far_ticks,
+            },
+            last_pass: self.observer().last_pass,
+            totals: Totals::of(self.observer().totals),
             last_check: self.last_check(),
             jobs: Vec::new(),
         }
     }
 
-    fn debt(&self) -> Debt {
-        let (count, budget) = (self.agenda.overdue_len(), &self.pass.budget);
-        let cost = Duration::from_nanos(budget.cost_of(count));
+    fn debt(&self, gauges: &Gauges) -> Debt {
+        let count = gauges.overdue;
+        let cost = |each: f64| Duration::from_nanos((each * count as f64).round() as u64);
         Debt {
             count,
-            estimated_cost: budget.mean_cost.is_some().then_some(cost),
+            estimated_cost: gauges.usual_cost.map(cost),
             oldest_deadline: (count > 0).then(|| self.next_deadline()).flatten(),
         }
     }
 
-    fn occupancy(&self) -> Occupancy {
-        let mut sum = Occupancy::default();
-        for wheel in [Lane::Ordinary, Lane::Urgent].map(|lane| &self.agenda[lane]) {
-            let (near, far) = wheel.occupied_ticks();
-            sum.ring_size += wheel.ring_width();
-            sum.near_ticks += near as u64;
-            sum.far_ticks += far as u64;
-        }
-        sum
-    }
-
     fn last_check(&self) -> Option<Check> {
-        let last_check = self.observer.last_check.lock();
+        let last_check = self.observer().last_check.lock();
         let (tick, result) = last_check.unwrap_or_else(PoisonError::into_inner).clone()?;
         let problem = result.err().map(|corruption| corruption.0);
         Some(Check { tick, problem })

@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use crate::scheduler::observer::{KindName, LONGEST_KIND};
-use crate::scheduler::{Lane, Role, URGENCY_LAPSES};
+use crate::scheduler::{Lane, URGENCY_LAPSES};
 use crate::{Event, EventId, Owner, Scheduler, Tick, Ticks};
 
 /// The most slots, and the most of an owner's timers, that one call looks at.
@@ -83,9 +83,9 @@ pub struct PendingTimer {
     pub id: EventId,
     /// Its event's kind. One of over 128 bytes is cut, and ends in a digest of the whole.
     pub kind: String,
-    /// When it is due. For a paused timer, that is now plus its remaining time.
+    /// When it is due. For a paused timer, that is the deadline that resuming it now would give.
     pub deadline: Tick,
-    /// How far its deadline is past, which is also how many passes have deferred it.
+    /// How far its deadline is past.
     pub late: Ticks,
     /// Its rank among timers of the same deadline, as of this tick.
     pub priority: Urgency,
@@ -137,7 +137,7 @@ impl<E: Event> Scheduler<E> {
     /// # Ok::<(), pulsewheel::Error>(())
     /// ```
     pub fn inspect(&self, query: &Query) -> Page {
-        let end = query.end_slot.min(self.timers.slot_count());
+        let end = query.end_slot.min(self.slots_end());
         let left = query.next_slot..end;
         let (timers, next_slot) = match query.owner.and_then(|it| self.few_slots_of(it, &left)) {
             Some(slots) => self.fill_page(query, slots, end),
@@ -156,10 +156,9 @@ impl<E: Event> Scheduler<E> {
 
     /// An owner's slots within `range`, in order, unless it has too many timers for one call.
     fn few_slots_of(&self, owner: Owner, range: &Range<u32>) -> Option<Vec<u32>> {
-        let Ok(record) = self.relations.live(owner) else {
+        let Ok(mut owned) = self.owned_slots(owner) else {
             return Some(Vec::new());
         };
-        let mut owned = self.relations.timers(record, Role::Owned);
         let first = owned.by_ref().take(STEPS as usize);
         let mut slots: Vec<u32> = first.filter(|slot| range.contains(slot)).collect();
         owned.next().is_none().then(|| {
@@ -176,35 +175,34 @@ impl<E: Event> Scheduler<E> {
         stop: u32,
     ) -> (Vec<PendingTimer>, u32) {
         let mut matches = slots.into_iter().filter(|&slot| {
-            self.timers.get(slot).is_some_and(|(_, record, event)| {
-                (query.owner.is_none() || query.owner == self.relations.links(record.link).owner)
-                    && query.wants_kind(event.kind())
+            self.glance(slot).is_some_and(|(event, owner)| {
+                (query.owner.is_none() || query.owner == owner) && query.wants_kind(event.kind())
             })
         });
         let page = matches.by_ref().take(query.page_size.max(1) as usize);
-        let timers = page.map(|slot| self.describe(slot)).collect();
+        let timers = page.map(|slot| self.listed(slot)).collect();
         (timers, matches.next().unwrap_or(stop))
     }
 
-    fn describe(&self, slot: u32) -> PendingTimer {
-        let (handle, record, event) = self.timers.live(slot);
-        let links = self.relations.links(record.link);
+    fn listed(&self, slot: u32) -> PendingTimer {
+        let timer = self.describe(slot);
+        let links = timer.state.links;
         let key_of = |party: Option<Owner>| self.owner_key(party?);
-        let deadline = self.agenda.deadline(record);
+        let deadline = timer.state.timing.deadline();
         let late = self.now() - deadline;
         PendingTimer {
-            id: self.id(handle),
-            kind: KindName::new(event.kind()).as_str().to_owned(),
+            id: timer.id,
+            kind: KindName::new(timer.event.kind()).as_str().to_owned(),
             deadline,
             late,
-            priority: match self.agenda.lane(record) {
+            priority: match timer.lane {
                 Lane::Ordinary => Urgency::Ordinary,
                 Lane::Urgent if late < URGENCY_LAPSES => Urgency::Urgent,
                 Lane::Urgent => Urgency::Lapsed,
             },
-            sequence: record.sequence(),
-            paused: record.is_frozen(),
-            repeats: record.rhythm.is_some(),
+            sequence: timer.sequence,
+            paused: timer.state.frozen,
+            repeats: timer.state.rhythm.is_some(),
             key: links.key,
             owner_key: key_of(links.owner),
             target_key: key_of(links.target),

@@ -50,19 +50,19 @@ impl<E: Event> Scheduler<E> {
         within("window", config.window, 1..=MAX_WINDOW)?;
         within("max_kinds", config.max_kinds, 1..=MAX_KINDS)?;
         let length = Ticks(config.window.into());
-        self.observer.window = Some(Window::new(length, config.max_kinds as usize));
+        self.observer_mut().window = Some(Window::new(length, config.max_kinds as usize));
         Ok(())
     }
 
     /// Turns analytics off, and frees their memory.
     pub fn stop_analytics(&mut self) {
-        self.observer.window = None;
+        self.observer_mut().window = None;
     }
 
     /// Sets the cost above which a handler is logged as slow; `None` logs none. The default is half
     /// the time budget, or 10 ms without one. Handlers are timed only while the time budget or
     /// analytics are on.
     pub fn set_slow_handler_threshold(&mut self, threshold: Option<Duration>) {
-        self.observer.slow_threshold = threshold.map(nanos);
+        self.observer_mut().slow_threshold = threshold.map(nanos);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::run::{Phase, Ticket};
+use super::run::{Phase, Runs, Ticket};
 use super::saved::SavedRun;
 use super::{Failure, Job, JobEvent, JobHealth, JobRun, JobStatus, Outcome};
 use crate::{Corruption, EventId, Scheduler, Tick, Timer};
@@ -25,6 +25,7 @@ pub(super) struct Chain {
     pub(super) job: Job,
     state: State,
     serial: u64,
+    runs: Runs,
     /// The successor's deadline, and whether it was paused, when it was last seen.
     seen: (Tick, bool),
     /// `enabled` and `next` are derived from the state when it is read.
@@ -32,15 +33,14 @@ pub(super) struct Chain {
     last_failure: Option<Failure>,
 }
 
-/// The first tick that can take a new timer.
-fn earliest<E>(scheduler: &Scheduler<E>) -> Tick {
-    scheduler.agenda.floor(false)
-}
-
-/// The deadline of a pending timer, even a late one, and whether it is paused.
-fn look_at<E>(scheduler: &Scheduler<E>, id: EventId) -> (Tick, bool) {
-    let record = &scheduler.timers[id.handle.index];
-    (scheduler.agenda.deadline(record), record.is_frozen())
+/// When a pending timer is due, even a late one, and whether it is paused. One that must still wait
+/// counts at the tick on which it may run.
+fn look_at<E: JobEvent>(scheduler: &Scheduler<E>, id: EventId) -> (Tick, bool) {
+    let state = scheduler.describe(id.handle.index).state;
+    match state.frozen || state.timing.runs_at > scheduler.now() {
+        true => (state.timing.runs_at, state.frozen),
+        false => (state.timing.deadline(), false),
+    }
 }
 
 impl Chain {
@@ -58,6 +58,7 @@ impl Chain {
             },
             job,
             serial: 0,
+            runs: Runs::default(),
             seen: (Tick(0), false),
             counts: JobHealth::default(),
             last_failure: None,
@@ -273,13 +274,13 @@ impl Chain {
     }
 
     fn start<E: JobEvent>(&mut self, scheduler: &mut Scheduler<E>) {
-        let (wanted, floor) = (scheduler.now() + self.job.first, earliest(scheduler));
-        let first = scheduler.dealer.first_run(self.job.every, wanted, floor);
+        let (wanted, floor) = (scheduler.now() + self.job.first, scheduler.earliest());
+        let first = scheduler.dealer().first_run(self.job.every, wanted, floor);
         self.arm_run(scheduler, first, 0);
     }
 
     fn recover<E: JobEvent>(&mut self, scheduler: &mut Scheduler<E>, phase: Phase) {
-        let floor = earliest(scheduler);
+        let floor = scheduler.earliest();
         if !self.job.every.keeps_phase {
             self.arm(scheduler, floor, phase);
         } else if phase.due >= floor {
@@ -293,7 +294,7 @@ impl Chain {
     fn arm_next_beat<E: JobEvent>(&mut self, scheduler: &mut Scheduler<E>, last: Phase, now: Tick) {
         let (next, offset) =
             scheduler
-                .dealer
+                .dealer()
                 .next_run(self.job.every, (last.due, last.offset), now);
         self.counts.missed = self.counts.missed.saturating_add(next.missed);
         self.arm_run(scheduler, (next.deadline, offset), last.completed);
@@ -306,7 +307,7 @@ impl Chain {
         (due, offset): (Tick, i64),
         completed: u64,
     ) {
-        let due = due.max(earliest(scheduler)).min(Tick::LAST_DEADLINE);
+        let due = due.max(scheduler.earliest()).min(Tick::LAST_DEADLINE);
         self.arm(
             scheduler,
             due,
@@ -321,11 +322,11 @@ impl Chain {
 
     fn arm<E: JobEvent>(&mut self, scheduler: &mut Scheduler<E>, deadline: Tick, phase: Phase) {
         self.serial = self.serial.wrapping_add(1);
-        let run = JobRun(Arc::new(Ticket {
+        let run = self.runs.issue(Ticket {
             key: Arc::clone(&self.job.key),
             serial: self.serial,
             phase,
-        }));
+        });
         let mut timer = Timer::at(deadline.min(Tick::LAST_DEADLINE));
         timer.urgent = self.job.urgent;
         match scheduler.schedule_essential(timer, run.clone().into()) {

@@ -31,6 +31,23 @@ pub(super) struct Phase {
     pub(super) begun: bool,
 }
 
+/// The last two runs of one job. The host still holds the last when its successor is armed, but it
+/// has usually dropped the one before, whose memory can then be used again.
+#[derive(Debug, Default)]
+pub(super) struct Runs([Option<JobRun>; 2]);
+
+impl Runs {
+    pub(super) fn issue(&mut self, ticket: Ticket) -> JobRun {
+        self.0.swap(0, 1);
+        let oldest = &mut self.0[0];
+        match oldest.as_mut().and_then(|run| Arc::get_mut(&mut run.0)) {
+            Some(unshared) => *unshared = ticket,
+            None => *oldest = Some(JobRun(Arc::new(ticket))),
+        }
+        oldest.clone().expect("it has just been issued")
+    }
+}
+
 impl JobRun {
     /// The key of its job.
     pub fn key(&self) -> &str {

@@ -28,9 +28,9 @@ pub(super) struct SavedRuns {
 
 impl SavedRuns {
     /// Whether this is another scheduler than last time. If so, all that was known is forgotten.
-    pub(super) fn notice_swap<E>(&mut self, scheduler: &Scheduler<E>) -> bool {
-        let seen = self.instance.replace(scheduler.instance);
-        let swapped = seen.is_some_and(|seen| seen != scheduler.instance);
+    pub(super) fn notice_swap<E: JobEvent>(&mut self, scheduler: &Scheduler<E>) -> bool {
+        let seen = self.instance.replace(scheduler.instance());
+        let swapped = seen.is_some_and(|seen| seen != scheduler.instance());
         if swapped {
             self.by_key.clear();
         }

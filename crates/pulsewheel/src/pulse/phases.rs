@@ -80,8 +80,8 @@ fn call<H: Host>(
 impl<H: Host + 'static> PulseLoop<H> {
     pub(super) fn run_pulse(&mut self, now: Duration, beat: &Beat, idle_until: Duration) {
         let scheduler = self.world.scheduler();
-        // From here on the tick is the loop's, and a task that tries to run one is told so.
-        scheduler.in_handler = true;
+        // From here on the tick is the loop's, and a task that tries to run or skip one cannot.
+        scheduler.claim_tick(true);
         (self.context.tick, self.context.deadline) = (scheduler.now(), beat.deadline);
         self.context
             .profiler
@@ -180,7 +180,7 @@ impl<H: Host + 'static> PulseLoop<H> {
     fn advance(&mut self) {
         let PulseLoop { world, context, .. } = self;
         let scheduler = world.scheduler();
-        scheduler.in_handler = false;
+        scheduler.claim_tick(false);
         scheduler.advance();
         context.tick = scheduler.now();
         context.registry.end_pulse();

@@ -75,7 +75,7 @@ impl<H: Host> Registry<H> {
 
     pub(super) fn get_mut(&mut self, id: TaskId) -> Option<&mut Entry<H>> {
         self.entries.find(id.0).ok()?;
-        Some(self.entries.live_mut(id.0.index).1)
+        Some(self.entries.live_mut(id.0.index).2)
     }
 
     /// The first turn of a task added now. It cannot join a pulse whose priority has been reached,

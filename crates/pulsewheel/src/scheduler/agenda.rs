@@ -1,26 +1,82 @@
-//! When each timer is due: a wheel for each lane, and the remaining times of frozen timers.
-//! Every timer is in exactly one of the three.
+//! When each timer is due. Every timer is in exactly one place: its lane's wheel, among its lane's
+//! latecomers, or frozen.
 
+use std::mem;
 use std::ops::{Index, IndexMut};
 
-use super::pass::{Heads, Lane};
+use super::latecomers::{Entry, Latecomer, Latecomers};
+use super::pass::Lane;
 use super::record::{Position, Record};
+use super::timing::Timing;
 use super::wheel::Wheel;
-use crate::storage::Pool;
+use crate::storage::{Arena, Key, Pool};
 use crate::time::{Tick, Ticks};
 
+/// What a pause has frozen.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Pause {
+    remaining: Ticks,
+    late: Ticks,
+}
+
+/// The running timers of one priority.
 #[derive(Debug)]
-pub(crate) struct Agenda {
-    pub(crate) now: Tick,
-    pub(crate) next_sequence: u64,
+pub(super) struct Queue {
+    pub(super) wheel: Wheel,
+    pub(super) latecomers: Latecomers,
+}
+
+/// The first due timer of a lane.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Head {
+    pub(super) deadline: Tick,
+    pub(super) index: u32,
+    pub(super) is_latecomer: bool,
+}
+
+impl Queue {
+    fn new(now: Tick) -> Queue {
+        Queue {
+            wheel: Wheel::new(now),
+            latecomers: Latecomers::new(now),
+        }
+    }
+
+    /// The wheel has been refilled.
+    #[inline]
+    pub(super) fn head(&self, sequence_of: impl FnOnce(u32) -> u64) -> Option<Head> {
+        let head = |deadline, index, is_latecomer| Head {
+            deadline,
+            index,
+            is_latecomer,
+        };
+        match (self.wheel.batch.first(), self.latecomers.first_ready()) {
+            (first, Some(late)) if first.is_none_or(|(deadline, _)| late.deadline < deadline) => {
+                Some(head(late.deadline, late.item, true))
+            }
+            (Some((deadline, index)), Some(late)) if late.deadline == deadline => {
+                Some(match late.sequence < sequence_of(index) {
+                    true => head(deadline, late.item, true),
+                    false => head(deadline, index, false),
+                })
+            }
+            (first, _) => first.map(|(deadline, index)| head(deadline, index, false)),
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(super) struct Agenda {
+    pub(super) now: Tick,
+    pub(super) next_sequence: u64,
     /// Where urgent timers go, which is with the rest if priorities are off.
     urgent_lane: Lane,
-    wheels: [Wheel; 2],
-    pub(crate) frozen: Pool<Ticks>,
+    queues: [Queue; 2],
+    frozen: Pool<Pause>,
 }
 
 impl Agenda {
-    pub(crate) fn new(now: Tick, priorities: bool) -> Agenda {
+    pub(super) fn new(now: Tick, priorities: bool) -> Agenda {
         Agenda {
             now,
             next_sequence: 0,
@@ -29,13 +85,13 @@ impl Agenda {
             } else {
                 Lane::Ordinary
             },
-            wheels: [Wheel::new(now), Wheel::new(now)],
+            queues: [Queue::new(now), Queue::new(now)],
             frozen: Pool::default(),
         }
     }
 
     #[inline(always)]
-    pub(crate) fn lane(&self, record: &Record) -> Lane {
+    pub(super) fn lane(&self, record: &Record) -> Lane {
         match record.is_urgent() {
             true => self.urgent_lane,
             false => Lane::Ordinary,
@@ -43,139 +99,183 @@ impl Agenda {
     }
 
     /// The lowest deadline that a timer can be given. A running one cannot join an open pass; a
-    /// frozen one meets that rule only when it resumes.
+    /// frozen one is in no pass.
     #[inline(always)]
-    pub(crate) fn floor(&self, frozen: bool) -> Tick {
+    pub(super) fn floor(&self, frozen: bool) -> Tick {
         if frozen {
             self.now
         } else {
-            self[Lane::Ordinary].cursor()
+            self[Lane::Ordinary].wheel.cursor()
         }
     }
 
-    /// A frozen timer's deadline counts as `now` plus its remaining time.
-    pub(crate) fn deadline(&self, record: &Record) -> Tick {
+    #[inline]
+    pub(super) fn timing(&self, record: &Record) -> Timing {
+        let queue = &self[self.lane(record)];
         match record.position() {
-            Position::Running(place) => self[self.lane(record)].deadline(place),
-            Position::Frozen(key) => self.now + self.frozen[key],
+            Position::Wheel(place) => Timing::of_deadline(queue.wheel.deadline(place), self.now),
+            Position::Latecomer(key) => queue.latecomers.timing(key),
+            Position::Frozen(key) => Timing {
+                runs_at: self.now + self.frozen[key].remaining,
+                late: self.frozen[key].late,
+            },
         }
     }
 
     /// Prepares for reading or changing a timer's deadline.
     #[inline]
-    pub(crate) fn prefetch(&self, record: &Record) {
-        if let Position::Running(place) = record.position() {
-            self[self.lane(record)].prefetch(place);
+    pub(super) fn prefetch(&self, record: &Record) {
+        if let Position::Wheel(place) = record.position() {
+            self[self.lane(record)].wheel.prefetch(place);
         }
     }
 
-    pub(crate) fn remaining(&self, record: &Record) -> Ticks {
-        self.deadline(record) - self.now
-    }
-
-    /// Files a timer that is filed nowhere, with a fresh sequence. The deadline is in range.
+    /// Files a timer that is filed nowhere, with a fresh sequence. If it is to run, that is by
+    /// [`Tick::LAST_DEADLINE`].
     #[inline(always)]
-    pub(crate) fn file(&mut self, index: u32, record: &mut Record, deadline: Tick, frozen: bool) {
-        record.set_sequence(self.next_sequence);
-        self.next_sequence += 1;
+    pub(super) fn file(&mut self, index: u32, record: &mut Record, timing: Timing, frozen: bool) {
+        let (lane, sequence) = (self.lane(record), self.next_sequence);
         let position = if frozen {
-            Position::Frozen(self.frozen.insert(deadline - self.now))
+            Position::Frozen(self.add_pause(timing))
+        } else if timing.late == Ticks(0) && timing.runs_at >= self.floor(false) {
+            Position::Wheel(self[lane].wheel.insert(timing.runs_at, index))
         } else {
-            let lane = self.lane(record);
-            Position::Running(self[lane].insert(deadline, index))
+            Position::Latecomer(self.add_latecomer(lane, index, timing))
         };
+        self.next_sequence = sequence + 1;
+        record.set_sequence(sequence);
         record.set_position(position);
     }
 
+    #[inline]
+    fn add_pause(&mut self, Timing { runs_at, late }: Timing) -> Key<Pause> {
+        let remaining = runs_at - self.now;
+        self.frozen.insert(Pause { remaining, late })
+    }
+
+    #[cold]
+    fn add_latecomer(&mut self, lane: Lane, item: u32, timing: Timing) -> Key<Latecomer> {
+        let entry = Entry {
+            deadline: timing.deadline(),
+            sequence: self.next_sequence,
+            runs_at: timing.runs_at,
+            ready_at: timing.runs_at.max(self.floor(false)),
+            item,
+        };
+        self[lane].latecomers.insert(entry)
+    }
+
     #[inline(always)]
-    pub(crate) fn unfile(&mut self, record: &Record) {
+    pub(super) fn unfile(&mut self, record: &Record) {
         let lane = self.lane(record);
         match record.position() {
-            Position::Running(place) => self[lane].remove(place),
-            Position::Frozen(key) => _ = self.frozen.remove(key),
+            Position::Wheel(place) => self[lane].wheel.remove(place),
+            Position::Latecomer(key) => self[lane].latecomers.remove(key),
+            Position::Frozen(key) => self.frozen.release(key),
         }
     }
 
-    /// Moves a timer, bringing the deadline into range.
-    pub(crate) fn refile(&mut self, index: u32, record: &mut Record, deadline: Tick, frozen: bool) {
-        self.unfile(record);
-        let deadline = deadline.max(self.floor(frozen)).min(Tick::LAST_DEADLINE);
-        self.file(index, record, deadline, frozen);
+    /// Stops the countdown of a timer that is filed nowhere. It keeps its sequence.
+    #[inline]
+    pub(super) fn file_frozen(&mut self, record: &mut Record, timing: Timing) {
+        record.set_position(Position::Frozen(self.add_pause(timing)));
     }
 
     /// Stops a timer's countdown, if it is running. It keeps its sequence.
-    pub(crate) fn freeze(&mut self, record: &mut Record) {
+    #[inline]
+    pub(super) fn freeze(&mut self, record: &mut Record) {
         if !record.is_frozen() {
-            let remaining = self.remaining(record);
+            let timing = self.timing(record);
             self.unfile(record);
-            record.set_position(Position::Frozen(self.frozen.insert(remaining)));
+            self.file_frozen(record, timing);
         }
     }
 
-    /// Timers in released ticks: the debt before a pass, and what is left during one.
+    pub(super) fn frozen_len(&self) -> usize {
+        self.frozen.len()
+    }
+
+    /// Timers that may run: the debt before a pass, and what is left during one.
     #[inline]
-    pub(crate) fn due_len(&self) -> u64 {
-        self.wheels
-            .iter()
-            .map(|wheel| u64::from(wheel.due_len()))
-            .sum()
+    pub(super) fn due_len(&self) -> u64 {
+        self.count(Wheel::due_len)
     }
 
-    /// Running timers with a deadline before `now`, during a pass or between two.
-    pub(crate) fn overdue_len(&self) -> u64 {
-        let overdue = |wheel: &Wheel| u64::from(wheel.due_before(self.now));
-        self.wheels.iter().map(overdue).sum()
+    /// Timers that may run and have a deadline before `now`, during a pass or between two.
+    pub(super) fn overdue_len(&self) -> u64 {
+        self.count(|wheel| wheel.due_before(self.now))
     }
 
-    /// Both wheels have been refilled.
     #[inline]
-    pub(crate) fn heads(&self) -> Heads {
-        Heads {
-            ordinary: self[Lane::Ordinary].batch.deadline(),
-            urgent: self[Lane::Urgent].batch.deadline(),
-        }
+    fn count(&self, in_wheel: impl Fn(&Wheel) -> u32) -> u64 {
+        let count = |queue: &Queue| in_wheel(&queue.wheel) + queue.latecomers.ready_len();
+        self.queues.iter().map(count).map(u64::from).sum()
     }
 
-    pub(crate) fn first_deadline(&self) -> Option<Tick> {
-        self.wheels.iter().filter_map(Wheel::first).min()
+    pub(super) fn first_deadline(&self) -> Option<Tick> {
+        let firsts = |queue: &Queue| [queue.wheel.first(), queue.latecomers.first()];
+        self.queues.iter().flat_map(firsts).flatten().min()
     }
 
     /// Makes this tick's timers due.
-    pub(crate) fn release(&mut self) {
-        self.wheels.iter_mut().for_each(Wheel::release);
+    pub(super) fn release(&mut self) {
+        self.queues.iter_mut().for_each(|it| it.wheel.release());
     }
 
-    /// Moves to `now`, making due whatever is passed on the way.
-    #[cfg(feature = "serde")]
-    pub(crate) fn release_before(&mut self, now: Tick) {
-        for wheel in &mut self.wheels {
-            while let Some(tick) = wheel.first_waiting().filter(|&tick| tick < now) {
-                wheel.skip_to(tick);
-                wheel.release();
-            }
+    /// Moves to the tick after the one that has been released.
+    pub(super) fn advance(&mut self) {
+        self.now += Ticks(1);
+        for queue in &mut self.queues {
+            queue.latecomers.move_to(self.now);
         }
-        self.skip_to(now);
     }
 
     /// Moves over ticks that have no timers.
-    pub(crate) fn skip_to(&mut self, tick: Tick) {
+    pub(super) fn skip_to(&mut self, tick: Tick) {
         self.now = tick;
-        self.wheels.iter_mut().for_each(|wheel| wheel.skip_to(tick));
+        for queue in &mut self.queues {
+            queue.wheel.skip_to(tick);
+            queue.latecomers.move_to(tick);
+        }
+    }
+
+    /// Moves every timer to new storage, of no more than the size that they need.
+    pub(super) fn shrink_to_fit<E>(&mut self, timers: &mut Arena<Record, E>) {
+        for queue in &mut self.queues {
+            queue.wheel.shrink_to_fit(|index, place| {
+                timers[index].set_position(Position::Wheel(place));
+            });
+        }
+        let frozen = mem::take(&mut self.frozen);
+        let latecomers = (self.queues.each_mut())
+            .map(|queue| mem::replace(&mut queue.latecomers, Latecomers::new(self.now)));
+        for index in Vec::from_iter(timers.iter().map(|(handle, ..)| handle.index)) {
+            let record = &mut timers[index];
+            let lane = self.lane(record);
+            record.set_position(match record.position() {
+                Position::Wheel(_) => continue,
+                Position::Latecomer(key) => {
+                    let entry = *latecomers[lane as usize].entry(key);
+                    Position::Latecomer(self[lane].latecomers.insert(entry))
+                }
+                Position::Frozen(key) => Position::Frozen(self.frozen.insert(frozen[key])),
+            });
+        }
     }
 }
 
 impl Index<Lane> for Agenda {
-    type Output = Wheel;
+    type Output = Queue;
 
     #[inline(always)]
-    fn index(&self, lane: Lane) -> &Wheel {
-        &self.wheels[lane as usize]
+    fn index(&self, lane: Lane) -> &Queue {
+        &self.queues[lane as usize]
     }
 }
 
 impl IndexMut<Lane> for Agenda {
     #[inline(always)]
-    fn index_mut(&mut self, lane: Lane) -> &mut Wheel {
-        &mut self.wheels[lane as usize]
+    fn index_mut(&mut self, lane: Lane) -> &mut Queue {
+        &mut self.queues[lane as usize]
     }
 }

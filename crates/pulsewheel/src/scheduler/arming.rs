@@ -6,8 +6,10 @@
 use super::pass::Lane;
 use super::record::Record;
 use super::rhythm::Rhythm;
+use super::state::{Destination, TimerState};
+use super::timing::Timing;
 use super::wheel::MAX_ITEMS;
-use super::{Error, Event, EventId, Every, Refused, Scheduler, Timer};
+use super::{Cancelled, Error, Event, EventId, Every, Refused, Scheduler, Timer};
 use crate::time::Tick;
 
 /// Which checks a new timer is excused from.
@@ -40,6 +42,7 @@ impl<E: Event> Scheduler<E> {
     ///
     /// It is re-armed as each run is handed out, so the handler can cancel or move it, unless that
     /// run is the [`last`](crate::Fired::last).
+    #[inline]
     pub fn repeat(
         &mut self,
         timer: impl Into<Timer>,
@@ -75,8 +78,23 @@ impl<E: Event> Scheduler<E> {
     /// Removes a pending timer, and returns its event.
     #[inline(always)]
     pub fn cancel(&mut self, id: EventId) -> Result<E, Error> {
+        let is_plain =
+            |generation, record: &Record| generation == id.handle.generation && record.is_plain();
+        if id.tag == self.relations.tag
+            && let Some((_, record, event)) = self.timers.remove_if(id.handle.index, is_plain)
+        {
+            self.agenda[Lane::Ordinary].wheel.remove(record.place());
+            return Ok(event);
+        }
+        self.cancel_any(id)
+    }
+
+    /// Kept out of line: the shorter a plain cancel, the further the processor can run ahead of
+    /// its cache miss.
+    #[inline(never)]
+    fn cancel_any(&mut self, id: EventId) -> Result<E, Error> {
         let index = self.slot(id)?;
-        Ok(self.disarm(index))
+        Ok(self.disarm(index).event)
     }
 
     #[inline(always)]
@@ -87,41 +105,37 @@ impl<E: Event> Scheduler<E> {
         admission: Admission,
         event: E,
     ) -> Result<EventId, Refused<E>> {
-        let wanted = match self.admit(&timer, every, admission) {
-            Ok(wanted) => wanted,
+        let (wanted, frozen) = match self.admit(&timer, every, admission) {
+            Ok(admitted) => admitted,
             Err(reason) => return Err(Refused { reason, event }),
         };
-        let vacancy = self.timers.take_vacancy();
-        let index = vacancy.handle.index;
-        let link = timer
-            .links
-            .any()
-            .then(|| self.relations.attach(index, timer.links));
-        let frozen = self.relations.owner_is_paused(link);
         let floor = self.agenda.floor(frozen);
         let mut deadline = wanted.max(floor);
         let rhythm = every.map(|every| {
             let rhythm;
             (rhythm, deadline) = Rhythm::start(every, deadline, floor, &mut self.dealer);
-            self.rhythms.insert(rhythm)
+            rhythm
         });
-        let mut record = Record::new(timer.urgent, link, rhythm);
-        self.agenda.file(index, &mut record, deadline, frozen);
-        let handle = vacancy.fill(record, event);
-        Ok(self.id(handle))
+        let state = TimerState {
+            timing: Timing::on_time(deadline),
+            links: timer.links,
+            urgent: timer.urgent,
+            paused: false,
+            frozen,
+            rhythm,
+        };
+        Ok(self.install(Destination::NextSlot, state, event))
     }
 
-    /// Returns the deadline that was asked for.
+    /// Returns the deadline that was asked for, and whether the timer's owner is paused.
     #[inline(always)]
     fn admit(
         &self,
         timer: &Timer,
         every: Option<Every>,
         admission: Admission,
-    ) -> Result<Tick, Error> {
-        if timer.links.any() {
-            self.relations.validate(&timer.links)?;
-        }
+    ) -> Result<(Tick, bool), Error> {
+        let frozen = self.relations.validate(&timer.links)?;
         let wanted = timer.when.deadline(self.now())?;
         every.map_or(Ok(()), Every::validate)?;
         if let Some(key) = timer.links.key
@@ -136,38 +150,20 @@ impl<E: Event> Scheduler<E> {
         if self.timers.next_index() >= MAX_ITEMS {
             return Err(Error::Exhausted);
         }
-        Ok(wanted)
+        Ok((wanted, frozen))
     }
 
     /// Removes the timer in a live slot.
     #[inline(always)]
-    pub(super) fn disarm(&mut self, index: u32) -> E {
-        let Some(place) = self.timers[index].plain_place() else {
-            return self.disarm_any(index);
-        };
-        let (.., event) = self.timers.remove(index);
-        self.agenda[Lane::Ordinary].remove(place);
-        event
-    }
-
-    /// Kept out of line: the shorter a plain cancel, the further the processor can run ahead of
-    /// its cache miss.
-    #[inline(never)]
-    fn disarm_any(&mut self, index: u32) -> E {
-        let (_, record, event) = self.timers.remove(index);
+    pub(super) fn disarm(&mut self, index: u32) -> Cancelled<E> {
+        let (handle, record, event) = self.timers.remove(index);
+        let info = self.state_of(index, &record).info(self.now());
         self.agenda.unfile(&record);
-        self.free_parts(&record);
-        event
-    }
-
-    /// Frees what a finished timer kept outside its slot.
-    #[inline(always)]
-    pub(super) fn free_parts(&mut self, record: &Record) {
-        if let Some(link) = record.link {
-            self.relations.detach(link);
-        }
-        if let Some(rhythm) = record.rhythm {
-            self.rhythms.remove(rhythm);
+        self.relations.detach(index, &record);
+        Cancelled {
+            id: self.id(handle),
+            event,
+            info,
         }
     }
 }

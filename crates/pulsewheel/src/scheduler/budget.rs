@@ -1,6 +1,7 @@
 //! The policy for overload: how far a pass may go, given the debt that it opens with.
 
 use super::Config;
+use crate::storage::{Checked, ensure};
 use crate::time::nanos;
 
 /// Debt is planned to be repaid within this many passes.
@@ -24,10 +25,10 @@ pub(crate) struct Budget {
     catch_up: Limits,
     /// Where the urgent share ends.
     pub(crate) share: Limits,
-    /// Passes left in which to repay the debt, while there is some.
+    /// Passes left in which to repay the debt, while passes leave work undone.
     pub(crate) window: Option<u8>,
     /// A moving average of handler time, in nanoseconds.
-    pub(crate) mean_cost: Option<u64>,
+    mean_cost: Option<u64>,
 }
 
 impl Budget {
@@ -64,20 +65,24 @@ impl Budget {
 
     /// The limits for a pass that opens with `debt` overdue events.
     pub(crate) fn limits(&self, debt: u64) -> Limits {
-        let Some(passes) = self.window.map(u64::from) else {
-            return self.base;
-        };
+        let passes = self.window.unwrap_or(WINDOW).into();
+        let cost = debt.saturating_mul(self.mean_cost.unwrap_or(0));
         let events = debt.div_ceil(passes).min(self.catch_up.events);
-        let time = self.cost_of(debt).div_ceil(passes).min(self.catch_up.time);
+        let time = cost.div_ceil(passes).min(self.catch_up.time);
         Limits {
             events: self.base.events.saturating_add(events),
             time: self.base.time.saturating_add(time),
         }
     }
 
-    /// How long this many events are likely to take, in nanoseconds.
-    pub(crate) fn cost_of(&self, events: u64) -> u64 {
-        events.saturating_mul(self.mean_cost.unwrap_or(0))
+    pub(crate) fn mean_cost(&self) -> Option<u64> {
+        self.mean_cost
+    }
+
+    /// Goes on from a snapshot.
+    #[cfg(feature = "serde")]
+    pub(crate) fn resume(&mut self, window: Option<u8>, mean_cost: Option<u64>) {
+        (self.window, self.mean_cost) = (window, mean_cost);
     }
 
     #[inline]
@@ -97,8 +102,12 @@ impl Budget {
         });
     }
 
-    pub(crate) fn window_is_valid(&self, debt: u64) -> bool {
-        self.window
-            .map_or(debt == 0, |passes| (1..=WINDOW).contains(&passes))
+    pub(crate) fn check(&self) -> Checked {
+        ensure!(
+            self.window
+                .is_none_or(|passes| (1..=WINDOW).contains(&passes)),
+            "the window for repaying debt is out of range"
+        );
+        Ok(())
     }
 }

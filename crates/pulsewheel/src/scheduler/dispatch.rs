@@ -1,10 +1,11 @@
 //! Running ticks: opening a pass, handing out its events, and moving time on.
 
-use super::pass::Lane;
-use super::record::{Position, Record};
+use super::agenda::Head;
+use super::pass::{Heads, Lane};
 use super::timer::Links;
+use super::timing::Timing;
 use super::{Cut, Event, Fired, Host, PassReport, Scheduler};
-use crate::storage::{Handle, prefetch};
+use crate::storage::Handle;
 use crate::time::{Tick, Ticks};
 
 impl<E: Event> Scheduler<E> {
@@ -49,18 +50,22 @@ impl<E: Event> Scheduler<E> {
     {
         self.forbid_in_handler("next_due_held");
         let (due, index) = self.pop_due()?;
-        let next = self.rearm(due, index);
-        if next.is_none() {
-            let record = &mut self.timers[index];
-            record.set_paused(true);
-            record.set_position(Position::Frozen(self.agenda.frozen.insert(Ticks(0))));
-            if let Some(rhythm) = record.rhythm.take() {
-                self.rhythms.remove(rhythm);
+        let (handle, record, event) = self.timers.live_mut(index);
+        let rhythm = record.repeats().then(|| &mut self.rhythms[index]);
+        let next = rhythm.and_then(|rhythm| rhythm.next(due, self.agenda.now, &mut self.dealer));
+        match next {
+            Some(next) => self
+                .agenda
+                .file(index, record, Timing::on_time(next.deadline), false),
+            None => {
+                record.set_paused(true);
+                record.set_repeats(false);
+                self.agenda
+                    .file_frozen(record, Timing::on_time(self.agenda.now));
             }
         }
-        let (handle, record, event) = self.timers.live(index);
-        let links = self.relations.links(record.link);
-        Some(self.fired(handle, due, links, next, event.clone()))
+        let (links, event) = (self.relations.links(index, record), event.clone());
+        Some(self.fired(handle, due, links, next.map(|next| next.missed), event))
     }
 
     /// Closes this tick's pass, and adds one to [`now`](Self::now). Events that are still due keep
@@ -73,7 +78,7 @@ impl<E: Event> Scheduler<E> {
         self.forbid_in_handler("advance");
         self.open_pass();
         let report = self.pass.close(self.now(), self.agenda.due_len());
-        self.agenda.now += Ticks(1);
+        self.agenda.advance();
         self.observer
             .pass_closed(&report, self.timers.len(), self.pass.last_reading());
         report
@@ -86,15 +91,16 @@ impl<E: Event> Scheduler<E> {
     }
 
     /// The earliest deadline of a timer that is not paused. It is in the past if events are overdue.
+    /// A late timer that must still wait counts at the tick on which it may run.
     pub fn next_deadline(&self) -> Option<Tick> {
         self.agenda.first_deadline()
     }
 
     /// Jumps over ticks on which nothing is due, to `until` at most, and returns how far it went.
-    /// The cost does not depend on the distance. It does nothing while a pass is open, and never
-    /// goes past tick 2^62.
+    /// The cost does not depend on the distance. It does nothing while a pass is open or inside a
+    /// pulse, and never goes past tick 2^62.
     pub fn skip_idle(&mut self, until: Tick) -> Ticks {
-        if self.pass.is_open() {
+        if self.pass.is_open() || self.in_handler {
             return Ticks(0);
         }
         let stop = until
@@ -108,6 +114,12 @@ impl<E: Event> Scheduler<E> {
             self.observer.skipped(from, stop, self.timers.len());
         }
         skipped
+    }
+
+    /// While the tick is claimed, only [`pull`](Self::pull) runs it, and time stands still.
+    #[inline]
+    pub(crate) fn claim_tick(&mut self, claimed: bool) {
+        self.in_handler = claimed;
     }
 
     #[inline(always)]
@@ -142,38 +154,38 @@ impl<E: Event> Scheduler<E> {
     #[inline(never)]
     fn choose_and_pop(&mut self) -> Option<(Tick, u32)> {
         self.open_pass();
-        for lane in [Lane::Ordinary, Lane::Urgent] {
-            if self.agenda[lane].refill() {
-                self.prefetch(lane);
-            }
+        let heads = Lane::BOTH.map(|lane| self.head(lane));
+        let deadlines = Heads {
+            ordinary: heads[Lane::Ordinary as usize].map(|head| head.deadline),
+            urgent: heads[Lane::Urgent as usize].map(|head| head.deadline),
+            any_latecomer: self.agenda[Lane::Ordinary].latecomers.ready_len() > 0,
+        };
+        let now = self.now();
+        let watched_for = self.pass.watched.then(|| self.pass.observed_elapsed());
+        if let Some(elapsed) = watched_for {
+            self.observer.handler_returned(now, elapsed);
         }
-        if self.pass.watched {
-            return self.watch_and_pop();
+        let lane = self.pass.choose(deadlines, now)?;
+        let head = heads[lane as usize]?;
+        if let Some(elapsed) = watched_for {
+            // The event stays filed meanwhile, so that a panic in `kind` loses nothing.
+            let (kind, late) = (self.timers.live(head.index).2.kind(), now - head.deadline);
+            self.observer
+                .handing_out(kind, late, self.timers.len(), elapsed);
         }
-        let lane = self.pass.choose(self.agenda.heads(), self.now())?;
-        self.pop(lane)
+        if !head.is_latecomer {
+            return self.pop(lane);
+        }
+        self.agenda[lane].latecomers.remove_first_ready();
+        Some((head.deadline, head.index))
     }
 
-    #[inline(never)]
-    fn watch_and_pop(&mut self) -> Option<(Tick, u32)> {
-        let (now, elapsed) = (self.now(), self.pass.observed_elapsed());
-        self.observer.handler_returned(now, elapsed);
-        let lane = self.pass.choose(self.agenda.heads(), now)?;
-        let batch = &self.agenda[lane].batch;
-        // The event stays filed meanwhile, so that a panic in `kind` loses nothing.
-        let (due, (index, _)) = batch.deadline().zip(batch.items().next())?;
-        let kind = self.timers.live(index).2.kind();
-        self.observer
-            .handing_out(kind, now - due, self.timers.len(), elapsed);
-        self.pop(lane)
-    }
-
-    /// Asks for one slot of the next batch each time. A processor drops requests that come in a burst.
     #[inline(always)]
-    fn pop(&mut self, lane: Lane) -> Option<(Tick, u32)> {
-        let batch = &mut self.agenda[lane].batch;
-        self.timers.prefetch(batch.hint());
-        batch.pop()
+    fn head(&mut self, lane: Lane) -> Option<Head> {
+        if self.agenda[lane].wheel.refill() {
+            self.prefetch_unhinted(lane);
+        }
+        self.agenda[lane].head(|index| self.timers[index].sequence())
     }
 
     fn open_pass(&mut self) {
@@ -184,50 +196,86 @@ impl<E: Event> Scheduler<E> {
         }
     }
 
-    /// Asks for all that a new batch will need, so that the cache misses overlap. Met one by one
-    /// between handlers, each would be paid in full.
-    fn prefetch(&self, lane: Lane) {
-        let batch = &self.agenda[lane].batch;
+    /// Each time, asks for one timer a batch ahead, and for the owners of one half a batch ahead.
+    /// A processor drops requests that come in a burst.
+    #[inline(always)]
+    fn pop(&mut self, lane: Lane) -> Option<(Tick, u32)> {
+        let batch = &self.agenda[lane].wheel.batch;
+        self.timers.prefetch(batch.far_hint());
+        if self.has_parts {
+            self.prefetch_parts(batch.far_hint());
+            self.prefetch_parties(batch.near_hint());
+        }
+        self.agenda[lane].wheel.batch.pop()
+    }
+
+    /// Asks for what a new batch needs and no hint has told of, so that the cache misses overlap.
+    #[inline(never)]
+    fn prefetch_unhinted(&self, lane: Lane) {
+        let batch = &self.agenda[lane].wheel.batch;
         batch
             .unhinted()
             .for_each(|index| self.timers.prefetch(index));
-        if self.relations.any_links() || self.rhythms.len() > 0 {
+        if self.has_parts {
             batch
-                .items()
-                .for_each(|(index, _)| self.prefetch_parts(&self.timers[index]));
-            let records = batch.items().map(|(index, _)| &self.timers[index]);
-            let one_shots = records.filter(|record| record.rhythm.is_none());
-            for link in one_shots.filter_map(|record| record.link) {
-                self.relations.prefetch_owner(link);
-            }
+                .unhinted()
+                .for_each(|index| self.prefetch_parts(index));
+            batch
+                .unhinted()
+                .for_each(|index| self.prefetch_parties(index));
         }
     }
 
-    #[inline]
-    fn prefetch_parts(&self, record: &Record) {
-        if let Some(link) = record.link {
-            self.relations.prefetch(link);
-        }
-        if let Some(rhythm) = record.rhythm {
-            prefetch(&self.rhythms[rhythm]);
+    #[inline(always)]
+    fn prefetch_parts(&self, index: u32) {
+        self.rhythms.prefetch(index);
+        self.relations.prefetch_bond(index);
+    }
+
+    /// Only a timer's last run changes the records of its owners.
+    #[inline(always)]
+    fn prefetch_parties(&self, index: u32) {
+        if let Some(record) = self.timers.peek(index).filter(|record| !record.repeats()) {
+            self.relations.prefetch_parties(index, record);
         }
     }
 
     #[inline(always)]
     fn hand_out(&mut self, due: Tick, index: u32) -> Fired<E> {
-        if self.timers[index].has_parts() {
-            return self.hand_out_with_parts(due, index);
+        let is_simple = |_, record: &super::Record| !record.repeats() && !record.is_bonded();
+        if let Some((handle, record, event)) = self.timers.remove_if(index, is_simple) {
+            self.relations.detach(index, &record);
+            return self.fired(
+                handle,
+                due,
+                self.relations.links(index, &record),
+                None,
+                event,
+            );
         }
-        let (handle, _, event) = self.timers.remove(index);
-        self.fired(handle, due, Links::default(), None, event)
+        let (handle, record, event) = self.timers.live_mut(index);
+        let links = self.relations.links(index, record);
+        if record.repeats()
+            && let Some(next) = self.rhythms[index].next(due, self.agenda.now, &mut self.dealer)
+        {
+            self.agenda
+                .file(index, record, Timing::on_time(next.deadline), false);
+            // Cloned last, so that a panic in `clone` finds everything in order.
+            let event = self
+                .clone_event
+                .expect("arming a repeat sets the clone function")(event);
+            return self.fired(handle, due, links, Some(next.missed), event);
+        }
+        let event = self.finish(index);
+        self.fired(handle, due, links, None, event)
     }
 
-    #[inline(always)]
-    fn hand_out_with_parts(&mut self, due: Tick, index: u32) -> Fired<E> {
-        let (handle, record, _) = self.timers.live(index);
-        let links = self.relations.links(record.link);
-        let (missed, event) = self.rearm_or_finish(due, index);
-        self.fired(handle, due, links, missed, event)
+    /// Ends a timer that has left the agenda.
+    #[inline(never)]
+    fn finish(&mut self, index: u32) -> E {
+        let (_, record, event) = self.timers.remove(index);
+        self.relations.detach(index, &record);
+        event
     }
 
     /// `missed` is `None` on a last run.
@@ -252,30 +300,6 @@ impl<E: Event> Scheduler<E> {
             tie: links.tie,
             key: links.key,
         }
-    }
-
-    /// Files a repeat for its next run, if it has one, and returns the beats that it has missed.
-    #[inline(always)]
-    fn rearm(&mut self, due: Tick, index: u32) -> Option<u64> {
-        let record = &mut self.timers[index];
-        let next = self.rhythms[record.rhythm?].next(due, self.agenda.now, &mut self.dealer)?;
-        self.agenda.file(index, record, next.deadline, false);
-        Some(next.missed)
-    }
-
-    /// Returns what [`rearm`](Self::rearm) does, and the event.
-    #[inline(never)]
-    fn rearm_or_finish(&mut self, due: Tick, index: u32) -> (Option<u64>, E) {
-        if let Some(missed) = self.rearm(due, index) {
-            // Cloned last, so that a panic in `clone` finds everything in order.
-            let clone = self
-                .clone_event
-                .expect("arming a repeat sets the clone function");
-            return (Some(missed), clone(self.timers.live(index).2));
-        }
-        let (_, record, event) = self.timers.remove(index);
-        self.free_parts(&record);
-        (None, event)
     }
 }
 

@@ -36,7 +36,7 @@ pub trait Host {
     #[track_caller]
     fn run_tick(&mut self, mut handler: impl FnMut(&mut Self, Fired<Self::Event>)) -> PassReport {
         self.scheduler().forbid_in_handler("run_tick");
-        self.scheduler().in_handler = true;
+        self.scheduler().claim_tick(true);
         let pass = InHandler(self);
         while let Some(fired) = pass.0.scheduler().pull() {
             handler(pass.0, fired);
@@ -51,7 +51,7 @@ struct InHandler<'a, H: Host + ?Sized>(&'a mut H);
 
 impl<H: Host + ?Sized> Drop for InHandler<'_, H> {
     fn drop(&mut self) {
-        self.0.scheduler().in_handler = false;
+        self.0.scheduler().claim_tick(false);
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::sync::PoisonError;
 
+use super::agenda::Queue;
 use super::pass::Lane;
 use super::record::Position;
 use super::{Corruption, Event, Scheduler};
@@ -21,11 +22,8 @@ impl<E: Event> Scheduler<E> {
 
     fn check(&self) -> Checked {
         self.timers.check()?;
-        let bound = self
-            .timers
-            .iter()
-            .filter_map(|(handle, record, _)| Some((handle.index, record.link?)));
-        self.relations.check(bound)?;
+        let records = self.timers.iter().map(|(id, record, _)| (id.index, record));
+        self.relations.check(records)?;
         let running = self.check_lane(Lane::Ordinary)? + self.check_lane(Lane::Urgent)?;
         let frozen = self.check_pauses()?;
         ensure!(
@@ -40,27 +38,40 @@ impl<E: Event> Scheduler<E> {
 
     /// Returns how many timers the lane holds.
     fn check_lane(&self, lane: Lane) -> Checked<usize> {
+        let Queue { wheel, latecomers } = &self.agenda[lane];
         let earliest = self.now() + Ticks(self.pass.is_open().into());
         ensure!(
-            self.agenda[lane].cursor() == earliest,
+            wheel.cursor() == earliest,
             "the {lane:?} wheel is not at tick {earliest}"
         );
         let (mut count, mut previous) = (0, None);
-        self.agenda[lane].check(|deadline, index, place| {
+        let mut sequence_at = |index: u32, position: Position| {
             let Some((_, record, _)) = self.timers.get(index) else {
-                return Err(format!("the wheel holds timer {index}, which has finished"));
+                return Err(format!("timer {index} is filed, but has finished"));
             };
             ensure!(
-                record.position() == Position::Running(place) && self.agenda.lane(record) == lane,
+                record.position() == position && self.agenda.lane(record) == lane,
                 "timer {index} is not where its slot says"
             );
-            if let Some((earlier, sequence)) = previous.replace((deadline, record.sequence())) {
+            count += 1;
+            Ok(record.sequence())
+        };
+        wheel.check(|deadline, index, place| {
+            let sequence = sequence_at(index, Position::Wheel(place))?;
+            if let Some((earlier, before)) = previous.replace((deadline, sequence)) {
                 ensure!(
-                    earlier != deadline || sequence < record.sequence(),
+                    earlier != deadline || before < sequence,
                     "tick {deadline} is out of sequence"
                 );
             }
-            count += 1;
+            Ok(())
+        })?;
+        latecomers.check(|entry, key| {
+            ensure!(
+                sequence_at(entry.item, Position::Latecomer(key))? == entry.sequence,
+                "latecomer {} is out of sequence",
+                entry.item
+            );
             Ok(())
         })?;
         Ok(count)
@@ -70,7 +81,7 @@ impl<E: Event> Scheduler<E> {
     fn check_pauses(&self) -> Checked<usize> {
         let mut frozen = 0;
         for (handle, record, _) in self.timers.iter() {
-            let held = record.is_paused() || self.relations.owner_is_paused(record.link);
+            let held = record.is_paused() || self.relations.owner_is_paused(record.owner);
             ensure!(
                 held == record.is_frozen(),
                 "timer {} disagrees with its pauses",
@@ -79,24 +90,18 @@ impl<E: Event> Scheduler<E> {
             frozen += usize::from(held);
         }
         ensure!(
-            frozen == self.agenda.frozen.len(),
+            frozen == self.agenda.frozen_len(),
             "the remaining times do not match the paused timers"
         );
         Ok(frozen)
     }
 
     fn check_rhythms(&self) -> Checked {
-        let mut repeats = 0;
-        for (handle, record, _) in self.timers.iter() {
-            let Some(key) = record.rhythm else { continue };
-            let valid = self
-                .rhythms
-                .get(key)
-                .is_some_and(|rhythm| rhythm.every.validate().is_ok());
+        for (handle, ..) in self.timers.iter().filter(|it| it.1.repeats()) {
+            let rhythm = self.rhythms.get(handle.index);
+            let valid = rhythm.is_some_and(|rhythm| rhythm.every.validate().is_ok());
             ensure!(valid, "timer {} has no valid repeat", handle.index);
-            repeats += 1;
         }
-        ensure!(repeats == self.rhythms.len(), "a repeat outlived its timer");
         Ok(())
     }
 
@@ -120,14 +125,19 @@ impl<E: Event> Scheduler<E> {
 
     fn check_debt(&self) -> Checked {
         let earliest = self.agenda.floor(false);
-        let running = self
-            .timers
-            .iter()
-            .filter(|(_, record, _)| !record.is_frozen());
         let (mut due, mut overdue) = (0, 0);
-        for deadline in running.map(|(_, record, _)| self.agenda.deadline(record)) {
-            due += u64::from(deadline < earliest);
-            overdue += u64::from(deadline < self.now());
+        for (_, record, _) in self.timers.iter() {
+            let deadline = self.agenda.timing(record).deadline();
+            let may_run = match record.position() {
+                Position::Wheel(_) => deadline < earliest,
+                Position::Latecomer(key) => {
+                    let latecomers = &self.agenda[self.agenda.lane(record)].latecomers;
+                    latecomers.entry(key).ready_at <= self.now()
+                }
+                Position::Frozen(_) => false,
+            };
+            due += u64::from(may_run);
+            overdue += u64::from(may_run && deadline < self.now());
         }
         ensure!(
             due == self.agenda.due_len(),
@@ -139,11 +149,7 @@ impl<E: Event> Scheduler<E> {
             "{overdue} timers are overdue, but the count is {}",
             self.agenda.overdue_len()
         );
-        ensure!(
-            self.pass.is_open() || self.pass.budget.window_is_valid(due),
-            "a debt of {due} has no window for repayment"
-        );
-        Ok(())
+        self.pass.budget.check()
     }
 }
 
@@ -165,8 +171,8 @@ mod tests {
                 |it| it.relations.owners[0].pauses = 1,
                 "disagrees with its pauses",
             ),
-            (|it| it.timers[2].rhythm = None, "repeat outlived"),
-            (|it| it.pass.budget.window = None, "a debt of 2"),
+            (|it| it.timers[0].set_repeats(true), "no valid repeat"),
+            (|it| it.pass.budget.window = Some(0), "window"),
             (|it| it.agenda.now += Ticks(1), "not at tick 2"),
         ];
         for (damage, expected) in cases {

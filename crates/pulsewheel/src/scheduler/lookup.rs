@@ -1,6 +1,5 @@
 //! Finding pending timers, and reading them.
 
-use super::timer::Links;
 use super::{Error, Event, EventId, Owner, Scheduler, TimerInfo};
 use crate::storage::{Handle, Missing};
 use crate::time::Ticks;
@@ -16,17 +15,18 @@ impl<E: Event> Scheduler<E> {
     #[inline]
     pub fn get_mut(&mut self, id: EventId) -> Option<&mut E> {
         let index = self.slot(id).ok()?;
-        Some(self.timers.live_mut(index).1)
+        Some(self.timers.live_mut(index).2)
     }
 
     /// The state of a pending timer.
     pub fn info(&self, id: EventId) -> Option<TimerInfo> {
-        Some(self.info_at(self.slot(id).ok()?))
+        Some(self.describe(self.slot(id).ok()?).state.info(self.now()))
     }
 
-    /// Ticks until a pending timer is due; zero when it is due or late.
+    /// Ticks until a pending timer may run; zero when it is due or late.
     pub fn remaining(&self, id: EventId) -> Option<Ticks> {
-        Some(self.agenda.remaining(&self.timers[self.slot(id).ok()?]))
+        let record = &self.timers[self.slot(id).ok()?];
+        Some(self.agenda.timing(record).runs_at - self.now())
     }
 
     /// The pending timer with this owner and [key](crate::Timer::key).
@@ -61,7 +61,7 @@ impl<E: Event> Scheduler<E> {
     }
 
     #[inline(always)]
-    pub(crate) fn id(&self, handle: Handle) -> EventId {
+    pub(super) fn id(&self, handle: Handle) -> EventId {
         EventId {
             handle,
             tag: self.relations.tag,
@@ -71,25 +71,5 @@ impl<E: Event> Scheduler<E> {
     #[inline]
     pub(super) fn id_at(&self, index: u32) -> EventId {
         self.id(self.timers.live(index).0)
-    }
-
-    pub(super) fn info_at(&self, index: u32) -> TimerInfo {
-        let record = &self.timers[index];
-        let Links {
-            owner,
-            target,
-            tie,
-            key,
-        } = self.relations.links(record.link);
-        TimerInfo {
-            remaining: self.agenda.remaining(record),
-            paused: record.is_frozen(),
-            urgent: record.is_urgent(),
-            every: record.rhythm.map(|rhythm| self.rhythms[rhythm].every),
-            key,
-            owner,
-            target,
-            tie,
-        }
     }
 }

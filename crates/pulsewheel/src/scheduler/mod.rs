@@ -2,8 +2,11 @@
 //!
 //! [`Scheduler`] joins four parts: the arena of timers, the `agenda` that knows when each is due,
 //! the `relations` that know whose each is, and the `pass` that decides how many run now. Its
-//! methods are in `arming`, `moving`, `ownership`, `lookup`, `dispatch` and `invariants`. It
-//! reports its passes to the `observer`.
+//! methods are in `arming`, `moving`, `ownership`, `lookup`, `dispatch`, `shrinking` and
+//! `invariants`. It reports its passes to the `observer`.
+//!
+//! Its fields are private to this module. The rest of the crate sees timers through `state`, counts
+//! through `gauges`, and a whole scheduler through `saved`.
 
 mod agenda;
 mod arming;
@@ -13,9 +16,11 @@ mod config;
 mod dispatch;
 mod error;
 mod event;
+mod gauges;
 mod host;
 mod id;
 mod invariants;
+mod latecomers;
 mod lookup;
 mod moving;
 pub(crate) mod observer;
@@ -27,8 +32,12 @@ mod relations;
 mod report;
 mod rhythm;
 #[cfg(feature = "serde")]
-pub(crate) mod state;
+pub(crate) mod saved;
+mod shrinking;
+mod state;
 mod timer;
+mod timing;
+mod usual_cost;
 mod wheel;
 
 use std::fmt;
@@ -44,18 +53,21 @@ pub(crate) use overrides::Overrides;
 pub use report::{Cancelled, Cut, Fired, PassReport, Stop, TimerInfo};
 pub use timer::{Every, Timer};
 
+pub(crate) use gauges::Gauges;
 pub(crate) use pass::{Lane, URGENCY_LAPSES};
-pub(crate) use relations::Role;
+#[cfg(feature = "serde")]
+pub(crate) use {rhythm::Rhythm, state::TimerState, timer::Links, timing::Timing};
 
-use crate::storage::{Arena, Pool};
-use crate::time::{Clock, Tick, Ticks, Timebase};
+use crate::storage::{Arena, Table};
+use crate::time::{Clock, Tick, Timebase};
 use agenda::Agenda;
 use id::Tag;
 use observer::Observer;
+use ownership::Listed;
 use pass::Pass;
 use record::Record;
 use relations::Relations;
-use rhythm::{Dealer, Rhythm};
+use rhythm::Dealer;
 
 /// Holds timers, and hands out their events tick by tick.
 ///
@@ -88,22 +100,25 @@ use rhythm::{Dealer, Rhythm};
 /// # Ok::<(), pulsewheel::Error>(())
 /// ```
 pub struct Scheduler<E> {
-    pub(crate) timers: Arena<Record, E>,
-    pub(crate) agenda: Agenda,
-    pub(crate) relations: Relations,
-    pub(crate) pass: Pass,
-    pub(crate) rhythms: Pool<Rhythm>,
-    pub(crate) dealer: Dealer,
+    timers: Arena<Record, E>,
+    agenda: Agenda,
+    relations: Relations,
+    pass: Pass,
+    rhythms: Table<rhythm::Rhythm>,
+    /// Whether any timer has been bound or has repeated, so that there is more to prefetch.
+    has_parts: bool,
+    dealer: Dealer,
     /// Set by the first repeat, so that only those who repeat need `E: Clone`.
-    pub(crate) clone_event: Option<fn(&E) -> E>,
-    pub(crate) max_pending: usize,
+    clone_event: Option<fn(&E) -> E>,
+    max_pending: usize,
     /// Boxed to keep it clear of the fields that every event touches.
-    pub(crate) observer: Box<Observer>,
-    pub(crate) in_handler: bool,
-    /// Unlike the tag, no restored copy shares it.
-    pub(crate) instance: u32,
-    /// Room to sort an owner's timers: remaining time, sequence and slot.
-    scratch: Vec<(Ticks, u64, u32)>,
+    observer: Box<Observer>,
+    /// Whether `run_tick` or a pulse is running the tick.
+    in_handler: bool,
+    instance: u32,
+    /// Room to sort an owner's timers.
+    scratch: Vec<Listed>,
+    ranked: Vec<(Tick, Tick, Listed)>,
 }
 
 impl<E: Event> Scheduler<E> {
@@ -133,7 +148,8 @@ impl<E: Event> Scheduler<E> {
             agenda: Agenda::new(config.start_at, config.priorities),
             relations: Relations::new(config.tag.map_or_else(Tag::fresh, Tag)),
             pass: Pass::new(config, clock),
-            rhythms: Pool::default(),
+            rhythms: Table::default(),
+            has_parts: false,
             dealer: Dealer::new(config.seed),
             clone_event: None,
             max_pending: config.max_pending,
@@ -141,6 +157,7 @@ impl<E: Event> Scheduler<E> {
             in_handler: false,
             instance: Tag::fresh().0,
             scratch: Vec::new(),
+            ranked: Vec::new(),
         }
     }
 
@@ -160,6 +177,21 @@ impl<E: Event> Scheduler<E> {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.len() == 0
+    }
+
+    /// The first tick that can take a new timer.
+    pub(crate) fn earliest(&self) -> Tick {
+        self.agenda.floor(false)
+    }
+
+    /// Tells this scheduler from any other, even a restored copy.
+    pub(crate) fn instance(&self) -> u32 {
+        self.instance
+    }
+
+    /// The source of jitter and spread, for chains of one-shots that act as repeats.
+    pub(crate) fn dealer(&mut self) -> &mut Dealer {
+        &mut self.dealer
     }
 }
 

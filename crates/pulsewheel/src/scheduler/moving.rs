@@ -1,35 +1,38 @@
 //! Changing when a pending timer fires. A timer that moves gets a fresh sequence, so it goes behind
-//! the others of its new deadline.
+//! the others of its new deadline. Only giving it a new time makes it forget how late it was.
 
 use super::timer::When;
+use super::timing::Timing;
 use super::{Error, Event, EventId, Every, Scheduler};
 use crate::time::{Tick, Ticks};
 
 impl<E: Event> Scheduler<E> {
-    /// Moves a timer to `tick`. A repeat goes on from there.
+    /// Moves a timer to `tick`, and forgets any lateness. A repeat goes on from there.
     pub fn reschedule_at(&mut self, id: EventId, tick: Tick) -> Result<(), Error> {
         self.reschedule(id, When::At(tick))
     }
 
-    /// Moves a timer to `delay` ticks from now. A repeat goes on from there.
+    /// Moves a timer to `delay` ticks from now, and forgets any lateness. A repeat goes on from
+    /// there.
     pub fn reschedule_after(&mut self, id: EventId, delay: Ticks) -> Result<(), Error> {
         self.reschedule(id, When::After(delay))
     }
 
-    /// Brings a timer forward, at most to the earliest tick that can still take it. One that is
-    /// due or late stays where it is.
+    /// Takes from a timer's remaining time, at most to the earliest tick that can still take it.
+    /// One that is due or late stays where it is.
     pub fn hasten_by(&mut self, id: EventId, ticks: Ticks) -> Result<(), Error> {
         let index = self.slot(id)?;
         let record = &self.timers[index];
-        let old = self.agenda.deadline(record);
-        let new = (old - ticks).max(self.agenda.floor(record.is_frozen()));
-        if new < old {
-            self.move_to(index, new);
+        let (old, frozen) = (self.agenda.timing(record), record.is_frozen());
+        let runs_at = (old.runs_at - ticks).max(self.agenda.floor(frozen));
+        if runs_at < old.runs_at {
+            self.refile(index, old.moved_to(runs_at), frozen);
         }
         Ok(())
     }
 
-    /// Adds to a timer's remaining time, stopping at [`Tick::LAST_DEADLINE`].
+    /// Adds to a timer's remaining time, stopping at [`Tick::LAST_DEADLINE`]. A late timer waits
+    /// that long, and is then as late as it was.
     pub fn delay_by(&mut self, id: EventId, ticks: Ticks) -> Result<(), Error> {
         let index = self.slot(id)?;
         self.delay(index, ticks);
@@ -41,12 +44,14 @@ impl<E: Event> Scheduler<E> {
     pub fn set_every(&mut self, id: EventId, every: Every) -> Result<(), Error> {
         let index = self.slot(id)?;
         every.validate()?;
-        let rhythm = self.timers[index].rhythm.ok_or(Error::NotRepeating)?;
-        self.rhythms[rhythm].change(every);
+        if !self.timers[index].repeats() {
+            return Err(Error::NotRepeating);
+        }
+        self.rhythms[index].change(every);
         Ok(())
     }
 
-    /// Freezes a timer's remaining time. Pausing it again does nothing.
+    /// Freezes a timer's remaining time, and how late it is. Pausing it again does nothing.
     pub fn pause(&mut self, id: EventId) -> Result<(), Error> {
         let index = self.slot(id)?;
         let record = &mut self.timers[index];
@@ -55,7 +60,8 @@ impl<E: Event> Scheduler<E> {
         Ok(())
     }
 
-    /// Undoes [`pause`](Self::pause). The timer runs again unless its owner is paused.
+    /// Undoes [`pause`](Self::pause). The timer runs again unless its owner is paused. One that was
+    /// late is as late as it was, and stands in the backlog by that.
     pub fn resume(&mut self, id: EventId) -> Result<(), Error> {
         let index = self.slot(id)?;
         self.timers[index].set_paused(false);
@@ -63,59 +69,65 @@ impl<E: Event> Scheduler<E> {
         Ok(())
     }
 
-    /// [`resume`](Self::resume), with `delay` in place of the time that it had left. It stops at
-    /// [`Tick::LAST_DEADLINE`].
+    /// [`resume`](Self::resume), with `delay` in place of the time that it had left, and no
+    /// lateness. It stops at [`Tick::LAST_DEADLINE`].
     #[inline(always)]
     pub fn resume_after(&mut self, id: EventId, delay: Ticks) -> Result<(), Error> {
-        let (index, deadline) = (self.slot(id)?, self.now() + delay);
+        let index = self.slot(id)?;
         let record = &mut self.timers[index];
         record.set_paused(false);
-        let frozen = self.relations.owner_is_paused(record.link);
-        if let Some(rhythm) = record.rhythm {
-            self.rhythms[rhythm].offset = 0;
-        }
-        self.agenda.unfile(record);
-        let deadline = deadline
-            .max(self.agenda.floor(frozen))
-            .min(Tick::LAST_DEADLINE);
-        self.agenda.file(index, record, deadline, frozen);
+        let frozen = self.relations.owner_is_paused(record.owner);
+        self.restart(index, self.now() + delay, frozen);
         Ok(())
     }
 
     fn reschedule(&mut self, id: EventId, when: When) -> Result<(), Error> {
         let index = self.slot(id)?;
-        self.move_to(index, when.deadline(self.now())?);
-        if let Some(rhythm) = self.timers[index].rhythm {
-            self.rhythms[rhythm].offset = 0;
-        }
+        let deadline = when.deadline(self.now())?;
+        self.restart(index, deadline, self.timers[index].is_frozen());
         Ok(())
+    }
+
+    /// Gives a timer a new deadline, and a repeat a new beat.
+    #[inline(always)]
+    fn restart(&mut self, index: u32, deadline: Tick, frozen: bool) {
+        if self.timers[index].repeats() {
+            self.rhythms[index].offset = 0;
+        }
+        self.refile(index, self.raised(deadline, frozen), frozen);
+    }
+
+    /// A deadline that was asked for, brought into range.
+    #[inline(always)]
+    pub(super) fn raised(&self, deadline: Tick, frozen: bool) -> Timing {
+        let deadline = deadline.max(self.agenda.floor(frozen));
+        Timing::on_time(deadline.min(Tick::LAST_DEADLINE))
     }
 
     pub(super) fn delay(&mut self, index: u32, ticks: Ticks) {
         if ticks > Ticks(0) {
-            let remaining = self.agenda.remaining(&self.timers[index]);
-            self.move_to(index, self.now() + remaining + ticks);
+            let record = &self.timers[index];
+            let old = self.agenda.timing(record);
+            self.refile(index, old.moved_to(old.runs_at + ticks), record.is_frozen());
         }
     }
 
     /// Re-arms a frozen timer, if nothing holds it any more.
     pub(super) fn thaw(&mut self, index: u32) {
-        if self.timers[index].is_frozen() && !self.is_held(index) {
-            let record = &mut self.timers[index];
-            let deadline = self.agenda.deadline(record);
-            self.agenda.refile(index, record, deadline, false);
+        let record = &self.timers[index];
+        if record.is_frozen()
+            && !record.is_paused()
+            && !self.relations.owner_is_paused(record.owner)
+        {
+            let old = self.agenda.timing(record);
+            self.refile(index, old.moved_to(old.runs_at), false);
         }
     }
 
-    /// Whether a timer or its owner is paused.
-    pub(crate) fn is_held(&self, index: u32) -> bool {
-        let record = &self.timers[index];
-        record.is_paused() || self.relations.owner_is_paused(record.link)
-    }
-
-    fn move_to(&mut self, index: u32, deadline: Tick) {
+    #[inline(always)]
+    fn refile(&mut self, index: u32, timing: Timing, frozen: bool) {
         let record = &mut self.timers[index];
-        self.agenda
-            .refile(index, record, deadline, record.is_frozen());
+        self.agenda.unfile(record);
+        self.agenda.file(index, record, timing, frozen);
     }
 }

@@ -4,15 +4,10 @@ use std::mem;
 
 use super::relations::Role;
 use super::{Cancelled, Error, Event, EventId, Owner, Scheduler};
-use crate::storage::prefetch;
 use crate::time::Ticks;
 
-/// The order in which an owner's timers are taken.
-#[derive(Clone, Copy)]
-enum Order {
-    Sequence,
-    RemainingThenSequence,
-}
+/// A timer's sequence and its slot.
+pub(super) type Listed = (u64, u32);
 
 impl<E: Event> Scheduler<E> {
     /// Registers an entity under the host's own name for it, or returns the live owner that has
@@ -40,10 +35,7 @@ impl<E: Event> Scheduler<E> {
 
     /// The timers whose owner this is, in the order in which they were last armed.
     pub fn owned(&self, owner: Owner) -> impl Iterator<Item = (EventId, &E)> {
-        let mut timers = Vec::new();
-        if let Ok(record) = self.relations.live(owner) {
-            timers.extend(self.relations.timers(record, Role::Owned));
-        }
+        let mut timers = Vec::from_iter(self.owned_slots(owner).into_iter().flatten());
         timers.sort_unstable_by_key(|&index| self.timers[index].sequence());
         timers
             .into_iter()
@@ -57,7 +49,7 @@ impl<E: Event> Scheduler<E> {
         owner: Owner,
         matches: impl FnMut(&E) -> bool,
     ) -> Result<Vec<Cancelled<E>>, Error> {
-        self.cancel_listed(owner, &[Role::Owned], matches)
+        self.cancel_matching(owner, Role::Owned, matches)
     }
 
     /// Like [`cancel_owned`](Self::cancel_owned), for the timers whose target or tie this is: a
@@ -67,15 +59,44 @@ impl<E: Event> Scheduler<E> {
         owner: Owner,
         matches: impl FnMut(&E) -> bool,
     ) -> Result<Vec<Cancelled<E>>, Error> {
-        self.cancel_listed(owner, &[Role::Aimed], matches)
+        self.cancel_matching(owner, Role::Aimed, matches)
     }
 
     /// Removes an owner, and cancels every timer whose owner, target or tie it is, even one that is
-    /// due later in this pass.
+    /// due later in this pass. They come back in the order in which they were last armed.
     pub fn remove_owner(&mut self, owner: Owner) -> Result<Vec<Cancelled<E>>, Error> {
-        let cancelled = self.cancel_listed(owner, &[Role::Owned, Role::Aimed], |_| true)?;
+        self.list_for_removal(owner)?;
+        let mut cancelled = Vec::with_capacity(self.scratch.len());
+        self.cancel_listed(|timer| cancelled.push(timer));
         self.relations.remove_owner(owner);
         Ok(cancelled)
+    }
+
+    /// [`remove_owner`](Self::remove_owner), without allocating: each cancelled timer is given to
+    /// `cancelled`. Pass `drop` if you need none of them.
+    ///
+    /// If `cancelled` panics, the owner lives on with the timers that were not reached.
+    ///
+    /// ```
+    /// use pulsewheel::{Scheduler, Ticks, Timer};
+    ///
+    /// let mut scheduler = Scheduler::new();
+    /// let orc = scheduler.add_owner(7);
+    /// scheduler.schedule(Timer::after(Ticks(4)).owner(orc), "growl")?;
+    /// scheduler.remove_owner_with(orc, |timer| println!("no more {}", timer.event))?;
+    /// assert!(scheduler.is_empty());
+    /// # Ok::<(), pulsewheel::Error>(())
+    /// ```
+    #[inline]
+    pub fn remove_owner_with(
+        &mut self,
+        owner: Owner,
+        cancelled: impl FnMut(Cancelled<E>),
+    ) -> Result<(), Error> {
+        self.list_for_removal(owner)?;
+        self.cancel_listed(cancelled);
+        self.relations.remove_owner(owner);
+        Ok(())
     }
 
     /// Freezes an owner's timers, and any that it is given meanwhile. Pauses nest: each needs its
@@ -83,9 +104,9 @@ impl<E: Event> Scheduler<E> {
     ///
     /// The timer that ends the pause must not belong to this owner, or it is frozen too.
     pub fn pause_owner(&mut self, owner: Owner) -> Result<(), Error> {
-        let record = self.relations.live(owner)?;
-        if record.pauses == 0 {
-            for index in self.relations.timers(record, Role::Owned) {
+        if self.relations.live(owner)?.pauses == 0 {
+            self.list(owner, &[Role::Owned])?;
+            for &(_, index) in &self.scratch {
                 self.agenda.freeze(&mut self.timers[index]);
             }
         }
@@ -99,73 +120,105 @@ impl<E: Event> Scheduler<E> {
         let pauses = self.relations.live(owner)?.pauses;
         self.relations.owners[owner.handle.index].pauses = pauses.saturating_sub(1);
         match pauses {
-            1 => self.for_each_owned(owner, Self::thaw),
+            1 => self.rearm_owned(owner, Self::thaw),
             _ => Ok(()),
         }
     }
 
     /// How many pauses a live owner is under.
     pub fn owner_pauses(&self, owner: Owner) -> Option<u64> {
-        self.relations.live(owner).ok().map(|record| record.pauses)
+        Some(self.relations.live(owner).ok()?.pauses.into())
     }
 
-    /// Calls [`delay_by`](Self::delay_by) for each of an owner's timers, soonest first.
+    /// Calls [`delay_by`](Self::delay_by) for each of an owner's timers, earliest deadline first.
     pub fn delay_owner(&mut self, owner: Owner, ticks: Ticks) -> Result<(), Error> {
-        self.for_each_owned(owner, |scheduler, index| scheduler.delay(index, ticks))
+        self.rearm_owned(owner, |scheduler, index| scheduler.delay(index, ticks))
     }
 
-    fn for_each_owned(
+    /// Takes an owner's timers by deadline, then remaining time, then sequence.
+    fn rearm_owned(
         &mut self,
         owner: Owner,
-        mut act: impl FnMut(&mut Self, u32),
+        mut rearm: impl FnMut(&mut Self, u32),
     ) -> Result<(), Error> {
-        self.list_in_scratch(owner, &[Role::Owned], Order::RemainingThenSequence)?;
-        let listed = mem::take(&mut self.scratch);
-        listed.iter().for_each(|&(.., index)| act(self, index));
-        self.scratch = listed;
+        self.list(owner, &[Role::Owned])?;
+        let mut ranked = mem::take(&mut self.ranked);
+        ranked.extend(self.scratch.iter().map(|&listed| {
+            let timing = self.agenda.timing(&self.timers[listed.1]);
+            (timing.deadline(), timing.runs_at, listed)
+        }));
+        ranked.sort_unstable();
+        ranked
+            .drain(..)
+            .for_each(|(.., (_, index))| rearm(self, index));
+        self.ranked = ranked;
         Ok(())
     }
 
-    fn cancel_listed(
+    fn cancel_matching(
         &mut self,
         owner: Owner,
-        roles: &[Role],
+        role: Role,
         mut matches: impl FnMut(&E) -> bool,
     ) -> Result<Vec<Cancelled<E>>, Error> {
-        self.list_in_scratch(owner, roles, Order::Sequence)?;
-        let mut listed = mem::take(&mut self.scratch);
+        self.list(owner, &[role])?;
+        self.sort_listed();
         // Ask about all of them first, so that a panic in `matches` loses no event.
-        listed.retain(|&(.., index)| matches(self.timers.live(index).2));
-        let cancel = |&(.., index): &(Ticks, u64, u32)| Cancelled {
-            id: self.id_at(index),
-            info: self.info_at(index),
-            event: self.disarm(index),
-        };
-        let cancelled = listed.iter().map(cancel).collect();
-        self.scratch = listed;
+        (self.scratch).retain(|&(_, index)| matches(self.timers.live(index).2));
+        let mut cancelled = Vec::with_capacity(self.scratch.len());
+        self.cancel_listed(|timer| cancelled.push(timer));
         Ok(cancelled)
     }
 
-    fn list_in_scratch(&mut self, owner: Owner, roles: &[Role], order: Order) -> Result<(), Error> {
+    #[inline]
+    fn cancel_listed(&mut self, mut cancelled: impl FnMut(Cancelled<E>)) {
+        for at in 0..self.scratch.len() {
+            cancelled(self.disarm(self.scratch[at].1));
+        }
+    }
+
+    fn list_for_removal(&mut self, owner: Owner) -> Result<(), Error> {
+        self.list_then(owner, &[Role::Owned, Role::Aimed], |relations, key| {
+            // Looked up now, so that the table's cache misses overlap with those of the slots.
+            std::hint::black_box(relations.find_owner(key));
+        })?;
+        self.sort_listed();
+        Ok(())
+    }
+
+    fn list(&mut self, owner: Owner, roles: &[Role]) -> Result<(), Error> {
+        self.list_then(owner, roles, |_, _| {})
+    }
+
+    /// Puts an owner's timers in the scratch list. It asks for all their slots at once, and then for
+    /// all that those lead to, so that a small owner costs two waits for memory and not twenty.
+    #[inline(always)]
+    fn list_then(
+        &mut self,
+        owner: Owner,
+        roles: &[Role],
+        meanwhile: impl FnOnce(&super::Relations, u64),
+    ) -> Result<(), Error> {
         let owner = self.relations.live(owner)?;
         self.scratch.clear();
-        for index in roles
-            .iter()
-            .flat_map(|&role| self.relations.timers(owner, role))
-        {
-            let record = &self.timers[index];
-            if let Some(rhythm) = record.rhythm {
-                prefetch(&self.rhythms[rhythm]);
-            }
+        self.relations.timers(owner, roles).for_each(|index| {
+            self.timers.prefetch(index);
+            self.rhythms.prefetch(index);
+            self.relations.prefetch_bond(index);
+            self.scratch.push((0, index));
+        });
+        meanwhile(&self.relations, owner.key);
+        for (sequence, index) in &mut self.scratch {
+            let record = &self.timers[*index];
             self.agenda.prefetch(record);
-            let remaining = match order {
-                Order::Sequence => Ticks(0),
-                Order::RemainingThenSequence => self.agenda.remaining(record),
-            };
-            self.scratch.push((remaining, record.sequence(), index));
+            self.relations.prefetch_parties(*index, record);
+            *sequence = record.sequence();
         }
-        self.scratch.sort_unstable();
-        self.scratch.dedup();
         Ok(())
+    }
+
+    fn sort_listed(&mut self) {
+        self.scratch.sort_unstable_by_key(|&(sequence, _)| sequence);
+        self.scratch.dedup();
     }
 }

@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use super::budget::{Budget, Limits, NO_LIMIT};
+use super::usual_cost::UsualCost;
 use super::{Config, Cut, PassReport, Stop};
 use crate::time::{Tick, Ticks, Timebase};
 
@@ -18,11 +19,17 @@ pub(crate) enum Lane {
     Urgent,
 }
 
+impl Lane {
+    pub(super) const BOTH: [Lane; 2] = [Lane::Ordinary, Lane::Urgent];
+}
+
 /// The deadline of the first due event in each lane.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Heads {
     pub(crate) ordinary: Option<Tick>,
     pub(crate) urgent: Option<Tick>,
+    /// Whether any due event of the ordinary lane is outside its wheel.
+    pub(crate) any_latecomer: bool,
 }
 
 impl Heads {
@@ -52,7 +59,7 @@ enum Phase {
 #[derive(Debug)]
 pub(crate) struct Pass {
     ran: u64,
-    /// Until this many have run, the ordinary lane is next and nothing needs deciding.
+    /// Until this many have run, the ordinary wheel is next and nothing needs deciding.
     plain_until: u64,
     /// Whether a handler is out, and being timed.
     timing: bool,
@@ -61,12 +68,15 @@ pub(crate) struct Pass {
     phase: Phase,
     opened_at: u64,
     elapsed: u64,
+    /// The time of this pass's slowest handler.
+    slowest: u64,
+    usual_cost: UsualCost,
     limits: Limits,
     share: Limits,
     replaying: Option<Cut>,
     pub(crate) next_replay: Option<Cut>,
     pub(crate) budget: Budget,
-    pub(crate) clock: Timebase,
+    clock: Timebase,
 }
 
 impl Pass {
@@ -80,6 +90,8 @@ impl Pass {
             phase: Phase::Closed,
             opened_at: 0,
             elapsed: 0,
+            slowest: 0,
+            usual_cost: UsualCost::default(),
             limits: budget.limits(0),
             share: budget.share,
             replaying: None,
@@ -105,7 +117,7 @@ impl Pass {
             None => (self.budget.limits(debt), self.budget.share),
         };
         self.phase = Phase::Share;
-        (self.ran, self.elapsed) = (0, 0);
+        (self.ran, self.elapsed, self.slowest) = (0, 0, 0);
         self.opened_at = self.clock.nanos();
     }
 
@@ -115,6 +127,7 @@ impl Pass {
         if self.timing {
             let cost = self.read_clock();
             self.budget.record_cost(cost);
+            self.slowest = self.slowest.max(cost);
             if self.elapsed >= self.limits.time {
                 self.plain_until = 0;
             }
@@ -132,6 +145,13 @@ impl Pass {
             self.read_clock();
         }
         self.elapsed
+    }
+
+    /// What a handler usually takes, in nanoseconds. Until enough passes have closed to tell, it is
+    /// the budget's average.
+    pub(crate) fn usual_cost(&self) -> Option<f64> {
+        let average = || Some(self.budget.mean_cost()? as f64);
+        self.usual_cost.mean().or_else(average)
     }
 
     /// What the clock said when it was last read.
@@ -205,7 +225,7 @@ impl Pass {
         } else if self.elapsed >= self.limits.time {
             return Err(Stop::Time);
         }
-        if heads.urgent.is_none() && !self.watched {
+        if heads.urgent.is_none() && !heads.any_latecomer && !self.watched {
             self.plain_until = self.limits.events;
         }
         Ok(first)
@@ -238,6 +258,13 @@ impl Pass {
         });
         self.phase = Phase::Closed;
         self.budget.end_pass(deferred);
+        if self.budget.is_timed() {
+            self.usual_cost
+                .add_pass(cut.ran, self.elapsed, self.slowest);
+            if deferred == 0 {
+                self.usual_cost.end_backlog();
+            }
+        }
         let elapsed = Duration::from_nanos(self.elapsed);
         PassReport {
             tick,

@@ -1,125 +1,153 @@
-//! What the scheduler keeps for every timer, in 20 bytes. Whatever only some timers have is kept
-//! elsewhere, behind a key.
+//! What the scheduler keeps for every timer, in 20 bytes. Whatever only some timers have is in
+//! tables of its own, under the number of the timer's slot; a flag says whether to look.
 
-use super::relations::Link;
-use super::rhythm::Rhythm;
+use super::agenda::Pause;
+use super::latecomers::Latecomer;
 use super::wheel::Place;
-use crate::storage::Key;
-use crate::time::Ticks;
+use crate::storage::{Handle, Key};
 
 const URGENT: u64 = 1;
 const PAUSED: u64 = 1 << 1;
-const FROZEN: u64 = 1 << 2;
-const FLAG_BITS: u32 = 3;
+const REPEATS: u64 = 1 << 2;
+const BONDED: u64 = 1 << 3;
+const FROZEN: u64 = 1 << 4;
+const LATECOMER: u64 = 1 << 5;
+const FLAG_BITS: u32 = 8;
+
+/// Sequences last 200 years at ten million timers a second.
+#[cfg(feature = "serde")]
+pub(super) const SEQUENCES: u64 = 1 << (u64::BITS - FLAG_BITS);
 
 /// Where a timer's deadline is kept.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Position {
-    Running(Place),
-    /// It or its owner is paused, so it is in no wheel. The key leads to its remaining time.
-    Frozen(Key<Ticks>),
+pub(super) enum Position {
+    Wheel(Place),
+    Latecomer(Key<Latecomer>),
+    /// It or its owner is paused.
+    Frozen(Key<Pause>),
 }
 
 #[derive(Clone, Copy, Debug)]
 #[repr(Rust, packed(4))]
-pub(crate) struct Record {
-    /// The sequence, above the flags. Its 61 bits last 70 years at a billion timers a second.
+pub(super) struct Record {
+    /// The sequence, above the flags.
     stamp: u64,
     position: u32,
-    pub(crate) link: Option<Key<Link>>,
-    pub(crate) rhythm: Option<Key<Rhythm>>,
+    pub(super) owner: Option<Handle>,
 }
 
 impl Record {
     /// A record that still needs its position and its sequence.
-    #[inline]
-    pub(crate) fn new(
-        urgent: bool,
-        link: Option<Key<Link>>,
-        rhythm: Option<Key<Rhythm>>,
-    ) -> Record {
+    #[inline(always)]
+    pub(super) fn new(owner: Option<Handle>, urgent: bool, bonded: bool) -> Record {
         Record {
-            stamp: if urgent { URGENT } else { 0 },
+            stamp: (u64::from(urgent) * URGENT) | (u64::from(bonded) * BONDED),
             position: 0,
-            link,
-            rhythm,
+            owner,
         }
     }
 
-    /// Its place in the ordinary wheel, if there is nothing more to it than that.
-    #[inline]
-    pub(crate) fn plain_place(&self) -> Option<Place> {
-        (self.stamp & (URGENT | FROZEN) == 0 && !self.has_parts()).then_some(Place(self.position))
+    /// Whether ending it takes no more than removing it from the ordinary wheel.
+    #[inline(always)]
+    pub(super) fn is_plain(&self) -> bool {
+        !self.has(URGENT | BONDED | FROZEN | LATECOMER) && self.owner.is_none()
     }
 
-    /// Whether any of it is kept elsewhere.
-    #[inline]
-    pub(crate) fn has_parts(&self) -> bool {
-        self.link.is_some() | self.rhythm.is_some()
+    /// For a timer that is in a wheel.
+    #[inline(always)]
+    pub(super) fn place(&self) -> Place {
+        Place(self.position)
     }
 
-    #[inline]
-    pub(crate) fn sequence(&self) -> u64 {
+    #[inline(always)]
+    pub(super) fn sequence(&self) -> u64 {
         self.stamp >> FLAG_BITS
     }
 
-    #[inline]
-    pub(crate) fn set_sequence(&mut self, sequence: u64) {
+    #[inline(always)]
+    pub(super) fn set_sequence(&mut self, sequence: u64) {
         self.stamp = sequence << FLAG_BITS | self.stamp & ((1 << FLAG_BITS) - 1);
     }
 
-    #[inline]
-    pub(crate) fn is_urgent(&self) -> bool {
-        self.stamp & URGENT != 0
+    #[inline(always)]
+    pub(super) fn is_urgent(&self) -> bool {
+        self.has(URGENT)
+    }
+
+    /// Whether it has a target, a tie or a key.
+    #[inline(always)]
+    pub(super) fn is_bonded(&self) -> bool {
+        self.has(BONDED)
+    }
+
+    #[inline(always)]
+    pub(super) fn repeats(&self) -> bool {
+        self.has(REPEATS)
+    }
+
+    #[inline(always)]
+    pub(super) fn set_repeats(&mut self, repeats: bool) {
+        self.set_flag(REPEATS, repeats);
     }
 
     /// Whether the timer itself is paused, whatever its owner is.
-    pub(crate) fn is_paused(&self) -> bool {
-        self.stamp & PAUSED != 0
+    #[inline(always)]
+    pub(super) fn is_paused(&self) -> bool {
+        self.has(PAUSED)
     }
 
-    pub(crate) fn set_paused(&mut self, paused: bool) {
+    #[inline(always)]
+    pub(super) fn set_paused(&mut self, paused: bool) {
         self.set_flag(PAUSED, paused);
     }
 
-    #[inline]
-    pub(crate) fn is_frozen(&self) -> bool {
-        self.stamp & FROZEN != 0
+    #[inline(always)]
+    pub(super) fn is_frozen(&self) -> bool {
+        self.has(FROZEN)
     }
 
-    #[inline]
-    pub(crate) fn position(&self) -> Position {
-        match Key::from_bits(self.position) {
-            Some(key) if self.is_frozen() => Position::Frozen(key),
-            _ => Position::Running(Place(self.position)),
+    #[inline(always)]
+    pub(super) fn position(&self) -> Position {
+        const KEYED: &str = "only a place can be zero";
+        if !self.has(FROZEN | LATECOMER) {
+            Position::Wheel(self.place())
+        } else if self.has(FROZEN) {
+            Position::Frozen(Key::from_bits(self.position).expect(KEYED))
+        } else {
+            Position::Latecomer(Key::from_bits(self.position).expect(KEYED))
         }
     }
 
-    #[inline]
-    pub(crate) fn set_position(&mut self, position: Position) {
-        self.set_flag(FROZEN, matches!(position, Position::Frozen(_)));
-        self.position = match position {
-            Position::Running(place) => place.0,
-            Position::Frozen(key) => key.bits(),
+    #[inline(always)]
+    pub(super) fn set_position(&mut self, position: Position) {
+        let (flag, bits) = match position {
+            Position::Wheel(place) => (0, place.0),
+            Position::Latecomer(key) => (LATECOMER, key.bits()),
+            Position::Frozen(key) => (FROZEN, key.bits()),
         };
+        self.stamp = self.stamp & !(FROZEN | LATECOMER) | flag;
+        self.position = bits;
     }
 
-    #[inline]
+    #[inline(always)]
+    fn has(&self, flags: u64) -> bool {
+        self.stamp & flags != 0
+    }
+
+    #[inline(always)]
     fn set_flag(&mut self, flag: u64, on: bool) {
-        self.stamp = if on {
-            self.stamp | flag
-        } else {
-            self.stamp & !flag
-        };
+        self.stamp = self.stamp & !flag | (u64::from(on) * flag);
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::Record;
     use crate::storage::Arena;
 
     #[test]
-    fn a_timer_with_a_small_event_fills_half_a_cache_line() {
-        assert_eq!(Arena::<super::Record, u64>::SLOT_BYTES, 32);
+    fn a_timer_fills_half_a_cache_line_or_with_a_larger_event_one() {
+        assert_eq!(Arena::<Record, u64>::SLOT_BYTES, 32);
+        assert_eq!(Arena::<Record, [u64; 5]>::SLOT_BYTES, 64);
     }
 }

@@ -64,7 +64,7 @@ impl<E> Fired<E> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TimerInfo {
-    /// Ticks until it is due; zero when it is due or late.
+    /// Ticks until it may run; zero when it is due or late.
     pub remaining: Ticks,
     /// Whether it or its owner is paused.
     pub paused: bool,

@@ -7,7 +7,6 @@ use crate::time::{Tick, Ticks};
 
 /// The state of one repeat.
 #[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
 pub(crate) struct Rhythm {
     /// Its count is of the runs that are left.
     pub(crate) every: Every,
@@ -15,7 +14,17 @@ pub(crate) struct Rhythm {
     pub(crate) offset: i64,
 }
 
+impl Default for Rhythm {
+    fn default() -> Rhythm {
+        Rhythm {
+            every: Every::delay(Ticks(0)),
+            offset: 0,
+        }
+    }
+}
+
 /// The run after the one that is being handed out.
+#[derive(Clone, Copy)]
 pub(crate) struct NextRun {
     pub(crate) deadline: Tick,
     pub(crate) missed: u64,
@@ -23,6 +32,7 @@ pub(crate) struct NextRun {
 
 impl Rhythm {
     /// A new repeat and its first deadline, which is never before `floor`.
+    #[inline]
     pub(crate) fn start(
         every: Every,
         wanted: Tick,

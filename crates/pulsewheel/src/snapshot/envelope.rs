@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 use super::SnapshotError;
 
-const VERSION: u32 = 1;
 const HEADER_BYTES: usize = 16;
 const CHECKSUM_BYTES: usize = 4;
 
@@ -16,15 +15,19 @@ const MAX_NESTING: usize = 128;
 pub(super) struct Envelope {
     magic: [u8; 4],
     name: &'static str,
+    /// The one that is written. All earlier ones are read.
+    version: u32,
 }
 
 pub(super) const SNAPSHOT: Envelope = Envelope {
     magic: *b"PWSS",
     name: "snapshot",
+    version: 2,
 };
 pub(super) const EXPORT: Envelope = Envelope {
     magic: *b"PWOE",
     name: "owner export",
+    version: 1,
 };
 
 /// A pass of its own, since the decoder does not count the variants of a recursive enum. Saving
@@ -39,7 +42,7 @@ fn check_nesting(body: &[u8]) -> Result<(), String> {
 
 impl Envelope {
     pub(super) fn seal(&self, body: &impl Serialize) -> Result<Vec<u8>, SnapshotError> {
-        let mut bytes = [&self.magic[..], &VERSION.to_le_bytes(), &[0; 8]].concat();
+        let mut bytes = [&self.magic[..], &self.version.to_le_bytes(), &[0; 8]].concat();
         // With names, so that events can gain fields and variants between a save and its restore.
         // In readable forms, since serde reads tagged enums as if they were.
         let mut serializer = rmp_serde::Serializer::new(&mut bytes)
@@ -81,10 +84,10 @@ impl Envelope {
         };
         let header = u128::from_le_bytes(*header);
         let (version, expected) = ((header >> 32) as u32, (header >> 64) as u64);
-        if version > VERSION {
+        if version > self.version {
             return Err(SnapshotError::Newer {
                 found: version,
-                supported: VERSION,
+                supported: self.version,
             });
         }
         if found < expected {

@@ -6,10 +6,10 @@ use serde::de::DeserializeOwned;
 
 use super::SnapshotError;
 use super::envelope::EXPORT;
-use super::format::{self, Details, Export, Repeat};
-use crate::scheduler::state::{Links, MAX_ITEMS, Rhythm, Role};
+use super::format::{self, Details, Export};
+use crate::scheduler::{TimerState, Timing};
 use crate::storage::{Checked, ensure};
-use crate::{Durability, Error, Event, EventId, Owner, Scheduler, Tick, Ticks};
+use crate::{Durability, Event, EventId, Owner, Scheduler, Ticks};
 
 /// What [`Scheduler::import_owner`] did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -36,17 +36,7 @@ pub struct Orphan<E> {
     pub missing: u64,
 }
 
-/// An imported timer that has passed its own checks.
-struct Arrival<E> {
-    remaining: Ticks,
-    links: Links,
-    urgent: bool,
-    paused: bool,
-    rhythm: Option<Rhythm>,
-    event: E,
-}
-
-type Sorted<E> = (Vec<Arrival<E>>, Vec<Orphan<E>>);
+type Sorted<E> = (Vec<(TimerState, E)>, Vec<Orphan<E>>);
 
 impl<E: Event> Scheduler<E> {
     /// A copy of one owner's timers with their remaining times, for when a player logs out or an
@@ -74,30 +64,29 @@ impl<E: Event> Scheduler<E> {
     where
         E: Serialize,
     {
-        let owner = self.relations.live(owner)?;
-        let owned = self
-            .relations
-            .timers(owner, Role::Owned)
-            .map(|index| self.timers.live(index));
+        let (key, pauses) = self.key_and_pauses(owner)?;
+        let owned = self.owned_slots(owner)?.map(|slot| self.describe(slot));
         let mut owned =
-            Vec::from_iter(owned.filter(|(.., event)| event.durability() == Durability::Saved));
-        // Timers that are due may all land on one tick, so they are armed first, in their order.
-        let next_tick = self.now() + Ticks(1);
-        owned.sort_by_cached_key(|(_, record, _)| {
+            Vec::from_iter(owned.filter(|it| it.event.durability() == Durability::Saved));
+        // Importing arms them afresh, so those that are due or late may land on one tick. They are
+        // armed first, in their order.
+        owned.sort_unstable_by_key(|timer| {
+            let timing = timer.state.timing;
+            let is_behind = timing.runs_at == self.now() || timing.late > Ticks(0);
             (
-                self.agenda.deadline(record).min(next_tick),
-                record.sequence(),
+                !is_behind,
+                is_behind.then(|| timing.deadline()),
+                timer.sequence,
             )
         });
-        let timers = owned.into_iter().map(|(_, record, event)| {
-            let details = self.details(record, |party| {
-                self.relations.owners[party.handle.index].key
-            });
-            (self.agenda.remaining(record).0, details, event)
+        let key_of = |party| self.owner_key(party).expect("no timer outlives its owners");
+        let timers = owned.into_iter().map(|timer| {
+            let remaining = timer.state.timing.runs_at - self.now();
+            (remaining.0, Details::of(&timer.state, key_of), timer.event)
         });
         EXPORT.seal(&Export {
-            key: owner.key,
-            pauses: owner.pauses,
+            key,
+            pauses,
             timers: timers.collect(),
         })
     }
@@ -112,70 +101,49 @@ impl<E: Event> Scheduler<E> {
     where
         E: DeserializeOwned + Clone,
     {
-        let own_pauses = self.relations.live(owner)?.pauses;
+        let (_, own_pauses) = self.key_and_pauses(owner)?;
         let export: Export<E> = EXPORT.open(bytes)?;
         let owner_pauses = own_pauses.max(export.pauses);
         let (arrivals, orphans) = self
-            .sort_arrivals(owner, export)
+            .sort_arrivals(owner, owner_pauses > 0, export)
             .map_err(SnapshotError::Damaged)?;
-        self.admit_all(&arrivals)?;
-
-        if owner_pauses > 0 {
-            self.pause_owner(owner)?;
-            self.relations.owners[owner.handle.index].pauses = owner_pauses;
-        }
-        self.clone_event = Some(E::clone);
-        let timers = arrivals
-            .into_iter()
-            .map(|arrival| self.arm_arrival(arrival, owner_pauses > 0))
-            .collect();
         Ok(Imported {
-            timers,
+            timers: self.arm_all((owner, owner_pauses), arrivals)?,
             orphans,
             owner_pauses,
         })
     }
 
-    fn sort_arrivals(&self, owner: Owner, export: Export<E>) -> Checked<Sorted<E>> {
+    fn sort_arrivals(
+        &self,
+        owner: Owner,
+        owner_paused: bool,
+        export: Export<E>,
+    ) -> Checked<Sorted<E>> {
         let (mut arrivals, mut orphans, mut keys) = (Vec::new(), Vec::new(), HashSet::default());
+        // The owner may have a new key here, and a timer aimed at it follows it.
+        let find = |key| match key == export.key {
+            true => Ok(owner),
+            false => self.find_owner(key).ok_or(key),
+        };
         for (remaining, details, event) in export.timers {
-            let Details {
-                urgent,
-                paused,
-                parties: [_, target, tie],
-                key,
-                repeat,
-            } = *details.unwrap_or_default();
-            let remaining = Ticks(format::time(remaining)?);
-            let rhythm = repeat.map(Repeat::rhythm).transpose()?;
+            let (remaining, details) = (
+                Ticks(format::time(remaining)?),
+                *details.unwrap_or_default(),
+            );
             ensure!(
-                key.is_none_or(|key| keys.insert(key)),
+                details.key.is_none_or(|key| keys.insert(key)),
                 "two timers share a key"
             );
-            // The owner may have a new key here, and a timer aimed at it follows it.
-            let find = |key| {
-                if key == export.key {
-                    Ok(owner)
-                } else {
-                    self.find_owner(key).ok_or(key)
-                }
-            };
+            let [_, target, tie] = details.parties;
             match (target.map(find).transpose(), tie.map(find).transpose()) {
                 (Ok(target), Ok(tie)) => {
-                    let links = Links {
-                        owner: Some(owner),
-                        target,
-                        tie,
-                        key,
-                    };
-                    arrivals.push(Arrival {
-                        remaining,
-                        links,
-                        urgent,
-                        paused,
-                        rhythm,
+                    let timing = Timing::on_time(self.now() + remaining);
+                    let frozen = details.paused || owner_paused;
+                    arrivals.push((
+                        details.state([Some(owner), target, tie], timing, frozen)?,
                         event,
-                    });
+                    ));
                 }
                 (Err(missing), _) | (_, Err(missing)) => orphans.push(Orphan {
                     event,
@@ -185,38 +153,5 @@ impl<E: Event> Scheduler<E> {
             }
         }
         Ok((arrivals, orphans))
-    }
-
-    fn admit_all(&self, arrivals: &[Arrival<E>]) -> Result<(), Error> {
-        let holder = |Arrival { links, .. }: &Arrival<E>| self.find(links.owner, links.key?);
-        if let Some(holder) = arrivals.iter().find_map(holder) {
-            return Err(Error::Duplicate(holder));
-        }
-        if arrivals.len() > self.max_pending.saturating_sub(self.len()) {
-            return Err(Error::Full);
-        }
-        if !self.timers.has_room(arrivals.len(), MAX_ITEMS) {
-            return Err(Error::Exhausted);
-        }
-        Ok(())
-    }
-
-    fn arm_arrival(&mut self, arrival: Arrival<E>, owner_paused: bool) -> EventId {
-        let Arrival {
-            remaining,
-            links,
-            urgent,
-            paused,
-            rhythm,
-            event,
-        } = arrival;
-        let (index, frozen) = (self.timers.next_index(), paused || owner_paused);
-        let mut record = self.new_record(index, links, urgent, paused, rhythm);
-        let deadline = (self.now() + remaining)
-            .max(self.agenda.floor(frozen))
-            .min(Tick::LAST_DEADLINE);
-        self.agenda.file(index, &mut record, deadline, frozen);
-        let handle = self.timers.insert(record, event);
-        self.id(handle)
     }
 }

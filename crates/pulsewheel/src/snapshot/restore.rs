@@ -1,18 +1,25 @@
 //! Building a scheduler from a snapshot.
 
+use foldhash::HashMap;
 use serde::de::DeserializeOwned;
 
 use super::SnapshotError;
 use super::envelope::SNAPSHOT;
-use super::format::{self, Details, Id, SavedTimer, Sequence, Snapshot};
-use crate::scheduler::state::{Links, MAX_ITEMS, Record, Relations, Tag};
-use crate::storage::{Arena, Checked, ensure};
+use super::format::{self, Details, Frontier, Snapshot};
+use crate::scheduler::saved::{Frame, Id};
+use crate::scheduler::{TimerState, Timing};
+use crate::storage::{Checked, Vacancies};
 use crate::{Clock, Config, Event, Scheduler, Tick, Ticks};
 
-/// No scheduler can count this far past the furthest jump in time, or arm this many timers. Both
-/// leave room to go on counting.
-const LAST_NOW: u64 = Tick::LAST_JUMP.0 + (1 << 61);
-const LAST_SEQUENCE: u64 = 1 << 60;
+fn vacancies(live: usize, used: Vec<Id>, frontier: Option<Frontier>) -> Vacancies {
+    let all_listed = u32::try_from(live + used.len()).unwrap_or(u32::MAX);
+    let (frontier, blank_generation) = frontier.unwrap_or((all_listed, 0));
+    Vacancies {
+        used,
+        frontier,
+        blank_generation,
+    }
+}
 
 impl<E: Event> Scheduler<E> {
     /// Goes on from a [`snapshot`](Self::snapshot). The ids and owners that were saved beside it
@@ -55,122 +62,61 @@ impl<E: Event> Scheduler<E> {
     where
         E: DeserializeOwned + Clone,
     {
-        self.clone_event = Some(E::clone);
         self.fill(SNAPSHOT.open(bytes)?)
             .map_err(SnapshotError::Damaged)?;
         Ok(self)
     }
 
     /// Fills a new scheduler that stands at tick 0.
-    fn fill(&mut self, saved: Snapshot<E>) -> Checked {
-        ensure!(saved.now <= LAST_NOW, "tick {} is out of range", saved.now);
-        ensure!(
-            saved.next_sequence <= LAST_SEQUENCE,
-            "the sequence is out of range"
-        );
+    fn fill(&mut self, saved: Snapshot<E>) -> Checked
+    where
+        E: Clone,
+    {
+        let (owners, mut timers) = (saved.owners, saved.timers);
+        let frame = Frame {
+            tag: saved.tag,
+            now: Tick(saved.now),
+            next_sequence: saved.next_sequence,
+            debt_window: saved.debt_window,
+            mean_cost: saved.mean_cost,
+            random_state: saved.random_state,
+            spread_phases: saved.spread_phases,
+            owner_vacancies: vacancies(owners.len(), saved.unused_owner_ids, saved.owner_frontier),
+            timer_vacancies: vacancies(timers.len(), saved.unused_timer_ids, saved.timer_frontier),
+            owners,
+        };
+        // Each tick's timers must be filed in sequence. The overdue ones are filed fastest by
+        // deadline too.
+        timers.sort_unstable_by_key(|&(_, sequence, (time, ..))| (time.min(saved.now), sequence));
+        self.set_frame(
+            frame,
+            timers.iter().map(|&(id, sequence, _)| (id, sequence)),
+        )?;
 
-        self.dealer.random_state = saved.random_state;
-        for (interval, phase) in saved.spread_phases {
-            ensure!(phase < interval, "a spread's phase is outside its interval");
-            self.dealer.next_phases.insert(Ticks(interval), phase);
+        let lateness = HashMap::from_iter(saved.lateness);
+        for ((slot, _), sequence, (time, details, event)) in timers {
+            let late = lateness.get(&slot).copied().map(Ticks);
+            let state =
+                self.saved_state(time, late, details.map_or_else(Details::default, |it| *it))?;
+            self.reinstall(slot, sequence, state, event)?;
         }
-        self.relations =
-            Relations::rebuild(Tag(saved.tag), &saved.owners, &saved.unused_owner_ids)?;
-
-        let mut unfiled = self.fill_slots(saved.timers, &saved.unused_timer_ids)?;
-        unfiled.sort_unstable();
-        ensure!(
-            unfiled.is_sorted_by(|a, b| a.0 < b.0),
-            "two timers share a sequence"
-        );
-        ensure!(
-            unfiled
-                .last()
-                .is_none_or(|last| last.0 < saved.next_sequence),
-            "a timer's sequence is out of range"
-        );
-        self.file_all(unfiled, Tick(saved.now));
-        self.agenda.next_sequence = saved.next_sequence;
-
-        let budget = &mut self.pass.budget;
-        (budget.window, budget.mean_cost) = (saved.debt_window, saved.mean_cost);
-        ensure!(
-            budget.window_is_valid(self.agenda.due_len()),
-            "the debt has no window for repayment"
-        );
         Ok(())
     }
 
-    /// Returns what filing needs for each timer: its sequence, its slot and its saved time.
-    fn fill_slots(
-        &mut self,
-        timers: Vec<(Id, Sequence, SavedTimer<E>)>,
-        unused: &[Id],
-    ) -> Checked<Vec<(Sequence, u32, u64)>> {
-        ensure!(
-            timers.len() + unused.len() <= MAX_ITEMS as usize,
-            "there are too many timers"
-        );
-        let mut slots = Arena::rebuild(timers.len(), unused)?;
-        let mut unfiled = Vec::with_capacity(timers.len());
-        for (id, sequence, (time, details, event)) in timers {
-            let record = match details {
-                Some(details) => self.record_with(id.0, *details)?,
-                None => Record::new(false, None, None),
-            };
-            slots.put(id, record, event)?;
-            unfiled.push((sequence, id.0, format::time(time)?));
-        }
-        self.timers = slots;
-        Ok(unfiled)
-    }
-
-    fn record_with(&mut self, index: u32, details: Details) -> Checked<Record> {
+    fn saved_state(&self, time: u64, late: Option<Ticks>, details: Details) -> Checked<TimerState> {
         let [owner, target, tie] = details.parties.map(|slot| {
-            let live = |slot| self.relations.owners.get(u32::try_from(slot).ok()?);
-            let owner = slot.map(|slot| live(slot).ok_or("a timer's owner is missing"));
-            owner
+            let live = |slot| self.owner_in_slot(u32::try_from(slot).ok()?);
+            slot.map(|slot| live(slot).ok_or("a timer's owner is missing"))
                 .transpose()
-                .map(|owner| owner.map(|(handle, ..)| self.relations.owner(handle)))
         });
-        let links = Links {
-            owner: owner?,
-            target: target?,
-            tie: tie?,
-            key: details.key,
+        let owner_pauses = owner?.and_then(|owner| self.owner_pauses(owner));
+        let frozen = details.paused || owner_pauses > Some(0);
+        let time = format::time(time)?;
+        let mut timing = match frozen {
+            true => Timing::on_time(self.now() + Ticks(time)),
+            false => Timing::of_deadline(Tick(time), self.now()),
         };
-        self.relations
-            .validate(&links)
-            .map_err(|error| error.to_string())?;
-        ensure!(
-            links
-                .key
-                .is_none_or(|key| self.relations.keyed(links.owner, key).is_none()),
-            "two timers share a key"
-        );
-        let rhythm = details.repeat.map(format::Repeat::rhythm).transpose()?;
-        Ok(self.new_record(index, links, details.urgent, details.paused, rhythm))
-    }
-
-    /// Files timers in sequence while time stands at the oldest deadline, then lets it run to `now`,
-    /// so that the overdue ones become debt in their old order.
-    fn file_all(&mut self, unfiled: Vec<(Sequence, u32, u64)>, now: Tick) {
-        let running = unfiled
-            .iter()
-            .filter(|&&(_, index, time)| time < now.0 && !self.is_held(index));
-        let start = running.map(|&(.., time)| Tick(time)).min().unwrap_or(now);
-        self.agenda.skip_to(start);
-        for (sequence, index, time) in unfiled {
-            let frozen = self.is_held(index);
-            let deadline = if frozen {
-                start + Ticks(time)
-            } else {
-                Tick(time)
-            };
-            self.agenda.next_sequence = sequence;
-            self.agenda
-                .file(index, &mut self.timers[index], deadline, frozen);
-        }
-        self.agenda.release_before(now);
+        timing.late += late.unwrap_or_default();
+        details.state([owner?, target?, tie?], timing, frozen)
     }
 }

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
-use super::pages::Pages;
+use super::Table;
 
 /// Names a record in a [`Pool`]. `Option<Key>` is four bytes too.
 pub(crate) struct Key<T>(NonZeroU32, PhantomData<fn() -> T>);
@@ -47,39 +47,55 @@ impl<T> fmt::Debug for Key<T> {
 
 #[derive(Debug)]
 pub(crate) struct Pool<T> {
-    records: Pages<T>,
+    records: Table<T>,
+    /// Keys issued so far.
+    made: u32,
     free: Vec<Key<T>>,
 }
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
         Pool {
-            records: Pages::default(),
+            records: Table::default(),
+            made: 0,
             free: Vec::new(),
         }
     }
 }
 
-impl<T: Copy> Pool<T> {
+impl<T: Default> Pool<T> {
     pub(crate) fn len(&self) -> usize {
-        self.records.len() as usize - self.free.len()
+        self.made as usize - self.free.len()
+    }
+
+    /// A key whose record is as it was [released](Self::release), or a default one.
+    #[inline]
+    pub(crate) fn acquire(&mut self) -> Key<T> {
+        self.free.pop().unwrap_or_else(|| {
+            self.records.reach(self.made);
+            self.made += 1;
+            Key::from_bits(self.made).expect("there are fewer records than 32-bit keys")
+        })
+    }
+
+    #[inline]
+    pub(crate) fn release(&mut self, key: Key<T>) {
+        self.free.push(key);
     }
 
     #[inline]
     pub(crate) fn insert(&mut self, record: T) -> Key<T> {
-        let key = self.free.pop().unwrap_or_else(|| {
-            Key(
-                NonZeroU32::MIN.saturating_add(self.records.grow(|| record)),
-                PhantomData,
-            )
-        });
+        let key = self.acquire();
         self[key] = record;
         key
     }
 
     #[inline]
-    pub(crate) fn remove(&mut self, key: Key<T>) -> T {
-        self.free.push(key);
+    pub(crate) fn remove(&mut self, key: Key<T>) -> T
+    where
+        T: Copy,
+    {
+        self.release(key);
         self[key]
     }
 

@@ -140,3 +140,48 @@ fn the_ring_widens_only_for_a_large_population() {
     };
     assert_eq!((growth(10), growth(10_000)), (0, 8_192 - 256));
 }
+
+#[test]
+fn one_slow_handler_does_not_swing_the_estimate_of_debt() {
+    let rates = [4, 20, 1_000].map(|hz| Config::for_rate(pulsewheel::Rate::new(hz).unwrap()));
+    let configs = rates.into_iter().chain([Config::default()]);
+    for (config, first_slow) in configs.flat_map(|it| [1, 10, 500, 2_999].map(|at| (it, at))) {
+        let clock = pulsewheel::ManualClock::new();
+        let mut s = pulsewheel::Scheduler::with_clock(config, clock.clone()).unwrap();
+        let mut truth = 0;
+        for number in 0..30_000 {
+            let micros: u64 = if number % 3_000 == first_slow {
+                40_000
+            } else {
+                50
+            };
+            truth += micros;
+            s.schedule(Tick(0), micros).unwrap();
+        }
+        // Among the last few, one slow handler that is yet to come is most of the truth.
+        while s.len() > 3_000 {
+            s.run_tick(|_, fired| {
+                clock.advance(std::time::Duration::from_micros(fired.event));
+                truth -= fired.event;
+            });
+            let estimate = s.health().debt.estimated_cost.unwrap().as_micros() as f64;
+            let ratio = estimate / truth as f64;
+            assert!((0.5..=2.0).contains(&ratio), "{ratio} at {}", s.now());
+        }
+    }
+}
+
+#[test]
+fn the_estimate_of_debt_soon_follows_a_backlog_of_other_work() {
+    let mut game = Game::new(Config::default());
+    for _ in 0..3_000 {
+        game.arm(Tick(0), "think", 0);
+    }
+    game.ticks(50);
+    for _ in 0..1_000 {
+        game.arm(Tick(50), "find path", 10);
+    }
+    game.ticks(6);
+    let debt = game.s.health().debt;
+    assert!(debt.estimated_cost > Some(ms(5) * debt.count as u32));
+}

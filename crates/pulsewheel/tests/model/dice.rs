@@ -92,7 +92,7 @@ impl Dice {
                 let other = self
                     .rng
                     .choice(&list.entries)
-                    .and_then(|entry| entry.deadline());
+                    .map(|entry| entry.deadline(list.now));
                 When::At(other.unwrap_or(list.now))
             }
             _ => When::After(ticks),
@@ -108,6 +108,11 @@ impl Dice {
                 .rng
                 .choice(list.entries.iter().take(3))
                 .map(|entry| entry.id),
+            17..=24 => {
+                let late = Vec::from_iter(list.entries.iter().filter(|entry| entry.late > 0));
+                let late = self.rng.choice(late).or(list.entries.last());
+                late.map(|entry| entry.id)
+            }
             _ => self.rng.choice(&list.entries).map(|entry| entry.id),
         };
         id.unwrap_or(list.foreign.id)
@@ -148,7 +153,7 @@ impl Dice {
 
     pub(crate) fn op(&mut self, list: &List) -> Op {
         let now = list.now;
-        match self.rng.u32(0..100) {
+        match self.rng.u32(0..101) {
             0..=23 => Op::Schedule(self.timer(list)),
             24..=25 => Op::Burst(self.timer(list), self.rng.u32(2..=self.largest_burst)),
             26..=34 => Op::Repeat(self.timer(list), self.every(now)),
@@ -165,13 +170,15 @@ impl Dice {
                 self.rng.u64(..TIMER_KEYS),
             ),
             76..=80 => Op::AddOwner(self.rng.u64(..OWNER_KEYS)),
-            81 => Op::RemoveOwner(self.owner(list)),
+            81 if self.rng.bool() => Op::RemoveOwner(self.owner(list)),
+            81 => Op::RemoveOwnerWith(self.owner(list)),
             82..=83 => Op::InspectOwner(self.owner(list)),
             84..=85 => Op::CancelOwned(self.owner(list), self.rng.u64(1..=4)),
             86..=87 => Op::CancelAimedAt(self.owner(list), self.rng.u64(1..=4)),
             88..=89 => Op::PauseOwner(self.owner(list)),
             90..=94 => Op::ResumeOwner(self.owner(list)),
             95..=96 => Op::DelayOwner(self.owner(list), self.ticks(now)),
+            97 => Op::ShrinkToFit,
             _ => Op::SkipIdle(
                 now.saturating_add(self.ticks(now).min(1 << 30))
                     .saturating_sub(1),
@@ -180,7 +187,7 @@ impl Dice {
     }
 
     pub(crate) fn op_on(&mut self, id: EventId, list: &List) -> Op {
-        match self.rng.u32(0..16) {
+        match self.rng.u32(0..17) {
             0..=2 => Op::Reschedule(id, self.when(list)),
             3..=5 => Op::HastenBy(id, self.ticks(list.now)),
             6..=7 => Op::DelayBy(id, self.ticks(list.now)),
@@ -189,6 +196,7 @@ impl Dice {
             12 => Op::Resume(id),
             13 => Op::Rewrite(id),
             14 => Op::Replace(id, self.timer(list)),
+            15 => Op::ResumeAfter(id, self.ticks(list.now)),
             _ => Op::Cancel(id),
         }
     }

@@ -115,8 +115,8 @@ impl Harness {
             0 => self.close_early(),
             1..=4 => self.pull_to_the_end(),
             _ => {
-                let report = self.run_tick(Self::handle);
-                assert_eq!(self.model.next_due(), None, "the pass ended too soon");
+                let report = self.run_tick(|harness, fired| harness.handle(fired, false));
+                assert_eq!(self.model.next_due(false), None, "the pass ended too soon");
                 report
             }
         };
@@ -144,17 +144,27 @@ impl Harness {
     }
 
     fn pull(&mut self) -> bool {
-        let Some(fired) = self.real.next_due() else {
-            assert_eq!(self.model.next_due(), None, "the pass ended too soon");
+        let held = self.dice.percent(10);
+        let fired = match held {
+            true => self.real.next_due_held(),
+            false => self.real.next_due(),
+        };
+        let Some(fired) = fired else {
+            assert_eq!(self.model.next_due(held), None, "the pass ended too soon");
             return false;
         };
-        self.handle(fired);
+        self.handle(fired, held);
         true
     }
 
-    fn handle(&mut self, fired: Fired<u64>) {
-        assert_eq!(Some(Run::from(&fired)), self.model.next_due());
+    fn handle(&mut self, fired: Fired<u64>, held: bool) {
+        assert_eq!(Some(Run::from(&fired)), self.model.next_due(held));
         self.spend_time();
+        if held && fired.last && self.dice.percent(80) {
+            let again = Op::ResumeAfter(fired.id, self.dice.ticks(self.model.list.now));
+            let goes_on = self.dice.percent(50);
+            self.step(if goes_on { again } else { Op::Cancel(fired.id) });
+        }
         if self.dice.percent(if fired.last { 2 } else { 25 }) {
             let op = self.dice.op_on(fired.id, &self.model.list);
             self.step(op);

@@ -6,37 +6,31 @@ use pulsewheel::{Error, EventId, Owner};
 
 use crate::spec::{EverySpec, LAST_DEADLINE, Settings, TimerSpec, When};
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum State {
-    Running { deadline: u64 },
-    Frozen { remaining: u64 },
-}
-
 #[derive(Clone, Debug)]
 pub(crate) struct Entry {
     pub(crate) id: EventId,
     pub(crate) event: u64,
     pub(crate) spec: TimerSpec,
     pub(crate) every: Option<EverySpec>,
-    pub(crate) state: State,
+    /// The time until it may run, and how late it will then already be.
+    pub(crate) work: u64,
+    pub(crate) late: u64,
+    pub(crate) frozen: bool,
     pub(crate) sequence: u64,
+    /// It was armed in the open pass, which therefore cannot take it.
+    missed_pass: bool,
     /// Paused by its id, whatever its owner does.
-    held: bool,
+    paused: bool,
 }
 
 impl Entry {
-    pub(crate) fn deadline(&self) -> Option<u64> {
-        match self.state {
-            State::Running { deadline } => Some(deadline),
-            State::Frozen { .. } => None,
-        }
+    /// If it is frozen, the one that resuming would give.
+    pub(crate) fn deadline(&self, now: u64) -> u64 {
+        (now + self.work).min(LAST_DEADLINE) - self.late
     }
 
-    pub(crate) fn remaining(&self, now: u64) -> u64 {
-        match self.state {
-            State::Running { deadline } => deadline.saturating_sub(now),
-            State::Frozen { remaining } => remaining,
-        }
+    pub(crate) fn may_run(&self) -> bool {
+        !self.frozen && self.work == 0 && !self.missed_pass
     }
 
     pub(crate) fn is_owned_by(&self, owner: Owner) -> bool {
@@ -122,7 +116,22 @@ impl List {
     }
 
     pub(crate) fn next_deadline(&self) -> Option<u64> {
-        self.entries.iter().filter_map(Entry::deadline).min()
+        let running = self.entries.iter().filter(|entry| !entry.frozen);
+        let counts_at = |entry: &Entry| match entry.may_run() {
+            true => entry.deadline(self.now),
+            false => self.now + entry.work.max(1),
+        };
+        running.map(counts_at).min()
+    }
+
+    /// Lets time pass, with no pass open afterwards.
+    pub(crate) fn elapse(&mut self, ticks: u64) {
+        (self.now, self.pass_open) = (self.now + ticks, false);
+        for entry in self.entries.iter_mut().filter(|entry| !entry.frozen) {
+            entry.late += ticks.saturating_sub(entry.work);
+            entry.work = entry.work.saturating_sub(ticks);
+            entry.missed_pass = false;
+        }
     }
 
     pub(crate) fn in_sequence(&self, wanted: impl Fn(&Entry) -> bool) -> Vec<Entry> {
@@ -155,23 +164,39 @@ impl List {
 
     fn should_run(&self, index: usize) -> bool {
         let entry = &self.entries[index];
-        !entry.held && !self.owner_is_paused(entry.spec.owner)
+        !entry.paused && !self.owner_is_paused(entry.spec.owner)
     }
 
-    /// Gives an entry a deadline and a fresh sequence.
+    /// Gives an entry a new deadline, raised if it must be, and no lateness.
     pub(crate) fn arm(&mut self, index: usize, deadline: u64) {
-        let deadline = deadline.min(LAST_DEADLINE);
-        self.entries[index].state = if self.should_run(index) {
-            State::Running {
-                deadline: deadline.max(self.earliest()),
-            }
-        } else {
-            State::Frozen {
-                remaining: deadline.saturating_sub(self.now),
-            }
-        };
+        self.entries[index].late = 0;
+        self.rearm(
+            index,
+            deadline
+                .saturating_sub(self.now)
+                .max(self.least_work(index)),
+        );
+    }
+
+    fn least_work(&self, index: usize) -> u64 {
+        u64::from(self.pass_open && self.should_run(index))
+    }
+
+    /// Gives an entry its work and a fresh sequence.
+    fn rearm(&mut self, index: usize, work: u64) {
+        let frozen = !self.should_run(index);
         self.sequence += 1;
-        self.entries[index].sequence = self.sequence;
+        let entry = &mut self.entries[index];
+        entry.work = work.min(LAST_DEADLINE - self.now);
+        (entry.frozen, entry.missed_pass) = (frozen, self.pass_open);
+        entry.sequence = self.sequence;
+    }
+
+    /// Keeps an entry whose last run has been handed out.
+    pub(crate) fn keep_spent(&mut self, index: usize) {
+        let entry = &mut self.entries[index];
+        (entry.paused, entry.frozen) = (true, true);
+        (entry.late, entry.every) = (0, None);
     }
 
     /// Whether a new timer would be accepted, and if not, its first fault.
@@ -230,15 +255,17 @@ impl List {
         {
             deadline = deadline.saturating_add(self.deal_phase(deadline, interval));
         }
-        let state = State::Running { deadline };
         self.entries.push(Entry {
             id,
             event,
             spec,
             every,
-            state,
+            work: 0,
+            late: 0,
+            frozen: false,
             sequence: 0,
-            held: false,
+            missed_pass: false,
+            paused: false,
         });
         self.arm(self.entries.len() - 1, deadline);
     }
@@ -271,13 +298,10 @@ impl List {
 
     pub(crate) fn hasten_by(&mut self, id: EventId, ticks: u64) -> Result<(), Error> {
         let index = self.index(id)?;
-        let (old, floor) = match self.entries[index].state {
-            State::Running { deadline } => (deadline, self.earliest()),
-            State::Frozen { remaining } => (self.now + remaining, self.now),
-        };
-        let new = old.saturating_sub(ticks).max(floor);
+        let old = self.entries[index].work;
+        let new = old.saturating_sub(ticks).max(self.least_work(index));
         if new < old {
-            self.arm(index, new);
+            self.rearm(index, new);
         }
         Ok(())
     }
@@ -285,8 +309,7 @@ impl List {
     pub(crate) fn delay_by(&mut self, id: EventId, ticks: u64) -> Result<(), Error> {
         let index = self.index(id)?;
         if ticks > 0 {
-            let old = self.now + self.entries[index].remaining(self.now);
-            self.arm(index, old.saturating_add(ticks));
+            self.rearm(index, self.entries[index].work.saturating_add(ticks));
         }
         Ok(())
     }
@@ -303,20 +326,26 @@ impl List {
         Ok(())
     }
 
-    pub(crate) fn hold(&mut self, id: EventId, held: bool) -> Result<(), Error> {
+    pub(crate) fn set_paused(&mut self, id: EventId, paused: bool) -> Result<(), Error> {
         let index = self.index(id)?;
-        self.entries[index].held = held;
+        self.entries[index].paused = paused;
         self.settle(index);
+        Ok(())
+    }
+
+    pub(crate) fn resume_after(&mut self, id: EventId, ticks: u64) -> Result<(), Error> {
+        let index = self.index(id)?;
+        self.entries[index].paused = false;
+        self.arm(index, self.now.saturating_add(ticks));
         Ok(())
     }
 
     /// Freezes or re-arms an entry whose pauses have changed.
     fn settle(&mut self, index: usize) {
-        let remaining = self.entries[index].remaining(self.now);
         if !self.should_run(index) {
-            self.entries[index].state = State::Frozen { remaining };
-        } else if self.entries[index].deadline().is_none() {
-            self.arm(index, self.now + remaining);
+            self.entries[index].frozen = true;
+        } else if self.entries[index].frozen {
+            self.rearm(index, self.entries[index].work);
         }
     }
 
@@ -330,7 +359,7 @@ impl List {
 
     fn soonest_first(&self, owner: Owner) -> Vec<EventId> {
         let mut owned = self.in_sequence(|entry| entry.is_owned_by(owner));
-        owned.sort_by_key(|entry| entry.remaining(self.now));
+        owned.sort_by_key(|entry| (entry.deadline(self.now), entry.work));
         owned.iter().map(|entry| entry.id).collect()
     }
 

@@ -22,11 +22,13 @@ pub(crate) enum Op {
     SetEvery(EventId, EverySpec),
     Pause(EventId),
     Resume(EventId),
+    ResumeAfter(EventId, u64),
     Rewrite(EventId),
     Inspect(EventId),
     Find(Option<Owner>, u64),
     AddOwner(u64),
     RemoveOwner(Owner),
+    RemoveOwnerWith(Owner),
     InspectOwner(Owner),
     /// Cancels the events that the number divides.
     CancelOwned(Owner, u64),
@@ -35,6 +37,7 @@ pub(crate) enum Op {
     ResumeOwner(Owner),
     DelayOwner(Owner, u64),
     SkipIdle(u64),
+    ShrinkToFit,
 }
 
 #[track_caller]
@@ -49,10 +52,10 @@ fn agree<T: PartialEq + Debug>(real: Result<T, Error>, model: Result<T, Error>) 
     assert_eq!(real, model, "scheduler on the left, model on the right");
 }
 
-fn assert_describes(info: &TimerInfo, entry: &Entry, now: u64) {
+fn assert_describes(info: &TimerInfo, entry: &Entry) {
     let spec = entry.spec;
-    assert_eq!(info.remaining.0, entry.remaining(now), "{entry:?}");
-    assert_eq!(info.paused, entry.deadline().is_none(), "{entry:?}");
+    assert_eq!(info.remaining.0, entry.work, "{entry:?}");
+    assert_eq!(info.paused, entry.frozen, "{entry:?}");
     assert_eq!(info.every, entry.every.map(Every::from), "{entry:?}");
     assert_eq!(
         (info.urgent, info.key),
@@ -65,11 +68,7 @@ fn assert_describes(info: &TimerInfo, entry: &Entry, now: u64) {
     );
 }
 
-fn agree_on_cancelled(
-    real: Result<Vec<Cancelled<u64>>, Error>,
-    model: Result<Vec<Entry>, Error>,
-    now: u64,
-) {
+fn agree_on_cancelled(real: Result<Vec<Cancelled<u64>>, Error>, model: Result<Vec<Entry>, Error>) {
     let (Ok(real), Ok(model)) = (&real, &model) else {
         return assert_eq!(real.err(), model.err());
     };
@@ -83,7 +82,7 @@ fn agree_on_cancelled(
             .collect::<Vec<_>>(),
     );
     for (timer, entry) in real.iter().zip(model) {
-        assert_describes(&timer.info, entry, now);
+        assert_describes(&timer.info, entry);
     }
 }
 
@@ -113,8 +112,14 @@ impl Harness {
             Op::SetEvery(id, every) => {
                 agree(real.set_every(id, every.into()), list.set_every(id, every))
             }
-            Op::Pause(id) => agree(real.pause(id), list.hold(id, true)),
-            Op::Resume(id) => agree(real.resume(id), list.hold(id, false)),
+            Op::Pause(id) => agree(real.pause(id), list.set_paused(id, true)),
+            Op::Resume(id) => agree(real.resume(id), list.set_paused(id, false)),
+            Op::ResumeAfter(id, ticks) => {
+                agree(
+                    real.resume_after(id, Ticks(ticks)),
+                    list.resume_after(id, ticks),
+                );
+            }
             Op::Rewrite(id) => {
                 let flip = |event: &mut u64| *event = !*event;
                 let in_model = list
@@ -130,7 +135,12 @@ impl Harness {
             Op::Find(owner, key) => assert_eq!(real.find(owner, key), list.find(owner, key)),
             Op::AddOwner(key) => self.add_owner(key),
             Op::RemoveOwner(owner) => {
-                agree_on_cancelled(real.remove_owner(owner), list.remove_owner(owner), list.now);
+                agree_on_cancelled(real.remove_owner(owner), list.remove_owner(owner));
+            }
+            Op::RemoveOwnerWith(owner) => {
+                let mut cancelled = Vec::new();
+                let result = real.remove_owner_with(owner, |timer| cancelled.push(timer));
+                agree_on_cancelled(result.map(|()| cancelled), list.remove_owner(owner));
             }
             Op::InspectOwner(owner) => self.compare_owner(owner),
             Op::CancelOwned(owner, divisor) => self.cancel_some(owner, divisor, false),
@@ -143,6 +153,7 @@ impl Harness {
                     list.delay_owner(owner, by),
                 );
             }
+            Op::ShrinkToFit => real.shrink_to_fit(),
             Op::SkipIdle(until) => {
                 assert_eq!(real.skip_idle(Tick(until)).0, self.model.skip_idle(until))
             }
@@ -216,19 +227,18 @@ impl Harness {
             .collect();
         assert_eq!(asked, offered);
         let model = list.cancel_where(owner, |e| concerned(e) && e.event.is_multiple_of(divisor));
-        agree_on_cancelled(real, model, list.now);
+        agree_on_cancelled(real, model);
     }
 
     fn compare_timer(&self, id: EventId, entry: Option<&Entry>) {
-        let now = self.model.list.now;
         assert_eq!(self.real.get(id), entry.map(|entry| &entry.event));
         assert_eq!(
             self.real.remaining(id),
-            entry.map(|e| Ticks(e.remaining(now))),
+            entry.map(|e| Ticks(e.work)),
             "{entry:?}"
         );
         match entry {
-            Some(entry) => assert_describes(&self.real.info(id).unwrap(), entry, now),
+            Some(entry) => assert_describes(&self.real.info(id).unwrap(), entry),
             None => assert!(self.real.info(id).is_none()),
         }
     }
@@ -263,6 +273,7 @@ impl Harness {
         let list = &self.model.list;
         self.real.check_invariants().unwrap();
         self.compare_totals();
+        assert_eq!(self.real.health().debt.count, self.model.debt());
         list.entries
             .iter()
             .for_each(|entry| self.compare_timer(entry.id, Some(entry)));

@@ -16,6 +16,8 @@ pub(crate) struct Run {
     last: bool,
     owner: Option<Owner>,
     target: Option<Owner>,
+    tie: Option<Owner>,
+    key: Option<u64>,
 }
 
 impl From<&Fired<u64>> for Run {
@@ -29,6 +31,8 @@ impl From<&Fired<u64>> for Run {
             last,
             owner,
             target,
+            tie,
+            key,
             ..
         } = *fired;
         Run {
@@ -40,6 +44,8 @@ impl From<&Fired<u64>> for Run {
             last,
             owner,
             target,
+            tie,
+            key,
         }
     }
 }
@@ -113,17 +119,15 @@ impl Model {
     }
 
     fn count_before(&self, tick: u64) -> u64 {
-        let deadlines = self
-            .list
-            .entries
-            .iter()
-            .filter_map(|entry| entry.deadline());
-        deadlines.filter(|&deadline| deadline < tick).count() as u64
+        let may_run = self.list.entries.iter().filter(|entry| entry.may_run());
+        may_run
+            .filter(|entry| entry.deadline(self.list.now) < tick)
+            .count() as u64
     }
 
     fn open(&self) -> Pass {
         let s = &self.settings;
-        let debt = self.count_before(self.list.now);
+        let debt = self.debt();
         let window = self.window.unwrap_or(4);
         let extra_events = debt.div_ceil(window).min(s.catch_up_events);
         let extra_time = (debt * self.mean_cost.unwrap_or(0))
@@ -159,7 +163,7 @@ impl Model {
             .iter()
             .enumerate()
             .filter_map(|(index, entry)| {
-                let deadline = entry.deadline().filter(|&deadline| deadline <= now)?;
+                let deadline = entry.may_run().then(|| entry.deadline(now))?;
                 let urgent = entry.spec.urgent && self.settings.priorities;
                 let behind = urgent == (now - deadline >= 2);
                 (urgent || !urgent_only).then_some((deadline, behind, entry.sequence, index))
@@ -197,7 +201,8 @@ impl Model {
         Ok(index)
     }
 
-    pub(crate) fn next_due(&mut self) -> Option<Run> {
+    /// With `held`, a timer outlives its last run.
+    pub(crate) fn next_due(&mut self, held: bool) -> Option<Run> {
         self.sample_cost();
         let mut pass = self.pass.take().unwrap_or_else(|| self.open());
         self.list.pass_open = true;
@@ -207,7 +212,7 @@ impl Model {
                 Ok(index) => {
                     pass.ran += 1;
                     self.handed_out_at = Some(self.clock);
-                    run = Some(self.hand_out(index));
+                    run = Some(self.hand_out(index, held));
                 }
                 Err(stop) => pass.stopped = Some((stop, self.clock - pass.opened)),
             }
@@ -216,10 +221,10 @@ impl Model {
         run
     }
 
-    fn hand_out(&mut self, index: usize) -> Run {
+    fn hand_out(&mut self, index: usize, held: bool) -> Run {
         let now = self.list.now;
         let entry = &mut self.list.entries[index];
-        let due = entry.deadline().unwrap();
+        let due = entry.deadline(now);
         let mut run = Run {
             id: entry.id,
             event: entry.event,
@@ -229,9 +234,14 @@ impl Model {
             last: true,
             owner: entry.spec.owner,
             target: entry.spec.target,
+            tie: entry.spec.tie,
+            key: entry.spec.key,
         };
         let Some(every) = entry.every.as_mut().filter(|every| every.times != Some(1)) else {
-            self.list.entries.swap_remove(index);
+            match held {
+                true => self.list.keep_spent(index),
+                false => drop(self.list.entries.swap_remove(index)),
+            }
             return run;
         };
         run.last = false;
@@ -244,6 +254,11 @@ impl Model {
         };
         self.list.arm(index, next);
         run
+    }
+
+    /// The timers that may run and are overdue.
+    pub(crate) fn debt(&self) -> u64 {
+        self.count_before(self.list.now)
     }
 
     pub(crate) fn advance(&mut self) -> Report {
@@ -263,8 +278,7 @@ impl Model {
             Some(1) => Some(4),
             Some(left) => Some(left - 1),
         };
-        self.list.now += 1;
-        self.list.pass_open = false;
+        self.list.elapse(1);
         Report {
             tick,
             ran: pass.ran,
@@ -285,6 +299,8 @@ impl Model {
             return 0;
         }
         self.window = None;
-        goal - std::mem::replace(&mut self.list.now, goal)
+        let skipped = goal - self.list.now;
+        self.list.elapse(skipped);
+        skipped
     }
 }

@@ -148,3 +148,18 @@ fn a_sweep_runs_in_the_place_of_a_task_that_was_removed() {
     context.add_sweep(sweep, noting("new")).unwrap();
     assert_eq!(pulses(&mut server, 3), "new@0 new@2");
 }
+
+#[test]
+fn a_task_cannot_skip_ticks_inside_its_pulse() {
+    let mut server = server();
+    for priority in [Priority::IO_READ, Priority::FINAL] {
+        let task = Task::each_pulse("skip").priority(priority);
+        let skip = |world: &mut World, _: &mut Context<World>| {
+            let skipped = world.scheduler.skip_idle(Tick(100));
+            world.note(&skipped.to_string());
+        };
+        server.parts().1.add_task(task, skip).unwrap();
+    }
+    assert_eq!(pulses(&mut server, 2), "0@0 0@0 0@1 0@1");
+    assert_eq!(server.parts().0.scheduler.skip_idle(Tick(100)), Ticks(98));
+}

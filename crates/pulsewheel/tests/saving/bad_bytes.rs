@@ -14,12 +14,13 @@ fn import(bytes: &[u8]) -> Result<World, SnapshotError> {
 
 type Load = fn(&[u8]) -> Result<World, SnapshotError>;
 
-fn formats() -> [(Vec<u8>, Load); 2] {
+fn formats() -> [(Vec<u8>, Load); 3] {
     let world = rich_world();
     let export = world.export_owner(world.find_owner(1).unwrap());
     [
         (world.snapshot().unwrap(), restore),
         (export.unwrap(), import),
+        (late_world().snapshot().unwrap(), restore),
     ]
 }
 
@@ -50,17 +51,17 @@ fn every_flipped_bit_and_an_extra_byte_are_refused() {
 
 #[test]
 fn a_newer_version_and_the_wrong_format_say_so() {
-    let [(mut snapshot, _), (export, _)] = formats();
+    let [(mut snapshot, _), (export, _), _] = formats();
     assert_eq!(
         restore(&export).unwrap_err().to_string(),
         "the bytes are not a pulsewheel snapshot"
     );
-    snapshot[4] = 2;
+    snapshot[4] = 3;
     assert!(matches!(
         restore(&snapshot),
         Err(SnapshotError::Newer {
-            found: 2,
-            supported: 1,
+            found: 3,
+            supported: 2,
             ..
         })
     ));

@@ -61,7 +61,7 @@ fn run_until(world: &mut World, end: u64) -> String {
     }
 }
 
-/// Something of everything that a save holds. The checked-in samples were made from it.
+/// Something of everything that a save holds. The samples of version 1 were made from it.
 fn rich_world() -> World {
     let config = Config::default()
         .tag(7)
@@ -100,5 +100,29 @@ fn rich_world() -> World {
     world.pause(paused).unwrap();
     world.schedule(Tick(1 << 50), say("doom")).unwrap();
     world.run_tick(|_, _| {});
+    world
+}
+
+/// Timers that are late in every way, among ids that a shrink has thinned out. The sample of
+/// version 2 was made from it.
+fn late_world() -> World {
+    let config = Config::unbounded().tag(7).start_at(Tick(100));
+    let mut world = Scheduler::with_clock(config, ManualClock::new()).unwrap();
+    let spike = Vec::from_iter((10..200).map(|key| world.add_owner(key)));
+    for &owner in &spike {
+        world.schedule(after(0).owner(owner), say("spark")).unwrap();
+    }
+    let statue = world.add_owner(1);
+    let [_, delayed, paused] = [(2, "overdue"), (0, "delayed"), (1, "paused")]
+        .map(|(delay, text)| world.schedule(after(delay), say(text)).unwrap());
+    world.schedule(after(3).owner(statue), say("wake")).unwrap();
+    for owner in spike {
+        world.remove_owner(owner).unwrap();
+    }
+    (0..10).for_each(|_| _ = world.advance());
+    world.delay_by(delayed, Ticks(4)).unwrap();
+    world.pause(paused).unwrap();
+    world.pause_owner(statue).unwrap();
+    world.shrink_to_fit();
     world
 }

@@ -27,6 +27,33 @@ fn a_version_1_snapshot_opens_whole() {
 }
 
 #[test]
+fn a_version_2_snapshot_opens_with_its_lateness() {
+    let mut world =
+        World::restore(include_bytes!("samples/v2.snapshot"), Config::unbounded()).unwrap();
+    world.check_invariants().unwrap();
+    assert_eq!(world.snapshot(), late_world().snapshot());
+    let mut runs = Vec::new();
+    while !world.is_empty() {
+        if world.now() == Tick(120) {
+            let ids = Vec::from_iter(world.pending().map(|(id, _)| id));
+            ids.into_iter().for_each(|id| world.resume(id).unwrap());
+            world.resume_owner(world.find_owner(1).unwrap()).unwrap();
+        }
+        world.run_tick(|world, fired| runs.push((fired.event, world.now().0, fired.late.0)));
+    }
+    let expected = [
+        ("overdue", 110, 8),
+        ("delayed", 114, 10),
+        ("paused", 120, 9),
+        ("wake", 120, 7),
+    ];
+    assert_eq!(
+        runs,
+        expected.map(|(text, tick, late)| (say(text), tick, late))
+    );
+}
+
+#[test]
 fn a_version_1_export_opens_whole() {
     let mut world = world();
     let [mage, ..] = [1, 2, 3].map(|key| world.add_owner(key));

@@ -218,3 +218,16 @@ fn an_event_type_can_gain_variants_and_fields_between_releases_of_a_game() {
         "{error}"
     );
 }
+
+#[test]
+fn a_restored_copy_of_a_shrunk_scheduler_issues_the_same_ids() {
+    let mut world = late_world();
+    let mut copy = restored(&world);
+    for key in 10..5_000 {
+        let [here, there] = [&mut world, &mut copy].map(|world| {
+            let owner = world.add_owner(key);
+            (owner, world.schedule(after(1), say("spark")).unwrap())
+        });
+        assert_eq!(here, there);
+    }
+}

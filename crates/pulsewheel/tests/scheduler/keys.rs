@@ -89,3 +89,17 @@ fn a_keyed_repeat_never_becomes_two_chains() {
     s.reschedule_after(id, Ticks(60)).unwrap();
     assert_eq!(ticks_to(&mut s, 200), [85, 145]);
 }
+
+/// There are more keys than fingerprints, and more timers than an owner's record holds.
+#[test]
+fn a_key_is_told_from_every_other_on_a_small_owner_and_a_large_one() {
+    for count in [8, 1_000] {
+        let mut s = unbounded();
+        let mob = s.add_owner(1);
+        let arm = |key| s.schedule(after(1).owner(mob).key(key), ()).unwrap();
+        let ids = Vec::from_iter((0..count).map(arm));
+        for key in 0..5_000 {
+            assert_eq!(s.find(Some(mob), key), ids.get(key as usize).copied());
+        }
+    }
+}

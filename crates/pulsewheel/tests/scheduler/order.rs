@@ -78,7 +78,7 @@ fn a_timer_moved_to_its_own_deadline_goes_last() {
 }
 
 #[test]
-fn a_late_timer_that_is_moved_or_paused_loses_its_place() {
+fn a_late_timer_loses_its_place_if_it_is_rescheduled_but_not_if_paused() {
     let mut s = unbounded();
     let moved = s.schedule(at(0), "moved").unwrap();
     let paused = s.schedule(at(0), "paused").unwrap();
@@ -89,6 +89,6 @@ fn a_late_timer_that_is_moved_or_paused_loses_its_place() {
     s.resume(paused).unwrap();
     assert_eq!(
         run_out(&mut s),
-        [("waiting", 3), ("moved", 3), ("paused", 3)]
+        [("paused", 3), ("waiting", 3), ("moved", 3)]
     );
 }

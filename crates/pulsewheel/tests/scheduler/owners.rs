@@ -211,3 +211,16 @@ fn an_owner_tells_how_many_pauses_it_is_under() {
     scheduler.remove_owner(orc).unwrap();
     assert_eq!(scheduler.owner_pauses(orc), None);
 }
+
+#[test]
+fn a_panic_while_removing_an_owner_leaves_it_the_timers_not_reached() {
+    let mut s = unbounded();
+    let mob = s.add_owner(1);
+    for name in ["first", "second"] {
+        s.schedule(after(1).owner(mob), name).unwrap();
+    }
+    let removal = std::panic::AssertUnwindSafe(|| s.remove_owner_with(mob, |_| panic!("a bug")));
+    assert!(std::panic::catch_unwind(removal).is_err());
+    assert_eq!(s.find_owner(1), Some(mob));
+    assert_eq!(run_out(&mut s), [("second", 1)]);
+}

@@ -78,7 +78,7 @@ fn arming_or_moving_a_paused_timer_sets_what_remains() {
 }
 
 #[test]
-fn a_paused_deadline_is_raised_only_on_resuming() {
+fn a_paused_deadline_is_not_raised() {
     let mut s = unbounded();
     let mob = s.add_owner(1);
     s.pause_owner(mob).unwrap();
@@ -86,7 +86,8 @@ fn a_paused_deadline_is_raised_only_on_resuming() {
     let id = s.schedule(after(0).owner(mob), ()).unwrap();
     assert_eq!(s.remaining(id), Some(Ticks(0)));
     s.resume_owner(mob).unwrap();
-    assert_eq!(s.remaining(id), Some(Ticks(1)));
+    assert_eq!(s.remaining(id), Some(Ticks(0)));
+    assert_eq!(s.next_deadline(), Some(Tick(1)));
 }
 
 #[test]

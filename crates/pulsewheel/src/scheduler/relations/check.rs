@@ -1,135 +1,126 @@
-//! Checks every link from both ends: from the timer, and from the owner's list.
+//! Checks every link from both ends: from the timer, and from the owner's roll.
 
-use foldhash::HashMap;
-
-use super::{Link, Relations, Role, scoped};
-use crate::storage::{Checked, Key, ensure};
+use super::{Bond, Mention, Party, Record, Relations, Role, scoped};
+use crate::storage::{Checked, Handle, ensure};
 
 impl Relations {
-    /// `bound` is every timer that has a link, with that link.
-    pub(crate) fn check(&self, bound: impl Iterator<Item = (u32, Key<Link>)>) -> Checked {
-        let mut listed = self.check_lists()?;
-        let (mut links, mut extras_seen, mut keys) = (0, 0, 0);
-        let mut claim = |timer: u32, key: Key<Link>, role: Role| {
-            let link = self.links.get(key).filter(|link| link.timer == timer);
-            let link = link.ok_or_else(|| format!("timer {timer} has another timer's link"))?;
-            ensure!(
-                listed.remove(&key.bits()) == link.owner.map(|_| role),
-                "timer {timer} is missing from an owner's {role:?} list"
-            );
-            links += 1;
-            Ok(link)
-        };
-        for (timer, key) in bound {
-            let link = claim(timer, key, Role::Owned)?;
-            let Some(extras) = link.extras else { continue };
-            let extras = self
-                .extras
-                .get(extras)
-                .ok_or("a link's extras do not exist")?;
-            extras_seen += 1;
-            for aimed in [extras.target, extras.tie].into_iter().flatten() {
+    /// `timers` is every timer.
+    pub(in crate::scheduler) fn check<'a>(
+        &self,
+        timers: impl Iterator<Item = (u32, &'a Record)>,
+    ) -> Checked {
+        let (mut mentions, mut keys_in_table) = (0, 0);
+        for (timer, record) in timers {
+            let bond = match record.is_bonded() {
+                true => *self.bonds.get(timer).ok_or("a bond does not exist")?,
+                false => Bond::default(),
+            };
+            let mut is_inline = |party: Option<Handle>, role: Party| {
+                mentions += usize::from(party.is_some());
+                party.map_or(Ok(false), |party| self.check_mention(party, timer, role))
+            };
+            let key_is_inline = is_inline(record.owner, Party::Owner)?;
+            for (aim, party) in bond.aims() {
+                is_inline(aim, party)?;
                 ensure!(
-                    link.owner.is_some(),
+                    aim.is_none() || record.owner.is_some(),
                     "timer {timer} is aimed, but has no owner"
                 );
-                claim(timer, aimed, Role::Aimed)?;
             }
-            if let Some(key) = extras.key {
-                let holder = self.timers_by_key.get(&scoped(link.owner, key));
+            if let Some(key) = bond.key {
+                let holder = match key_is_inline {
+                    true => self.keyed(record.owner.map(|it| self.owner(it)), key),
+                    false => self.timers_by_key.get(&scoped(record.owner, key)),
+                };
                 ensure!(
                     holder == Some(timer),
                     "key {key} does not lead to its timer, {timer}"
                 );
-                keys += 1;
+                keys_in_table += usize::from(!key_is_inline);
             }
         }
         ensure!(
-            listed.is_empty(),
+            mentions == self.check_owners()?,
             "an owner lists a timer that is not bound to it"
         );
-        ensure!(keys == self.timers_by_key.len(), "a key outlived its timer");
         ensure!(
-            links == self.links.len() && extras_seen == self.extras.len(),
-            "a link outlived its timer"
+            keys_in_table == self.timers_by_key.len(),
+            "a key outlived its timer"
         );
         Ok(())
     }
 
-    /// Returns the role of each link that is on a list.
-    fn check_lists(&self) -> Checked<HashMap<u32, Role>> {
+    /// Returns whether the mention is inline.
+    fn check_mention(&self, owner: Handle, timer: u32, party: Party) -> Checked<bool> {
+        let owner = self.owners.find(owner);
+        let owner = owner.map_err(|_| format!("timer {timer} outlived its {party:?}"))?;
+        let found = owner.roll.locate(Mention::new(timer, party), &self.spills);
+        found.ok_or_else(|| format!("timer {timer} is missing from the roll of its {party:?}"))
+    }
+
+    /// Returns how many mentions their rolls hold.
+    fn check_owners(&self) -> Checked<usize> {
         self.owners.check()?;
         ensure!(
             self.owners.len() == self.owners_by_key.len(),
             "an owner key outlived its owner"
         );
-        let mut listed = HashMap::default();
+        let (mut mentions, mut large) = (0, 0);
         for (handle, owner, ()) in self.owners.iter() {
             let name = owner.key;
             ensure!(
                 self.owners_by_key.get(&name) == Some(handle),
                 "owner {name} is not found by its key"
             );
-            for role in [Role::Owned, Role::Aimed] {
-                let (mut previous, mut next) = (None, owner.first_links[role as usize]);
-                while let Some(key) = next {
-                    let link = self.links.get(key);
-                    let link =
-                        link.filter(|link| link.previous == previous && link.owner == Some(handle));
-                    let link =
-                        link.ok_or_else(|| format!("the {role:?} list of owner {name} is broken"))?;
-                    listed.insert(key.bits(), role);
-                    (previous, next) = (next, link.next);
-                }
-            }
+            mentions += self.timers(owner, &[Role::Owned, Role::Aimed]).count();
+            large += usize::from(owner.roll.has_spilled());
         }
-        Ok(listed)
+        ensure!(large == self.spills.len(), "a list outlived its owner");
+        Ok(mentions)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use super::super::roll::{INLINE, Roll};
     use super::*;
     use crate::{Scheduler, Ticks, Timer};
 
     #[test]
     fn the_check_sees_each_kind_of_damage() {
         type Damage = fn(&mut Relations);
-        let cases: [(Damage, &str); 7] = [
+        let cases: [(Damage, &str); 9] = [
             (
-                |it| it.owners[0].first_links[0] = None,
-                "missing from an owner's Owned list",
+                |it| it.owners[0].roll = Roll::default(),
+                "roll of its Owner",
             ),
             (
-                |it| it.owners[1].first_links[1] = None,
-                "missing from an owner's Aimed list",
+                |it| it.owners[1].roll = Roll::default(),
+                "roll of its Target",
             ),
-            (
-                |it| it.owners[1].first_links[0] = it.owners[0].first_links[0],
-                "list of owner 20 is broken",
-            ),
-            (
-                |it| {
-                    let [head, _] = it.owners[0].first_links;
-                    let second = it.links[head.unwrap()].next.unwrap();
-                    it.links[second].previous = Some(second);
-                },
-                "list of owner 10 is broken",
-            ),
+            (|it| _ = it.owners.remove(1), "outlived its Target"),
+            (|it| it.bonds[0].target = None, "not bound to it"),
             (|it| it.owners[0].key = 11, "owner 11 is not found"),
+            (|it| it.bonds[0].key = Some(77), "key 77 does not lead"),
             (
-                |it| _ = it.timers_by_key.remove(&(0, 7)),
-                "key 7 does not lead",
+                |it| it.timers_by_key.remove(&(0, 8), 8),
+                "key 8 does not lead",
             ),
-            (|it| it.timers_by_key.insert((0, 8), 0), "a key outlived"),
+            (|it| it.timers_by_key.insert((0, 9), 0), "a key outlived"),
+            (
+                |it| it.spills.release(&{ it.owners[0].roll }),
+                "a list outlived",
+            ),
         ];
         for (damage, expected) in cases {
             let mut scheduler = Scheduler::new();
             let [caster, victim] = [10, 20].map(|key| scheduler.add_owner(key));
-            let cast = Timer::after(Ticks(3)).owner(caster).target(victim).key(7);
-            scheduler.schedule(cast, ()).unwrap();
             let rest = Timer::after(Ticks(9)).owner(caster);
-            scheduler.schedule(rest, ()).unwrap();
+            scheduler.schedule(rest.target(victim).key(0), ()).unwrap();
+            for key in 1..=INLINE as u64 {
+                scheduler.schedule(rest.key(key), ()).unwrap();
+            }
+            assert_eq!(scheduler.check_invariants(), Ok(()));
             damage(&mut scheduler.relations);
             let found = scheduler.check_invariants().unwrap_err().to_string();
             assert!(found.contains(expected), "{found}");

@@ -1,146 +1,122 @@
 //! Who each timer is bound to, and the other way round: owners, targets, ties and keys.
 //!
-//! A bound timer has one link on its owner's `Owned` list, and one more on an `Aimed` list for
-//! each of its target and its tie. No link outlives the owner whose list it is on.
+//! A timer's owner is in its own record, and the rest of its links are its [`Bond`]. Each owner that
+//! it names has it on its roll. No timer outlives an owner that it names.
 
 mod check;
+mod roll;
+#[cfg(feature = "serde")]
+mod saved;
 
-use std::iter;
+use std::mem;
+
+pub(super) use roll::Role;
+use roll::{Mention, Party, Roll, Spills};
 
 use super::id::Tag;
+use super::record::Record;
 use super::timer::Links;
 use super::{Error, Owner};
-use crate::storage::{Arena, Handle, Key, Missing, Pool, SplitMap, prefetch};
+use crate::storage::{Arena, Handle, Missing, SplitMap, Table};
 
-/// An owner's two lists.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    Owned,
-    Aimed,
-}
-
+/// With its slot's generation, it is one cache line.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct OwnerRecord {
-    pub(crate) key: u64,
-    pub(crate) pauses: u64,
-    first_links: [Option<Key<Link>>; 2],
+#[repr(Rust, packed(4))]
+pub(super) struct OwnerRecord {
+    pub(super) key: u64,
+    pub(super) pauses: u32,
+    roll: Roll,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Link {
-    /// `None` for a timer that has only a key; that link is on no list.
-    owner: Option<Handle>,
-    timer: u32,
-    previous: Option<Key<Link>>,
-    next: Option<Key<Link>>,
-    extras: Option<Key<Extras>>,
+impl OwnerRecord {
+    fn new(key: u64, pauses: u32) -> OwnerRecord {
+        OwnerRecord {
+            key,
+            pauses,
+            roll: Roll::default(),
+        }
+    }
 }
 
-/// What most owned timers do not have.
+/// The links that most timers do not have.
 #[derive(Clone, Copy, Debug, Default)]
-struct Extras {
+struct Bond {
+    target: Option<Handle>,
+    tie: Option<Handle>,
     key: Option<u64>,
-    target: Option<Key<Link>>,
-    tie: Option<Key<Link>>,
+}
+
+impl Bond {
+    #[inline(always)]
+    fn aims(&self) -> [(Option<Handle>, Party); 2] {
+        [(self.target, Party::Target), (self.tie, Party::Tie)]
+    }
 }
 
 /// An owner's slot and a timer's key.
 type ScopedKey = (u32, u64);
 
+#[inline(always)]
 fn scoped(owner: Option<Handle>, key: u64) -> ScopedKey {
     (owner.map_or(u32::MAX, |owner| owner.index), key)
 }
 
+#[inline(always)]
+fn handle(owner: Option<Owner>) -> Option<Handle> {
+    owner.map(|owner| owner.handle)
+}
+
 #[derive(Debug)]
-pub(crate) struct Relations {
-    pub(crate) tag: Tag,
-    pub(crate) owners: Arena<OwnerRecord>,
+pub(super) struct Relations {
+    pub(super) tag: Tag,
+    pub(super) owners: Arena<OwnerRecord>,
     owners_by_key: SplitMap<u64, Handle>,
+    bonds: Table<Bond>,
+    spills: Spills,
+    /// The keyed timers that no roll holds inline: they have spilled, or have no owner.
     timers_by_key: SplitMap<ScopedKey, u32>,
-    links: Pool<Link>,
-    extras: Pool<Extras>,
 }
 
 impl Relations {
-    pub(crate) fn new(tag: Tag) -> Relations {
+    pub(super) fn new(tag: Tag) -> Relations {
         Relations {
             tag,
             owners: Arena::default(),
             owners_by_key: SplitMap::default(),
+            bonds: Table::default(),
+            spills: Spills::default(),
             timers_by_key: SplitMap::default(),
-            links: Pool::default(),
-            extras: Pool::default(),
         }
     }
 
-    /// Owners as they were saved, each with its slot and generation, its key and its pauses.
-    #[cfg(feature = "serde")]
-    pub(crate) fn rebuild(
-        tag: Tag,
-        owners: &[((u32, u32), u64, u64)],
-        unused: &[(u32, u32)],
-    ) -> crate::storage::Checked<Relations> {
-        let mut relations = Relations {
-            owners: Arena::rebuild(owners.len(), unused)?,
-            ..Relations::new(tag)
-        };
-        for &(id, key, pauses) in owners {
-            let handle = relations.owners.put(
-                id,
-                OwnerRecord {
-                    key,
-                    pauses,
-                    first_links: [None; 2],
-                },
-                (),
-            )?;
-            crate::storage::ensure!(
-                relations.find_owner(key).is_none(),
-                "two owners have the key {key}"
-            );
-            relations.owners_by_key.insert(key, handle);
-        }
-        Ok(relations)
-    }
-
-    #[inline]
-    pub(crate) fn owner(&self, handle: Handle) -> Owner {
+    #[inline(always)]
+    pub(super) fn owner(&self, handle: Handle) -> Owner {
         Owner {
             handle,
             tag: self.tag,
         }
     }
 
-    pub(crate) fn add_owner(&mut self, key: u64) -> Owner {
-        self.find_owner(key).unwrap_or_else(|| {
-            let handle = self.owners.insert(
-                OwnerRecord {
-                    key,
-                    pauses: 0,
-                    first_links: [None; 2],
-                },
-                (),
-            );
-            self.owners_by_key.insert(key, handle);
-            self.owner(handle)
-        })
+    pub(super) fn add_owner(&mut self, key: u64) -> Owner {
+        let add = || self.owners.insert(OwnerRecord::new(key, 0), ());
+        let handle = *self.owners_by_key.get_or_insert_with(key, add);
+        self.owner(handle)
     }
 
-    /// Removes a live owner whose lists are empty.
-    pub(crate) fn remove_owner(&mut self, owner: Owner) {
-        self.owners_by_key
-            .remove(&self.owners[owner.handle.index].key);
-        self.owners.remove(owner.handle.index);
-    }
-
-    pub(crate) fn find_owner(&self, key: u64) -> Option<Owner> {
-        self.owners_by_key
-            .get(&key)
-            .map(|handle| self.owner(handle))
+    /// Removes a live owner whose roll is empty.
+    pub(super) fn remove_owner(&mut self, owner: Owner) {
+        let (handle, OwnerRecord { key, roll, .. }, ()) = self.owners.remove(owner.handle.index);
+        self.owners_by_key.remove(&key, handle);
+        self.spills.release(&roll);
     }
 
     #[inline]
-    pub(crate) fn live(&self, owner: Owner) -> Result<&OwnerRecord, Error> {
+    pub(super) fn find_owner(&self, key: u64) -> Option<Owner> {
+        Some(self.owner(self.owners_by_key.get(&key)?))
+    }
+
+    #[inline(always)]
+    pub(super) fn live(&self, owner: Owner) -> Result<&OwnerRecord, Error> {
         if owner.tag != self.tag {
             return Err(Error::Invalid);
         }
@@ -152,147 +128,178 @@ impl Relations {
             })
     }
 
-    /// Whether a timer could be bound so, leaving its key aside.
-    #[inline]
-    pub(crate) fn validate(&self, links: &Links) -> Result<(), Error> {
-        let mut verdict = Ok(());
-        for party in [links.owner, links.target, links.tie].into_iter().flatten() {
-            match self.live(party) {
-                Ok(_) => {}
-                Err(Error::Invalid) => return Err(Error::Invalid),
-                Err(dead) => verdict = Err(dead),
-            }
+    /// Whether a timer could be bound so, leaving its key aside; and if so, whether its owner is
+    /// paused.
+    #[inline(always)]
+    pub(super) fn validate(&self, links: &Links) -> Result<bool, Error> {
+        let is_live = |party: Option<Owner>| party.is_none_or(|party| self.live(party).is_ok());
+        match links.owner.map(|owner| self.live(owner)) {
+            Some(Ok(owner)) if is_live(links.target) && is_live(links.tie) => Ok(owner.pauses > 0),
+            None if links.target.is_none() && links.tie.is_none() => Ok(false),
+            _ => Err(self.first_fault([links.owner, links.target, links.tie])),
         }
-        verdict?;
-        if links.owner.is_none() && (links.target.is_some() || links.tie.is_some()) {
-            return Err(Error::TargetWithoutOwner);
-        }
-        Ok(())
+    }
+
+    #[cold]
+    fn first_fault(&self, parties: [Option<Owner>; 3]) -> Error {
+        let faults = parties.map(|party| self.live(party?).err());
+        [Error::Invalid, Error::DeadOwner]
+            .into_iter()
+            .find(|&fault| faults.contains(&Some(fault)))
+            .unwrap_or(Error::TargetWithoutOwner)
     }
 
     /// The timer with this key. The owner is live.
     #[inline]
-    pub(crate) fn keyed(&self, owner: Option<Owner>, key: u64) -> Option<u32> {
-        self.timers_by_key
-            .get(&scoped(owner.map(|owner| owner.handle), key))
+    pub(super) fn keyed(&self, owner: Option<Owner>, key: u64) -> Option<u32> {
+        if let Some(owner) = owner {
+            let roll = &self.owners[owner.handle.index].roll;
+            let has_key = |&timer: &u32| self.bonds[timer].key == Some(key);
+            let inline = roll.likely_holders(key).find(has_key);
+            if inline.is_some() || !roll.has_spilled() {
+                return inline;
+            }
+        }
+        self.timers_by_key.get(&scoped(handle(owner), key))
     }
 
-    #[inline]
-    pub(crate) fn owner_is_paused(&self, link: Option<Key<Link>>) -> bool {
-        let owner = link.and_then(|link| self.links[link].owner);
+    #[inline(always)]
+    pub(super) fn owner_is_paused(&self, owner: Option<Handle>) -> bool {
         owner.is_some_and(|owner| self.owners[owner.index].pauses > 0)
     }
 
-    /// Binds a timer to live owners. It takes the key over from any timer that has it.
-    pub(crate) fn attach(&mut self, timer: u32, links: Links) -> Key<Link> {
-        let owner = links.owner.map(|owner| owner.handle);
-        let link = self.add_link(timer, owner, Role::Owned);
+    /// Binds a timer to live owners. If another has its key, that one must be detached next.
+    #[inline(always)]
+    pub(super) fn attach(&mut self, timer: u32, links: Links) {
+        let owner = handle(links.owner);
         if links.any_but_owner() {
-            let [target, tie] = [links.target, links.tie].map(|party| {
-                party.map(|party| self.add_link(timer, Some(party.handle), Role::Aimed))
-            });
-            if let Some(key) = links.key {
-                self.timers_by_key.insert(scoped(owner, key), timer);
-            }
-            self.links[link].extras = Some(self.extras.insert(Extras {
+            let bond = Bond {
+                target: handle(links.target),
+                tie: handle(links.tie),
                 key: links.key,
-                target,
-                tie,
-            }));
+            };
+            self.attach_bonded(timer, owner, bond);
+        } else {
+            self.enrol(owner, Mention::new(timer, Party::Owner), None);
         }
-        link
     }
 
-    pub(crate) fn detach(&mut self, link: Key<Link>) {
-        let link = self.remove_link(link, Role::Owned);
-        let Some(extras) = link.extras.map(|extras| self.extras.remove(extras)) else {
-            return;
-        };
-        for aimed in [extras.target, extras.tie].into_iter().flatten() {
-            self.remove_link(aimed, Role::Aimed);
-        }
-        if let Some(key) = extras.key.map(|key| scoped(link.owner, key))
-            && let Some(holder) = self.timers_by_key.remove(&key)
-            && holder != link.timer
+    #[inline]
+    fn attach_bonded(&mut self, timer: u32, owner: Option<Handle>, bond: Bond) {
+        self.bonds.put(timer, bond);
+        if !self.enrol(owner, Mention::new(timer, Party::Owner), bond.key)
+            && let Some(key) = bond.key
         {
-            // A replacement has taken the key over.
-            self.timers_by_key.insert(key, holder);
+            self.timers_by_key.insert(scoped(owner, key), timer);
         }
+        for (aim, party) in bond.aims() {
+            self.enrol(aim, Mention::new(timer, party), None);
+        }
+    }
+
+    /// Unbinds a timer that has ended. Its [`links`](Self::links) can still be read.
+    #[inline(always)]
+    pub(super) fn detach(&mut self, timer: u32, record: &Record) {
+        if record.is_bonded() {
+            self.detach_bonded(timer, record.owner);
+        } else {
+            self.strike_off(record.owner, Mention::new(timer, Party::Owner));
+        }
+    }
+
+    fn detach_bonded(&mut self, timer: u32, owner: Option<Handle>) {
+        let bond = self.bonds[timer];
+        if !self.strike_off(owner, Mention::new(timer, Party::Owner))
+            && let Some(key) = bond.key
+        {
+            self.timers_by_key.remove(&scoped(owner, key), timer);
+        }
+        for (aim, party) in bond.aims() {
+            self.strike_off(aim, Mention::new(timer, party));
+        }
+    }
+
+    /// Returns whether the mention is now inline on a roll.
+    #[inline(always)]
+    fn enrol(&mut self, owner: Option<Handle>, mention: Mention, key: Option<u64>) -> bool {
+        let Some(owner) = owner else { return false };
+        let roll = &mut self.owners[owner.index].roll;
+        roll.add(mention, key, &mut self.spills)
+    }
+
+    /// Returns whether the mention was inline on a roll.
+    #[inline(always)]
+    fn strike_off(&mut self, owner: Option<Handle>, mention: Mention) -> bool {
+        let Some(owner) = owner else { return false };
+        let roll = &mut self.owners[owner.index].roll;
+        roll.remove(mention, &mut self.spills)
     }
 
     /// What a timer is bound to.
-    #[inline]
-    pub(crate) fn links(&self, link: Option<Key<Link>>) -> Links {
-        let party = |link: Option<Key<Link>>| Some(self.owner(self.links[link?].owner?));
-        let extras = link.and_then(|link| self.links[link].extras);
-        let Extras { key, target, tie } =
-            extras.map_or_else(Extras::default, |key| self.extras[key]);
+    #[inline(always)]
+    pub(super) fn links(&self, timer: u32, record: &Record) -> Links {
+        let bond = match record.is_bonded() {
+            true => self.bonds[timer],
+            false => Bond::default(),
+        };
+        let party = |handle: Option<Handle>| Some(self.owner(handle?));
         Links {
-            owner: party(link),
-            target: party(target),
-            tie: party(tie),
-            key,
+            owner: party(record.owner),
+            target: party(bond.target),
+            tie: party(bond.tie),
+            key: bond.key,
         }
     }
 
-    #[inline]
-    pub(crate) fn prefetch(&self, link: Key<Link>) {
-        prefetch(&self.links[link].owner);
-        prefetch(&self.links[link].extras);
+    /// The slot may be anything.
+    #[inline(always)]
+    pub(super) fn prefetch_bond(&self, timer: u32) {
+        self.bonds.prefetch(timer);
     }
 
-    /// For a link that has been prefetched. Ending its timer changes its owner's list.
-    #[inline]
-    pub(crate) fn prefetch_owner(&self, link: Key<Link>) {
-        if let Some(owner) = self.links[link].owner {
-            self.owners.prefetch(owner.index);
-        }
-    }
-
-    /// Whether any timer is bound.
-    #[inline]
-    pub(crate) fn any_links(&self) -> bool {
-        self.links.len() > 0
-    }
-
-    /// The timers on one of an owner's lists, in no useful order. One whose target is also its tie
-    /// comes twice.
-    pub(crate) fn timers(&self, owner: &OwnerRecord, role: Role) -> impl Iterator<Item = u32> {
-        iter::successors(owner.first_links[role as usize], |&link| {
-            self.links[link].next
-        })
-        .map(|link| self.links[link].timer)
-    }
-
-    #[inline]
-    fn add_link(&mut self, timer: u32, owner: Option<Handle>, role: Role) -> Key<Link> {
-        let link = self.links.insert(Link {
-            owner,
-            timer,
-            previous: None,
-            next: None,
-            extras: None,
-        });
-        if let Some(owner) = owner
-            && let Some(next) = self.owners[owner.index].first_links[role as usize].replace(link)
+    /// Prepares for [`detach`](Self::detach), once the timer's bond has been prefetched.
+    #[inline(always)]
+    pub(super) fn prefetch_parties(&self, timer: u32, record: &Record) {
+        let prefetch = |party: Option<Handle>| party.map(|it| self.owners.prefetch(it.index));
+        prefetch(record.owner);
+        if record.is_bonded()
+            && let Some(bond) = self.bonds.paged(timer)
         {
-            self.links[link].next = Some(next);
-            self.links[next].previous = Some(link);
+            prefetch(bond.target);
+            prefetch(bond.tie);
         }
-        link
     }
 
-    #[inline]
-    fn remove_link(&mut self, link: Key<Link>, role: Role) -> Link {
-        let link = self.links.remove(link);
-        if let Some(next) = link.next {
-            self.links[next].previous = link.previous;
+    /// An owner's timers in these roles, in no useful order. One that names it twice comes twice.
+    #[inline(always)]
+    pub(super) fn timers<'a>(
+        &'a self,
+        owner: &'a OwnerRecord,
+        roles: &'a [Role],
+    ) -> impl Iterator<Item = u32> {
+        owner.roll.mentions(roles, &self.spills).map(Mention::timer)
+    }
+
+    pub(super) fn shrink_to_fit(&mut self, is_bonded: impl Fn(u32) -> bool) {
+        self.bonds.retain(|timer, _| is_bonded(timer));
+        self.owners.shrink_to_fit();
+        self.owners_by_key.shrink_to_fit();
+        self.timers_by_key.shrink_to_fit();
+        let old = mem::take(&mut self.spills);
+        let large = self.owners.iter().filter(|it| it.1.roll.has_spilled());
+        for index in Vec::from_iter(large.map(|(handle, ..)| handle.index)) {
+            self.spills.adopt(&mut self.owners[index].roll, &old);
         }
-        match (link.previous, link.owner) {
-            (Some(previous), _) => self.links[previous].next = link.next,
-            (None, Some(owner)) => self.owners[owner.index].first_links[role as usize] = link.next,
-            (None, None) => {}
-        }
-        link
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_owner_is_one_cache_line_and_a_bond_half_of_one() {
+        assert_eq!(Arena::<OwnerRecord>::SLOT_BYTES, 64);
+        assert_eq!(size_of::<Bond>(), 32);
     }
 }

@@ -6,7 +6,8 @@
 
 use std::iter;
 
-use crate::storage::{Checked, ensure, prefetch};
+use super::Group;
+use crate::storage::{Checked, ensure, prefetch, set_bits};
 use crate::time::Tick;
 
 const CELL_BITS: u32 = 5;
@@ -71,6 +72,18 @@ impl List {
     }
 }
 
+impl Default for List {
+    fn default() -> List {
+        List::EMPTY
+    }
+}
+
+impl Group for List {
+    fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+}
+
 /// A small chunk uses the highest cell numbers, so every chunk is full at the same one.
 #[derive(Clone, Copy, Debug, Default)]
 struct Chunk {
@@ -89,10 +102,9 @@ pub(crate) struct Batch {
     deadline: Tick,
     live: u32,
     chunk: u32,
-    cells: [u32; FULL_SIZE as usize],
-    /// The chunk that was next when this one was taken, and its cells. They are only hints.
+    /// Its own cells, and those of the chunk that was next when it was taken, which are only hints.
+    cells: [[u32; FULL_SIZE as usize]; 2],
     next_chunk: u32,
-    next_cells: [u32; FULL_SIZE as usize],
     /// The cells that were live when it was taken, and so give hints.
     hinting: u32,
     /// Its own live cells that the batch before it gave no hint of.
@@ -112,22 +124,39 @@ impl Batch {
     }
 
     #[inline(always)]
-    pub(crate) fn pop(&mut self) -> Option<(Tick, u32)> {
-        let item = *self.cells.get(self.live.trailing_zeros() as usize)?;
-        self.live &= self.live - 1;
+    pub(crate) fn first(&self) -> Option<(Tick, u32)> {
+        let item = *self.cells[0].get(self.live.trailing_zeros() as usize)?;
         Some((self.deadline, item))
+    }
+
+    #[inline(always)]
+    pub(crate) fn pop(&mut self) -> Option<(Tick, u32)> {
+        let first = self.first()?;
+        self.live &= self.live - 1;
+        Some(first)
     }
 
     /// An item that will probably come a whole batch after the next one. It may be anything.
     #[inline(always)]
-    pub(crate) fn hint(&self) -> u32 {
-        self.next_cells[(self.live.trailing_zeros() % FULL_SIZE) as usize]
+    pub(crate) fn far_hint(&self) -> u32 {
+        self.hint(FULL_SIZE)
     }
 
-    /// Those of its items that no [`hint`](Self::hint) has told of.
+    /// The same, half a batch after.
+    #[inline(always)]
+    pub(crate) fn near_hint(&self) -> u32 {
+        self.hint(FULL_SIZE / 2)
+    }
+
+    #[inline(always)]
+    fn hint(&self, ahead: u32) -> u32 {
+        self.cells.as_flattened()[(self.live.trailing_zeros() % FULL_SIZE + ahead) as usize]
+    }
+
+    /// Those of its items that no [`far_hint`](Self::far_hint) has told of.
     #[inline]
     pub(crate) fn unhinted(&self) -> impl Iterator<Item = u32> {
-        set_bits(self.unhinted).map(|cell| self.cells[cell as usize])
+        set_bits(self.unhinted).map(|cell| self.cells[0][cell as usize])
     }
 
     /// Removes an item, if this is where it is.
@@ -142,17 +171,8 @@ impl Batch {
 
     #[inline]
     pub(crate) fn items(&self) -> impl Iterator<Item = (u32, Place)> + Clone {
-        set_bits(self.live).map(|cell| (self.cells[cell as usize], Place::new(self.chunk, cell)))
+        set_bits(self.live).map(|cell| (self.cells[0][cell as usize], Place::new(self.chunk, cell)))
     }
-}
-
-#[inline]
-fn set_bits(mut bits: u32) -> impl Iterator<Item = u32> + Clone {
-    iter::from_fn(move || {
-        let bit = (bits != 0).then(|| bits.trailing_zeros())?;
-        bits &= bits - 1;
-        Some(bit)
-    })
 }
 
 /// The storage that all lists of one wheel share.
@@ -248,12 +268,12 @@ impl Chunks {
         };
         (batch.hinting, batch.unhinted) = (live, live & !hinted);
         (batch.chunk, batch.deadline, batch.live) = (list.head, deadline, live);
-        batch.cells.copy_from_slice(self.cells_of(list.head));
+        batch.cells[0].copy_from_slice(self.cells_of(list.head));
         list.len -= batch.len();
         self.unlink(list, batch.chunk);
 
         batch.next_chunk = next;
-        batch.next_cells.copy_from_slice(self.cells_of(next));
+        batch.cells[1].copy_from_slice(self.cells_of(next));
         let after = self.chunks[next as usize].next;
         let cells = self.cells_of(after);
         [0, 15, 31]

@@ -12,10 +12,10 @@
 //! time, and removals wait until several can be done together. No answer shows that wait.
 
 mod chunks;
-mod far;
 mod ring;
 #[cfg(test)]
 mod tests;
+mod tick_tree;
 
 use std::mem;
 
@@ -23,8 +23,8 @@ use arrayvec::ArrayVec;
 
 pub(crate) use chunks::Place;
 use chunks::{Batch, Chunks, List, MAX_CHUNKS};
-use far::Far;
 use ring::Ring;
+pub(crate) use tick_tree::{Group, TickTree};
 
 use crate::storage::{Checked, ensure};
 use crate::time::{Tick, Ticks};
@@ -58,7 +58,7 @@ pub(crate) struct Wheel {
     /// Items that have been removed, but are still in their lists.
     removed: ArrayVec<Place, REMOVAL_GROUP>,
     ring: Ring,
-    far: Far,
+    far: TickTree<List>,
     chunks: Chunks,
 }
 
@@ -73,7 +73,7 @@ impl Wheel {
             released_len: 0,
             removed: ArrayVec::new(),
             ring: Ring::new(FIRST_WIDTH),
-            far: Far::default(),
+            far: TickTree::default(),
             chunks: Chunks::new(),
         }
     }
@@ -118,7 +118,7 @@ impl Wheel {
         for removals in ticks.chunk_by(Tick::eq) {
             let (list, count) = match removals[0] {
                 tick if tick < self.horizon => (self.ring.list(tick), &mut near),
-                tick => (self.far.list(tick), &mut far),
+                tick => (self.far.group(tick), &mut far),
             };
             *count -= usize::from(list.len as usize == removals.len());
         }
@@ -276,6 +276,31 @@ impl Wheel {
             self.released_len = self.released_len.min(self.due.len);
         }
         any_due
+    }
+
+    /// Files every item afresh, in no more room than they need, and tells `moved` of each new place.
+    pub(crate) fn shrink_to_fit(&mut self, mut moved: impl FnMut(u32, Place)) {
+        self.finish_removals();
+        let old = mem::replace(self, Wheel::new(self.cursor));
+        let batch = old.batch.deadline().into_iter().flat_map(|deadline| {
+            old.batch
+                .items()
+                .map(move |(item, place)| (deadline, item, place))
+        });
+        let mut due = batch.chain(old.chunks.items(old.due)).peekable();
+        self.released = old.released;
+        while let Some(&(tick, ..)) = due.peek() {
+            let mut list = List::EMPTY;
+            while let Some((_, item, _)) = due.next_if(|&(deadline, ..)| deadline == tick) {
+                moved(item, self.chunks.push(&mut list, tick, item));
+            }
+            self.released_len = if tick == self.released { list.len } else { 0 };
+            self.chunks.append(&mut self.due, list);
+        }
+        let lists = old.ring.lists_from(old.cursor).chain(old.far.groups());
+        for (deadline, item, _) in lists.flat_map(|(_, list)| old.chunks.items(list)) {
+            moved(item, self.insert(deadline, item));
+        }
     }
 
     fn promote(&mut self, most: usize) {

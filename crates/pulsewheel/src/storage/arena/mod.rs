@@ -1,25 +1,38 @@
 //! Slots behind handles that are never reused: each use of a slot has its own generation, and a
 //! slot whose generations have run out is retired.
+//!
+//! Slots below the *frontier* are live, retired or on the free list. Beyond it nearly all are blank,
+//! but after a shrink some may still be in use; the frontier steps over those.
 
 #[cfg(feature = "serde")]
 mod saved;
+mod shrink;
 
-use std::cmp::Ordering;
 use std::mem;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
-use super::pages::Pages;
 use super::prefetch::{prefetch, prefetch_by};
-use super::{Checked, ensure};
+use super::{Checked, Table, ensure};
+#[cfg(feature = "serde")]
+pub(crate) use saved::Vacancies;
 
 const NO_SLOT: u32 = u32::MAX;
+const CACHE_LINE: usize = 64;
 
 /// One use of one slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Handle {
     pub(crate) index: u32,
     pub(crate) generation: NonZeroU32,
+}
+
+impl Handle {
+    /// Its slot and its generation.
+    #[cfg(feature = "serde")]
+    pub(crate) fn parts(self) -> (u32, u32) {
+        (self.index, self.generation.get())
+    }
 }
 
 /// Why a handle leads nowhere.
@@ -40,16 +53,49 @@ enum Slot<R, V> {
         value: V,
     },
     Free {
-        /// That of its last use, or 0.
+        /// That of its last use, or 0 if the slot is blank.
         generation: u32,
         next_free: u32,
     },
+}
+
+impl<R, V> Slot<R, V> {
+    #[inline(always)]
+    fn contents(&self, index: u32) -> Option<(Handle, &R, &V)> {
+        match *self {
+            Slot::Live {
+                generation,
+                ref record,
+                ref value,
+            } => Some((Handle { index, generation }, record, value)),
+            Slot::Free { .. } => None,
+        }
+    }
+
+    fn is_blank(&self) -> bool {
+        matches!(self, Slot::Free { generation: 0, .. })
+    }
+
+    /// Neither live nor retired.
+    fn is_usable(&self) -> bool {
+        matches!(self, Slot::Free { generation, .. } if *generation != u32::MAX)
+    }
 }
 
 /// Keeps a small slot within one cache line.
 #[derive(Debug)]
 #[repr(C, align(32))]
 struct Aligned<T>(T, End);
+
+impl<R, V> Default for Aligned<Slot<R, V>> {
+    fn default() -> Self {
+        let blank = Slot::Free {
+            generation: 0,
+            next_free: NO_SLOT,
+        };
+        Aligned(blank, End)
+    }
+}
 
 /// Marks where a slot ends, so that its last cache line can be asked for.
 #[derive(Clone, Copy, Debug)]
@@ -58,9 +104,14 @@ struct End;
 /// Each live slot holds our record of a thing, and the user's value. Indexing gives the record.
 #[derive(Debug)]
 pub(crate) struct Arena<R, V = ()> {
-    slots: Pages<Aligned<Slot<R, V>>>,
+    slots: Table<Aligned<Slot<R, V>>>,
     first_free: u32,
     len: usize,
+    frontier: u32,
+    /// No slot from here on is live, unless it is below the frontier.
+    stragglers_end: u32,
+    /// No blank slot has ever had a later generation than this.
+    blank_generation: u32,
 }
 
 /// A slot that is already counted as live.
@@ -88,9 +139,12 @@ impl<R, V> Vacancy<'_, R, V> {
 impl<R, V> Default for Arena<R, V> {
     fn default() -> Self {
         Arena {
-            slots: Pages::default(),
+            slots: Table::default(),
             first_free: NO_SLOT,
             len: 0,
+            frontier: 0,
+            stragglers_end: 0,
+            blank_generation: 0,
         }
     }
 }
@@ -109,16 +163,21 @@ impl<R, V> Arena<R, V> {
         self.len
     }
 
-    /// Slots made so far, live or not.
-    pub(crate) fn slot_count(&self) -> u32 {
-        self.slots.len()
+    /// Slots that are in use, or ready to be used again.
+    pub(crate) fn slot_count(&self) -> usize {
+        self.len.max(self.frontier as usize)
+    }
+
+    /// Every live slot is below this.
+    pub(crate) fn end(&self) -> u32 {
+        self.frontier.max(self.stragglers_end)
     }
 
     /// The slot that the next `insert` will use.
     #[inline]
     pub(crate) fn next_index(&self) -> u32 {
         match self.first_free {
-            NO_SLOT => self.slots.len(),
+            NO_SLOT => self.frontier,
             index => index,
         }
     }
@@ -126,13 +185,15 @@ impl<R, V> Arena<R, V> {
     /// The handle that the next `insert` will return.
     pub(crate) fn next_handle(&self) -> Handle {
         let index = self.next_index();
-        let used = match self.slot(index) {
+        let generation = NonZeroU32::MIN.saturating_add(self.last_generation(index));
+        Handle { index, generation }
+    }
+
+    fn last_generation(&self, index: u32) -> u32 {
+        match self.slot(index) {
+            Some(Slot::Live { generation, .. }) => generation.get(),
+            Some(Slot::Free { generation: 0, .. }) | None => self.blank_generation,
             Some(Slot::Free { generation, .. }) => *generation,
-            _ => 0,
-        };
-        Handle {
-            index,
-            generation: NonZeroU32::MIN.saturating_add(used),
         }
     }
 
@@ -146,7 +207,7 @@ impl<R, V> Arena<R, V> {
     #[inline(always)]
     pub(crate) fn take_vacancy(&mut self) -> Vacancy<'_, R, V> {
         let index = match self.first_free {
-            NO_SLOT => self.slots.grow(Self::never_used),
+            NO_SLOT => self.cross_frontier(),
             index => index,
         };
         let slot = &mut self.slots[index].0;
@@ -164,73 +225,89 @@ impl<R, V> Arena<R, V> {
         Vacancy { slot, handle }
     }
 
-    fn never_used() -> Aligned<Slot<R, V>> {
-        Aligned(
-            Slot::Free {
-                generation: 0,
-                next_free: NO_SLOT,
-            },
-            End,
-        )
+    /// Makes the slot at the frontier a free one, and returns it.
+    #[cold]
+    fn cross_frontier(&mut self) -> u32 {
+        let index = self.frontier;
+        assert!(index != NO_SLOT, "out of 32-bit indices");
+        self.slots.reach(index);
+        self.slots[index].0 = Slot::Free {
+            generation: self.last_generation(index),
+            next_free: NO_SLOT,
+        };
+        self.move_frontier(index + 1);
+        index
+    }
+
+    /// To the first slot from `start` that can be used.
+    fn move_frontier(&mut self, start: u32) {
+        self.frontier = start;
+        while self
+            .slot(self.frontier)
+            .is_some_and(|slot| !slot.is_usable())
+        {
+            self.frontier += 1;
+        }
     }
 
     /// Empties a live slot.
     #[inline(always)]
     pub(crate) fn remove(&mut self, index: u32) -> (Handle, R, V) {
-        let slot = &mut self.slots[index].0;
-        let Slot::Live { generation, .. } = *slot else {
-            wrong_slot()
-        };
+        let removed = self.remove_if(index, |_, _| true);
+        removed.unwrap_or_else(|| wrong_slot())
+    }
+
+    /// Empties a slot if it is live, and its generation and record are `wanted`.
+    #[inline(always)]
+    pub(crate) fn remove_if(
+        &mut self,
+        index: u32,
+        wanted: impl FnOnce(NonZeroU32, &R) -> bool,
+    ) -> Option<(Handle, R, V)> {
+        let slot = &mut self.slots.get_mut(index)?.0;
+        let (handle, record, _) = slot.contents(index)?;
+        if !wanted(handle.generation, record) {
+            return None;
+        }
         let free = Slot::Free {
-            generation: generation.get(),
+            generation: handle.generation.get(),
             next_free: self.first_free,
         };
         let Slot::Live { record, value, .. } = mem::replace(slot, free) else {
             wrong_slot()
         };
-        if generation != NonZeroU32::MAX {
+        if handle.generation != NonZeroU32::MAX && index < self.frontier {
             self.first_free = index;
         }
         self.len -= 1;
-        (Handle { index, generation }, record, value)
+        Some((handle, record, value))
     }
 
     /// The one place where handles from outside are checked.
     #[inline(always)]
     pub(crate) fn find(&self, handle: Handle) -> Result<&R, Missing> {
-        let latest = match self.slot(handle.index) {
+        match self.slot(handle.index) {
             Some(Slot::Live {
                 generation, record, ..
-            }) if *generation == handle.generation => return Ok(record),
-            Some(Slot::Live { generation, .. }) => generation.get(),
-            Some(Slot::Free { generation, .. }) => *generation,
-            None => 0,
-        };
-        Err(match latest.cmp(&handle.generation.get()) {
-            Ordering::Equal => Missing::Removed,
-            Ordering::Greater => Missing::Reused,
-            Ordering::Less => Missing::NeverIssued,
-        })
+            }) if *generation == handle.generation => Ok(record),
+            _ => Err(self.why_missing(handle)),
+        }
+    }
+
+    #[cold]
+    fn why_missing(&self, Handle { index, generation }: Handle) -> Missing {
+        let is_blank = self.slot(index).is_none_or(Slot::is_blank);
+        match self.last_generation(index) {
+            last if last < generation.get() => Missing::NeverIssued,
+            last if last > generation.get() && !is_blank => Missing::Reused,
+            _ => Missing::Removed,
+        }
     }
 
     /// What is in a slot, if it is live.
     #[inline(always)]
     pub(crate) fn get(&self, index: u32) -> Option<(Handle, &R, &V)> {
-        match self.slot(index)? {
-            Slot::Live {
-                generation,
-                record,
-                value,
-            } => Some((
-                Handle {
-                    index,
-                    generation: *generation,
-                },
-                record,
-                value,
-            )),
-            Slot::Free { .. } => None,
-        }
+        self.slot(index)?.contents(index)
     }
 
     /// What is in a slot that is known to be live.
@@ -240,27 +317,38 @@ impl<R, V> Arena<R, V> {
     }
 
     #[inline(always)]
-    pub(crate) fn live_mut(&mut self, index: u32) -> (&mut R, &mut V) {
-        match &mut self.slots[index].0 {
-            Slot::Live { record, value, .. } => (record, value),
+    pub(crate) fn live_mut(&mut self, index: u32) -> (Handle, &mut R, &mut V) {
+        match self.slots[index].0 {
+            Slot::Live {
+                generation,
+                ref mut record,
+                ref mut value,
+            } => (Handle { index, generation }, record, value),
             Slot::Free { .. } => wrong_slot(),
         }
     }
 
     #[inline(always)]
     pub(crate) fn prefetch(&self, index: u32) {
-        let Some(Aligned(slot, end)) = self.slots.get(index) else {
+        let Some(Aligned(slot, end)) = self.slots.paged(index) else {
             return;
         };
         prefetch_by(slot, mem::discriminant);
-        if size_of::<Slot<R, V>>() > align_of::<Aligned<()>>() {
+        if size_of::<Slot<R, V>>() > CACHE_LINE {
             prefetch(end);
         }
     }
 
+    /// The record of a slot that has been prefetched, if it is live. The index may be anything.
+    #[inline(always)]
+    pub(crate) fn peek(&self, index: u32) -> Option<&R> {
+        Some(self.slots.paged(index)?.0.contents(index)?.1)
+    }
+
     /// Live slots, by index.
     pub(crate) fn iter(&self) -> impl Iterator<Item = (Handle, &R, &V)> {
-        (0..self.slots.len()).filter_map(|index| self.get(index))
+        let slots = self.slots.iter();
+        slots.filter_map(|(index, slot)| slot.0.contents(index))
     }
 
     /// Every slot is live, retired, or on the free list once.
@@ -271,13 +359,16 @@ impl<R, V> Arena<R, V> {
             "{live} slots are live, but the count is {}",
             self.len
         );
-        let reusable = |slot: &&Slot<R, V>| matches!(slot, Slot::Free { generation, .. } if (1..u32::MAX).contains(generation));
+        ensure!(
+            self.iter().all(|(handle, ..)| handle.index < self.end()),
+            "a live slot is beyond the end"
+        );
+        let is_usable = |index| self.slot(index).is_none_or(Slot::is_usable);
+        ensure!(is_usable(self.frontier), "the frontier is on a slot in use");
         let mut index = self.first_free;
-        for _ in (0..self.slots.len())
-            .map(|index| &self.slots[index].0)
-            .filter(reusable)
-        {
-            let Some(Slot::Free { next_free, .. }) = self.slot(index).filter(reusable) else {
+        for _ in (0..self.frontier).filter(|&index| is_usable(index)) {
+            let listed = index < self.frontier && is_usable(index);
+            let Some(Slot::Free { next_free, .. }) = self.slot(index).filter(|_| listed) else {
                 return Err(format!("the free list is broken at slot {index}"));
             };
             index = *next_free;
@@ -304,7 +395,7 @@ impl<R, V> Index<u32> for Arena<R, V> {
 impl<R, V> IndexMut<u32> for Arena<R, V> {
     #[inline(always)]
     fn index_mut(&mut self, index: u32) -> &mut R {
-        self.live_mut(index).0
+        self.live_mut(index).1
     }
 }
 

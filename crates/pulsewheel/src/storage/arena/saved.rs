@@ -1,29 +1,39 @@
 //! Taking an arena apart and putting it together again, so that it goes on to issue the same handles.
-//! Here a handle is a plain slot and generation.
 
 use std::iter;
 use std::num::NonZeroU32;
 
-use super::{Arena, Handle, Slot};
+use super::{Aligned, Arena, End, Handle, NO_SLOT, Slot, Vacancy};
 use crate::storage::{Checked, ensure};
 
+/// All that decides which handles an arena issues next.
+#[derive(Debug)]
+pub(crate) struct Vacancies {
+    /// The slot and last generation of each empty slot that is not blank. Those on the free list
+    /// come in its order.
+    pub(crate) used: Vec<(u32, u32)>,
+    pub(crate) frontier: u32,
+    pub(crate) blank_generation: u32,
+}
+
 impl<R, V> Arena<R, V> {
-    /// The last handle of each empty slot: those to be reused, in that order, and then the retired.
-    pub(crate) fn unused(&self) -> impl Iterator<Item = (u32, u32)> {
-        let retired = (0..self.slot_count()).filter(|&index| {
-            matches!(
-                self.slots[index].0,
-                Slot::Free {
-                    generation: u32::MAX,
-                    ..
-                }
-            )
+    pub(crate) fn vacancies(&self) -> Vacancies {
+        let unlisted = self.slots.iter().filter_map(|(index, slot)| match slot.0 {
+            Slot::Free { generation, .. }
+                if generation == u32::MAX || (generation > 0 && index >= self.frontier) =>
+            {
+                Some((index, generation))
+            }
+            _ => None,
         });
-        self.reusable()
-            .chain(retired.map(|index| (index, u32::MAX)))
+        Vacancies {
+            used: self.free_list().chain(unlisted).collect(),
+            frontier: self.frontier,
+            blank_generation: self.blank_generation,
+        }
     }
 
-    fn reusable(&self) -> impl Iterator<Item = (u32, u32)> {
+    fn free_list(&self) -> impl Iterator<Item = (u32, u32)> {
         let mut next = self.first_free;
         iter::from_fn(move || match *self.slot(next)? {
             Slot::Free {
@@ -34,53 +44,74 @@ impl<R, V> Arena<R, V> {
         })
     }
 
-    /// Whether `count` inserts would all use slots below `limit`.
+    /// Whether `count` inserts are sure to use slots below `limit`.
     pub(crate) fn has_room(&self, count: usize, limit: u32) -> bool {
-        let missing = count.saturating_sub(limit.saturating_sub(self.slot_count()) as usize);
-        self.reusable().take(missing).count() == missing
+        let stragglers = self.len.min((self.end() - self.frontier) as usize);
+        let blank = (limit.saturating_sub(self.frontier) as usize).saturating_sub(stragglers);
+        let missing = count.saturating_sub(blank);
+        self.free_list().take(missing).count() == missing
     }
 
-    /// An arena with these [`unused`](Self::unused) slots. The other `live` slots must each be `put`.
-    pub(crate) fn rebuild(live: usize, unused: &[(u32, u32)]) -> Checked<Self> {
-        let mut arena = Self::default();
-        for _ in 0..live + unused.len() {
-            arena.slots.grow(Self::never_used);
-        }
-        for &(index, generation) in unused.iter().rev() {
+    /// An arena with these vacancies, and room for the `live` handles, which must each be filled.
+    /// All slots are below `limit`.
+    pub(crate) fn rebuild(
+        vacancies: &Vacancies,
+        live: impl Iterator<Item = (u32, u32)>,
+        limit: u32,
+    ) -> Checked<Self> {
+        ensure!(
+            vacancies.blank_generation < u32::MAX,
+            "the ids are worn out"
+        );
+        let mut arena = Arena {
+            frontier: vacancies.frontier,
+            blank_generation: vacancies.blank_generation,
+            ..Arena::default()
+        };
+        let mut accounted = 0;
+        let mut claim = |arena: &mut Self, (index, generation): (u32, u32)| {
+            ensure!(generation > 0, "an id has no generation");
+            ensure!(index < limit, "an id's slot, {index}, is out of range");
+            ensure!(
+                arena.slot(index).is_none_or(Slot::is_blank),
+                "two ids share slot {index}"
+            );
+            accounted += u32::from(index < arena.frontier);
             let next_free = arena.first_free;
-            *arena.claim((index, generation))?.1 = Slot::Free {
+            let free = Slot::Free {
                 generation,
                 next_free,
             };
-            if generation != u32::MAX {
+            arena.slots.put(index, Aligned(free, End));
+            Ok(())
+        };
+        for (index, generation) in live {
+            claim(&mut arena, (index, generation))?;
+            ensure!(index != arena.frontier, "the next id is in use");
+            arena.stragglers_end = arena.stragglers_end.max(index + 1);
+        }
+        for &(index, generation) in vacancies.used.iter().rev() {
+            claim(&mut arena, (index, generation))?;
+            if generation != u32::MAX && index < arena.frontier {
                 arena.first_free = index;
             }
         }
+        ensure!(accounted == arena.frontier, "a slot has no id");
+        ensure!(
+            arena.frontier != NO_SLOT && arena.slot(arena.frontier).is_none_or(Slot::is_usable),
+            "the next id is worn out"
+        );
         Ok(arena)
     }
 
-    pub(crate) fn put(&mut self, id: (u32, u32), record: R, value: V) -> Checked<Handle> {
-        let (handle, slot) = self.claim(id)?;
-        *slot = Slot::Live {
-            generation: handle.generation,
-            record,
-            value,
-        };
+    /// A slot that `rebuild` made room for.
+    pub(crate) fn take_claimed(&mut self, index: u32) -> Vacancy<'_, R, V> {
+        let generation = NonZeroU32::new(self.last_generation(index));
+        let generation = generation.expect("the slot has been claimed");
         self.len += 1;
-        Ok(handle)
-    }
-
-    fn claim(&mut self, (index, generation): (u32, u32)) -> Checked<(Handle, &mut Slot<R, V>)> {
-        let generation = NonZeroU32::new(generation).ok_or("an id has no generation")?;
-        ensure!(
-            index < self.slot_count(),
-            "an id's slot, {index}, is out of range"
-        );
-        let slot = &mut self.slots[index].0;
-        ensure!(
-            matches!(slot, Slot::Free { generation: 0, .. }),
-            "two ids share slot {index}"
-        );
-        Ok((Handle { index, generation }, slot))
+        Vacancy {
+            slot: &mut self.slots[index].0,
+            handle: Handle { index, generation },
+        }
     }
 }

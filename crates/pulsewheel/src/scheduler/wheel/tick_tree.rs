@@ -1,28 +1,32 @@
-//! The lists of ticks beyond the ring, in a tree that is a heap and a hash trie at once.
+//! A group of items for each of some ticks, in a tree that is a heap and a hash trie at once.
 //!
 //! Every node is earlier than its children, so the root is the earliest tick. The way to a tick
 //! follows the bits of its hash, so any tick is found in about log n steps, with no rebalancing.
 //! Unlike a `BTreeMap` it reuses its nodes, and unlike a hash map it never stops to rehash.
 
-use std::mem;
+use std::{iter, mem};
 
-use super::chunks::List;
 use crate::storage::{Checked, Key, Pool, ensure};
 use crate::time::Tick;
 
-#[derive(Clone, Copy, Debug)]
-struct Node {
-    entry: (Tick, List),
-    children: [Option<Key<Node>>; 2],
+/// What a tree holds for one tick. The default is empty.
+pub(crate) trait Group: Copy + Default {
+    fn is_empty(&self) -> bool;
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Node<G> {
+    entry: (Tick, G),
+    children: [Option<Key<Node<G>>>; 2],
 }
 
 /// What points at a node: a parent's side, or the root.
-type Edge = Option<(Key<Node>, usize)>;
+type Edge<G> = Option<(Key<Node<G>>, usize)>;
 
 #[derive(Debug, Default)]
-pub(super) struct Far {
-    nodes: Pool<Node>,
-    root: Option<Key<Node>>,
+pub(crate) struct TickTree<G> {
+    nodes: Pool<Node<G>>,
+    root: Option<Key<Node<G>>>,
 }
 
 /// Which child leads to `tick` from `depth`. Multiplying by an odd number gives every tick a path
@@ -31,18 +35,18 @@ fn side(tick: Tick, depth: u32) -> usize {
     (tick.0.wrapping_mul(0x9e37_79b9_7f4a_7c15) << depth >> 63) as usize
 }
 
-impl Far {
+impl<G: Group> TickTree<G> {
     #[inline]
-    pub(super) fn first(&self) -> Option<Tick> {
+    pub(crate) fn first(&self) -> Option<Tick> {
         self.root.map(|root| self.nodes[root].entry.0)
     }
 
     /// How many ticks it holds.
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.nodes.len()
     }
 
-    pub(super) fn list(&self, tick: Tick) -> List {
+    pub(crate) fn group(&self, tick: Tick) -> G {
         let (mut at, mut depth) = (self.root, 0);
         while let Some(node) = at.map(|key| &self.nodes[key]) {
             if node.entry.0 == tick {
@@ -50,20 +54,30 @@ impl Far {
             }
             (at, depth) = (node.children[side(tick, depth)], depth + 1);
         }
-        List::EMPTY
+        G::default()
+    }
+
+    /// Every tick with its group, in no useful order.
+    pub(crate) fn groups(&self) -> impl Iterator<Item = (Tick, G)> {
+        let mut unvisited = Vec::from_iter(self.root);
+        iter::from_fn(move || {
+            let node = &self.nodes[unvisited.pop()?];
+            unvisited.extend(node.children.into_iter().flatten());
+            Some(node.entry)
+        })
     }
 
     /// The earliest tick that `wanted` accepts. The cost follows the number that it rejects.
-    pub(super) fn first_where(&self, wanted: &impl Fn(Tick, List) -> bool) -> Option<Tick> {
+    pub(crate) fn first_where(&self, wanted: &impl Fn(Tick, G) -> bool) -> Option<Tick> {
         self.first_below(self.root?, wanted)
     }
 
-    fn first_below(&self, key: Key<Node>, wanted: &impl Fn(Tick, List) -> bool) -> Option<Tick> {
+    fn first_below(&self, key: Key<Node<G>>, wanted: &impl Fn(Tick, G) -> bool) -> Option<Tick> {
         let Node {
-            entry: (tick, list),
+            entry: (tick, group),
             children,
         } = self.nodes[key];
-        if wanted(tick, list) {
+        if wanted(tick, group) {
             return Some(tick);
         }
         children
@@ -72,14 +86,14 @@ impl Far {
             .min()
     }
 
-    /// Changes the list of `tick`, which is in the tree only while it has items.
-    pub(super) fn edit<T>(&mut self, tick: Tick, change: impl FnOnce(&mut List) -> T) -> T {
+    /// Changes the group of `tick`, which is in the tree only while it has items.
+    pub(crate) fn edit<T>(&mut self, tick: Tick, change: impl FnOnce(&mut G) -> T) -> T {
         let (mut edge, mut at, mut depth) = (None, self.root, 0);
         while let Some(key) = at {
             let node = &mut self.nodes[key];
             if node.entry.0 == tick {
                 let result = change(&mut node.entry.1);
-                if node.entry.1.len == 0 {
+                if node.entry.1.is_empty() {
                     self.remove(edge, key);
                 }
                 return result;
@@ -90,15 +104,15 @@ impl Far {
             let side = side(tick, depth);
             (edge, at, depth) = (Some((key, side)), node.children[side], depth + 1);
         }
-        let mut list = List::EMPTY;
-        let result = change(&mut list);
-        if list.len > 0 {
-            self.insert(edge, depth, (tick, list));
+        let mut group = G::default();
+        let result = change(&mut group);
+        if !group.is_empty() {
+            self.insert(edge, depth, (tick, group));
         }
         result
     }
 
-    fn edge_mut(&mut self, edge: Edge) -> &mut Option<Key<Node>> {
+    fn edge_mut(&mut self, edge: Edge<G>) -> &mut Option<Key<Node<G>>> {
         match edge {
             Some((parent, side)) => &mut self.nodes[parent].children[side],
             None => &mut self.root,
@@ -106,7 +120,7 @@ impl Far {
     }
 
     /// Carries `entry` down, leaving the earlier tick at each node and going on with the later.
-    fn insert(&mut self, mut edge: Edge, mut depth: u32, mut entry: (Tick, List)) {
+    fn insert(&mut self, mut edge: Edge<G>, mut depth: u32, mut entry: (Tick, G)) {
         while let Some(key) = *self.edge_mut(edge) {
             let held = &mut self.nodes[key].entry;
             if held.0 > entry.0 {
@@ -121,7 +135,7 @@ impl Far {
     }
 
     /// Fills the hole from the earlier child, all the way down.
-    fn remove(&mut self, mut edge: Edge, mut hole: Key<Node>) {
+    fn remove(&mut self, mut edge: Edge<G>, mut hole: Key<Node<G>>) {
         loop {
             let (side, child) = match self.nodes[hole].children {
                 [Some(left), Some(right)] => {
@@ -139,25 +153,25 @@ impl Far {
         self.nodes.remove(hole);
     }
 
-    /// Checks the tree's shape, and shows each list to `visit`.
-    pub(super) fn check(&self, mut visit: impl FnMut(Tick, List) -> Checked) -> Checked {
+    /// Checks the tree's shape, and shows each group to `visit`.
+    pub(crate) fn check(&self, mut visit: impl FnMut(Tick, G) -> Checked) -> Checked {
         let mut unvisited = Vec::from_iter(self.root.map(|root| (root, None, 0, 0)));
         let mut seen = 0;
         while let Some((key, parent, path, depth)) = unvisited.pop() {
-            let node = self.nodes.get(key).ok_or("a far node does not exist")?;
-            let (tick, list) = node.entry;
+            let node = self.nodes.get(key).ok_or("a tick's node does not exist")?;
+            let (tick, group) = node.entry;
             let own_path = (0..depth).fold(0, |path, depth| path << 1 | side(tick, depth) as u64);
-            ensure!(parent < Some(tick), "far tick {tick} is below a later one");
-            ensure!(own_path == path, "far tick {tick} is off its path");
-            ensure!(list.len > 0, "far tick {tick} is empty");
-            visit(tick, list)?;
+            ensure!(parent < Some(tick), "tick {tick} is below a later one");
+            ensure!(own_path == path, "tick {tick} is off its path");
+            ensure!(!group.is_empty(), "tick {tick} is empty");
+            visit(tick, group)?;
             seen += 1;
             for (side, child) in (0..).zip(node.children) {
                 unvisited
                     .extend(child.map(|child| (child, Some(tick), path << 1 | side, depth + 1)));
             }
         }
-        ensure!(seen == self.nodes.len(), "a far node is not in the tree");
+        ensure!(seen == self.nodes.len(), "a tick's node is not in the tree");
         Ok(())
     }
 }

@@ -1,0 +1,49 @@
+//! What the `diagnostics` module may know of a scheduler, beside its timers.
+
+use super::observer::Observer;
+use super::pass::Lane;
+use super::{Event, Scheduler};
+
+/// Counts that the scheduler keeps anyway. Those of the wheels are sums over both.
+#[derive(Debug, Default)]
+pub(crate) struct Gauges {
+    pub(crate) paused: usize,
+    pub(crate) owners: usize,
+    pub(crate) slots: usize,
+    pub(crate) max_pending: usize,
+    pub(crate) overdue: u64,
+    /// What a handler usually takes, in nanoseconds.
+    pub(crate) usual_cost: Option<f64>,
+    pub(crate) ring_size: u64,
+    pub(crate) near_ticks: u64,
+    pub(crate) far_ticks: u64,
+}
+
+impl<E: Event> Scheduler<E> {
+    pub(crate) fn gauges(&self) -> Gauges {
+        let mut gauges = Gauges {
+            paused: self.agenda.frozen_len(),
+            owners: self.relations.owners.len(),
+            slots: self.timers.slot_count(),
+            max_pending: self.max_pending,
+            overdue: self.agenda.overdue_len(),
+            usual_cost: self.pass.usual_cost(),
+            ..Gauges::default()
+        };
+        for wheel in Lane::BOTH.map(|lane| &self.agenda[lane].wheel) {
+            let (near, far) = wheel.occupied_ticks();
+            gauges.ring_size += wheel.ring_width();
+            gauges.near_ticks += near as u64;
+            gauges.far_ticks += far as u64;
+        }
+        gauges
+    }
+
+    pub(crate) fn observer(&self) -> &Observer {
+        &self.observer
+    }
+
+    pub(crate) fn observer_mut(&mut self) -> &mut Observer {
+        &mut self.observer
+    }
+}

@@ -1,0 +1,62 @@
+//! What a handler usually takes, for telling an operator how long a backlog will last.
+//!
+//! The budget's own average follows the last 16 events, so one slow handler multiplies it. This one
+//! follows about the last 16 passes of a backlog, and leaves out their slowest handler.
+
+/// What is left of the past after each pass.
+const FADE: f64 = 15.0 / 16.0;
+
+/// When a backlog ends, the past counts as this many events, since the next may be of other work.
+const EVENTS_CARRIED: f64 = 16.0;
+
+/// Times are in nanoseconds.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct UsualCost {
+    /// Of the handlers other than the slowest.
+    events: f64,
+    time: f64,
+    /// Its time, and how much it counts for.
+    slowest: Option<(f64, f64)>,
+}
+
+impl UsualCost {
+    /// Adds a pass whose handlers took `time` together.
+    pub(super) fn add_pass(&mut self, events: u64, time: u64, slowest: u64) {
+        if events == 0 {
+            return;
+        }
+        self.events = self.events * FADE + (events - 1) as f64;
+        self.time = self.time * FADE + (time - slowest) as f64;
+        let newest = (slowest as f64, 1.0);
+        let Some(held) = self
+            .slowest
+            .map(|(time, weight)| (time * FADE, weight * FADE))
+        else {
+            self.slowest = Some(newest);
+            return;
+        };
+        let (kept, (time, weight)) = match newest.0 >= held.0 {
+            true => (newest, held),
+            false => (held, newest),
+        };
+        self.slowest = Some(kept);
+        self.events += weight;
+        self.time += time;
+    }
+
+    pub(super) fn end_backlog(&mut self) {
+        if self.events > 0.0 {
+            let kept = (EVENTS_CARRIED / self.events).min(1.0);
+            *self = UsualCost {
+                events: self.events * kept,
+                time: self.time * kept,
+                slowest: None,
+            };
+        }
+    }
+
+    /// Unknown until two handlers have been timed.
+    pub(super) fn mean(&self) -> Option<f64> {
+        (self.events > 0.0).then(|| self.time / self.events)
+    }
+}
