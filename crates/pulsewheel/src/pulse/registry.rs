@@ -75,7 +75,7 @@ impl<H: Host> Registry<H> {
 
     pub(super) fn get_mut(&mut self, id: TaskId) -> Option<&mut Entry<H>> {
         self.entries.find(id.0).ok()?;
-        Some(self.entries.live_mut(id.0.index).2)
+        Some(self.entries.live_mut(id.0.index).1)
     }
 
     /// The first turn of a task added now. It cannot join a pulse whose priority has been reached,
@@ -115,7 +115,7 @@ impl<H: Host> Registry<H> {
             Role::Idle(_) => self.idle.retain(|&other| other != id),
             Role::Sweep(_) => {}
         }
-        Some(self.entries.remove(id.0.index).2)
+        Some(self.entries.remove(id.0.index))
     }
 
     /// Makes a task wait for `pulse`, but never for longer than its cadence.

@@ -19,6 +19,15 @@ pub(super) struct Pause {
     late: Ticks,
 }
 
+/// Where a timer is to be filed.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Route {
+    /// With a deadline that no open pass can take.
+    Wheel(Tick),
+    Latecomer(Timing),
+    Frozen(Timing),
+}
+
 /// The running timers of one priority.
 #[derive(Debug)]
 pub(super) struct Queue {
@@ -130,21 +139,32 @@ impl Agenda {
         }
     }
 
-    /// Files a timer that is filed nowhere, with a fresh sequence. If it is to run, that is by
-    /// [`Tick::LAST_DEADLINE`].
+    /// If the timer is to run, that is by [`Tick::LAST_DEADLINE`].
     #[inline(always)]
-    pub(super) fn file(&mut self, index: u32, record: &mut Record, timing: Timing, frozen: bool) {
-        let (lane, sequence) = (self.lane(record), self.next_sequence);
-        let position = if frozen {
-            Position::Frozen(self.add_pause(timing))
+    pub(super) fn route(&self, timing: Timing, frozen: bool) -> Route {
+        if frozen {
+            Route::Frozen(timing)
         } else if timing.late == Ticks(0) && timing.runs_at >= self.floor(false) {
-            Position::Wheel(self[lane].wheel.insert(timing.runs_at, index))
+            Route::Wheel(timing.runs_at)
         } else {
-            Position::Latecomer(self.add_latecomer(lane, index, timing))
+            Route::Latecomer(timing)
+        }
+    }
+
+    /// Files a timer that is filed nowhere, with a fresh sequence.
+    #[inline(always)]
+    pub(super) fn file(&mut self, index: u32, record: &mut Record, route: Route) {
+        let lane = self.lane(record);
+        let position = match route {
+            Route::Wheel(deadline) => Position::Wheel(self[lane].wheel.insert(deadline, index)),
+            Route::Latecomer(timing) => {
+                Position::Latecomer(self.add_latecomer(lane, index, timing))
+            }
+            Route::Frozen(timing) => Position::Frozen(self.add_pause(timing)),
         };
-        self.next_sequence = sequence + 1;
-        record.set_sequence(sequence);
+        record.set_sequence(self.next_sequence);
         record.set_position(position);
+        self.next_sequence += 1;
     }
 
     #[inline]

@@ -3,8 +3,10 @@
 //! The path of a plain timer is inlined into the caller, where the tests for links and repeats
 //! fold away.
 
+use super::agenda::Agenda;
 use super::pass::Lane;
 use super::record::Record;
+use super::relations::Relations;
 use super::rhythm::Rhythm;
 use super::state::{Destination, TimerState};
 use super::timing::Timing;
@@ -78,23 +80,16 @@ impl<E: Event> Scheduler<E> {
     /// Removes a pending timer, and returns its event.
     #[inline(always)]
     pub fn cancel(&mut self, id: EventId) -> Result<E, Error> {
-        let is_plain =
-            |generation, record: &Record| generation == id.handle.generation && record.is_plain();
-        if id.tag == self.relations.tag
-            && let Some((_, record, event)) = self.timers.remove_if(id.handle.index, is_plain)
-        {
-            self.agenda[Lane::Ordinary].wheel.remove(record.place());
-            return Ok(event);
+        let timer = self.timers.try_occupant(id.handle.index);
+        let Some(mut timer) = timer.filter(|it| it.handle == id.handle && id.tag == self.relations.tag) else {
+            return Err(self.why_not_pending(id));
+        };
+        let record = timer.contents().0;
+        match record.is_plain() {
+            true => self.agenda[Lane::Ordinary].wheel.remove(record.place()),
+            false => unlink(id.handle.index, record, &mut self.agenda, &mut self.relations),
         }
-        self.cancel_any(id)
-    }
-
-    /// Kept out of line: the shorter a plain cancel, the further the processor can run ahead of
-    /// its cache miss.
-    #[inline(never)]
-    fn cancel_any(&mut self, id: EventId) -> Result<E, Error> {
-        let index = self.slot(id)?;
-        Ok(self.disarm(index).event)
+        Ok(timer.remove())
     }
 
     #[inline(always)]
@@ -147,7 +142,7 @@ impl<E: Event> Scheduler<E> {
         if admission == Admission::Ordinary && self.len() >= self.max_pending {
             return Err(Error::Full);
         }
-        if self.timers.next_index() >= MAX_ITEMS {
+        if !self.timers.has_slot_below(MAX_ITEMS) {
             return Err(Error::Exhausted);
         }
         Ok((wanted, frozen))
@@ -156,14 +151,19 @@ impl<E: Event> Scheduler<E> {
     /// Removes the timer in a live slot.
     #[inline(always)]
     pub(super) fn disarm(&mut self, index: u32) -> Cancelled<E> {
-        let (handle, record, event) = self.timers.remove(index);
-        let info = self.state_of(index, &record).info(self.now());
-        self.agenda.unfile(&record);
-        self.relations.detach(index, &record);
-        Cancelled {
-            id: self.id(handle),
-            event,
-            info,
-        }
+        let (handle, record, _) = self.timers.live(index);
+        let (id, info) = (self.id(handle), self.state_of(index, record).info(self.now()));
+        self.agenda.unfile(record);
+        self.relations.detach(index, record);
+        let event = self.timers.remove(index);
+        Cancelled { id, event, info }
     }
+}
+
+/// Kept out of line: the shorter a plain cancel, the further the processor can run ahead of its
+/// cache miss.
+#[inline(never)]
+fn unlink(index: u32, record: &Record, agenda: &mut Agenda, relations: &mut Relations) {
+    agenda.unfile(record);
+    relations.detach(index, record);
 }

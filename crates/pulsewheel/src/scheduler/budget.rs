@@ -7,9 +7,6 @@ use crate::time::nanos;
 /// Debt is planned to be repaid within this many passes.
 const WINDOW: u8 = 4;
 
-/// The weight of history in the mean cost; a new sample has weight 1.
-const COST_HISTORY: u64 = 15;
-
 pub(crate) const NO_LIMIT: u64 = u64::MAX;
 
 /// A count of events and a time in nanoseconds. Either may be [`NO_LIMIT`].
@@ -27,8 +24,6 @@ pub(crate) struct Budget {
     pub(crate) share: Limits,
     /// Passes left in which to repay the debt, while passes leave work undone.
     pub(crate) window: Option<u8>,
-    /// A moving average of handler time, in nanoseconds.
-    mean_cost: Option<u64>,
 }
 
 impl Budget {
@@ -55,7 +50,6 @@ impl Budget {
                 time: share_of(time),
             },
             window: None,
-            mean_cost: None,
         }
     }
 
@@ -63,35 +57,16 @@ impl Budget {
         self.base.time != NO_LIMIT
     }
 
-    /// The limits for a pass that opens with `debt` overdue events.
-    pub(crate) fn limits(&self, debt: u64) -> Limits {
+    /// The limits for a pass that opens with `debt` overdue events, which take `mean_cost` each.
+    pub(crate) fn limits(&self, debt: u64, mean_cost: u64) -> Limits {
         let passes = self.window.unwrap_or(WINDOW).into();
-        let cost = debt.saturating_mul(self.mean_cost.unwrap_or(0));
+        let cost = debt.saturating_mul(mean_cost);
         let events = debt.div_ceil(passes).min(self.catch_up.events);
         let time = cost.div_ceil(passes).min(self.catch_up.time);
         Limits {
             events: self.base.events.saturating_add(events),
             time: self.base.time.saturating_add(time),
         }
-    }
-
-    pub(crate) fn mean_cost(&self) -> Option<u64> {
-        self.mean_cost
-    }
-
-    /// Goes on from a snapshot.
-    #[cfg(feature = "serde")]
-    pub(crate) fn resume(&mut self, window: Option<u8>, mean_cost: Option<u64>) {
-        (self.window, self.mean_cost) = (window, mean_cost);
-    }
-
-    #[inline]
-    pub(crate) fn record_cost(&mut self, sample: u64) {
-        let history = self
-            .mean_cost
-            .unwrap_or(sample)
-            .saturating_mul(COST_HISTORY);
-        self.mean_cost = Some(history.saturating_add(sample) / (COST_HISTORY + 1));
     }
 
     /// Moves the window on after a pass that left `deferred` events.

@@ -1,6 +1,6 @@
 //! Running ticks: opening a pass, handing out its events, and moving time on.
 
-use super::agenda::Head;
+use super::agenda::{Head, Route};
 use super::pass::{Heads, Lane};
 use super::timer::Links;
 use super::timing::Timing;
@@ -50,13 +50,12 @@ impl<E: Event> Scheduler<E> {
     {
         self.forbid_in_handler("next_due_held");
         let (due, index) = self.pop_due()?;
-        let (handle, record, event) = self.timers.live_mut(index);
+        let mut timer = self.timers.occupant(index);
+        let (handle, (record, event)) = (timer.handle, timer.contents());
         let rhythm = record.repeats().then(|| &mut self.rhythms[index]);
         let next = rhythm.and_then(|rhythm| rhythm.next(due, self.agenda.now, &mut self.dealer));
         match next {
-            Some(next) => self
-                .agenda
-                .file(index, record, Timing::on_time(next.deadline), false),
+            Some(next) => self.agenda.file(index, record, Route::Wheel(next.deadline)),
             None => {
                 record.set_paused(true);
                 record.set_repeats(false);
@@ -79,8 +78,11 @@ impl<E: Event> Scheduler<E> {
         self.open_pass();
         let report = self.pass.close(self.now(), self.agenda.due_len());
         self.agenda.advance();
-        self.observer
-            .pass_closed(&report, self.timers.len(), self.pass.last_reading());
+        self.observer.pass_closed(
+            &report,
+            self.timers.len(),
+            self.pass.stopwatch.last_reading(),
+        );
         report
     }
 
@@ -140,15 +142,22 @@ impl<E: Event> Scheduler<E> {
     #[inline(always)]
     fn pop_due(&mut self) -> Option<(Tick, u32)> {
         self.pass.lap();
-        let next = if self.pass.is_plain()
+        if self.pass.is_plain()
             && let Some(next) = self.pop(Lane::Ordinary)
         {
-            next
-        } else {
-            self.choose_and_pop()?
+            self.pass.count_event();
+            return Some(next);
+        }
+        self.refill_and_pop()
+    }
+
+    #[inline(never)]
+    fn refill_and_pop(&mut self) -> Option<(Tick, u32)> {
+        let next = match self.pass.is_plain() && self.refill(Lane::Ordinary) {
+            true => self.pop(Lane::Ordinary),
+            false => self.choose_and_pop(),
         };
-        self.pass.count_event();
-        Some(next)
+        next.inspect(|_| self.pass.count_event())
     }
 
     #[inline(never)]
@@ -182,10 +191,18 @@ impl<E: Event> Scheduler<E> {
 
     #[inline(always)]
     fn head(&mut self, lane: Lane) -> Option<Head> {
-        if self.agenda[lane].wheel.refill() {
+        self.refill(lane);
+        self.agenda[lane].head(|index| self.timers[index].sequence())
+    }
+
+    /// Returns whether there is a new batch.
+    #[inline(always)]
+    fn refill(&mut self, lane: Lane) -> bool {
+        let refilled = self.agenda[lane].wheel.refill();
+        if refilled && self.agenda[lane].wheel.batch.unhinted().next().is_some() {
             self.prefetch_unhinted(lane);
         }
-        self.agenda[lane].head(|index| self.timers[index].sequence())
+        refilled
     }
 
     fn open_pass(&mut self) {
@@ -200,13 +217,15 @@ impl<E: Event> Scheduler<E> {
     /// A processor drops requests that come in a burst.
     #[inline(always)]
     fn pop(&mut self, lane: Lane) -> Option<(Tick, u32)> {
-        let batch = &self.agenda[lane].wheel.batch;
-        self.timers.prefetch(batch.far_hint());
+        let batch = &mut self.agenda[lane].wheel.batch;
+        let (first, hints) = (batch.first()?, batch.hints());
+        batch.remove_first();
+        self.timers.prefetch(hints.far);
         if self.has_parts {
-            self.prefetch_parts(batch.far_hint());
-            self.prefetch_parties(batch.near_hint());
+            self.prefetch_parts(hints.far);
+            self.prefetch_parties(hints.near);
         }
-        self.agenda[lane].wheel.batch.pop()
+        Some(first)
     }
 
     /// Asks for what a new batch needs and no hint has told of, so that the cache misses overlap.
@@ -242,40 +261,25 @@ impl<E: Event> Scheduler<E> {
 
     #[inline(always)]
     fn hand_out(&mut self, due: Tick, index: u32) -> Fired<E> {
-        let is_simple = |_, record: &super::Record| !record.repeats() && !record.is_bonded();
-        if let Some((handle, record, event)) = self.timers.remove_if(index, is_simple) {
-            self.relations.detach(index, &record);
-            return self.fired(
-                handle,
-                due,
-                self.relations.links(index, &record),
-                None,
-                event,
-            );
+        let mut timer = self.timers.occupant(index);
+        let (handle, (record, event)) = (timer.handle, timer.contents());
+        if !record.has_parts() {
+            let event = timer.remove();
+            return self.fired(handle, due, Links::default(), None, event);
         }
-        let (handle, record, event) = self.timers.live_mut(index);
         let links = self.relations.links(index, record);
         if record.repeats()
             && let Some(next) = self.rhythms[index].next(due, self.agenda.now, &mut self.dealer)
         {
-            self.agenda
-                .file(index, record, Timing::on_time(next.deadline), false);
+            self.agenda.file(index, record, Route::Wheel(next.deadline));
             // Cloned last, so that a panic in `clone` finds everything in order.
-            let event = self
-                .clone_event
-                .expect("arming a repeat sets the clone function")(event);
+            let clone = self.clone_event.expect("arming a repeat sets it");
+            let event = clone(event);
             return self.fired(handle, due, links, Some(next.missed), event);
         }
-        let event = self.finish(index);
+        self.relations.detach(index, record);
+        let event = timer.remove();
         self.fired(handle, due, links, None, event)
-    }
-
-    /// Ends a timer that has left the agenda.
-    #[inline(never)]
-    fn finish(&mut self, index: u32) -> E {
-        let (_, record, event) = self.timers.remove(index);
-        self.relations.detach(index, &record);
-        event
     }
 
     /// `missed` is `None` on a last run.

@@ -161,7 +161,7 @@ mod tests {
     fn the_check_sees_each_kind_of_damage_and_repairs_none() {
         type Damage = fn(&mut Scheduler<()>);
         let cases: [(Damage, &str); 10] = [
-            (|it| _ = it.timers.remove(0), "has finished"),
+            (|it| it.timers.remove(0), "has finished"),
             (|it| it.agenda.unfile(&it.timers[0]), "are pending"),
             (|it| it.timers[0] = it.timers[1], "not where its slot says"),
             (|it| it.timers[0].set_sequence(2), "out of sequence"),

@@ -15,7 +15,7 @@ impl<E: Event> Scheduler<E> {
     #[inline]
     pub fn get_mut(&mut self, id: EventId) -> Option<&mut E> {
         let index = self.slot(id).ok()?;
-        Some(self.timers.live_mut(index).2)
+        Some(self.timers.live_mut(index).1)
     }
 
     /// The state of a pending timer.
@@ -49,14 +49,18 @@ impl<E: Event> Scheduler<E> {
     /// The slot of a pending timer.
     #[inline(always)]
     pub(super) fn slot(&self, id: EventId) -> Result<u32, Error> {
-        if id.tag != self.relations.tag {
-            return Err(Error::Invalid);
+        match id.tag == self.relations.tag && self.timers.find(id.handle).is_ok() {
+            true => Ok(id.handle.index),
+            false => Err(self.why_not_pending(id)),
         }
-        match self.timers.find(id.handle) {
-            Ok(_) => Ok(id.handle.index),
-            Err(Missing::Removed) => Err(Error::Inactive),
-            Err(Missing::Reused) => Err(Error::Stale),
-            Err(Missing::NeverIssued) => Err(Error::Invalid),
+    }
+
+    #[cold]
+    pub(super) fn why_not_pending(&self, id: EventId) -> Error {
+        match (id.tag == self.relations.tag).then(|| self.timers.why_missing(id.handle)) {
+            Some(Missing::Removed) => Error::Inactive,
+            Some(Missing::Reused) => Error::Stale,
+            Some(Missing::NeverIssued) | None => Error::Invalid,
         }
     }
 

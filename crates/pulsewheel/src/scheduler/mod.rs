@@ -35,6 +35,7 @@ mod rhythm;
 pub(crate) mod saved;
 mod shrinking;
 mod state;
+mod stopwatch;
 mod timer;
 mod timing;
 mod usual_cost;

@@ -126,8 +126,8 @@ impl<E: Event> Scheduler<E> {
 
     #[inline(always)]
     fn refile(&mut self, index: u32, timing: Timing, frozen: bool) {
-        let record = &mut self.timers[index];
+        let (route, record) = (self.agenda.route(timing, frozen), &mut self.timers[index]);
         self.agenda.unfile(record);
-        self.agenda.file(index, record, timing, frozen);
+        self.agenda.file(index, record, route);
     }
 }

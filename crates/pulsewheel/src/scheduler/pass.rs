@@ -4,6 +4,7 @@
 use std::time::Duration;
 
 use super::budget::{Budget, Limits, NO_LIMIT};
+use super::stopwatch::Stopwatch;
 use super::usual_cost::UsualCost;
 use super::{Config, Cut, PassReport, Stop};
 use crate::time::{Tick, Ticks, Timebase};
@@ -66,17 +67,13 @@ pub(crate) struct Pass {
     /// Whether the observer hears of each event, so that none may take the plain path.
     pub(crate) watched: bool,
     phase: Phase,
-    opened_at: u64,
-    elapsed: u64,
-    /// The time of this pass's slowest handler.
-    slowest: u64,
+    pub(super) stopwatch: Stopwatch,
     usual_cost: UsualCost,
     limits: Limits,
     share: Limits,
     replaying: Option<Cut>,
     pub(crate) next_replay: Option<Cut>,
     pub(crate) budget: Budget,
-    clock: Timebase,
 }
 
 impl Pass {
@@ -88,16 +85,13 @@ impl Pass {
             timing: false,
             watched: false,
             phase: Phase::Closed,
-            opened_at: 0,
-            elapsed: 0,
-            slowest: 0,
+            stopwatch: Stopwatch::new(clock),
             usual_cost: UsualCost::default(),
-            limits: budget.limits(0),
+            limits: budget.limits(0, 0),
             share: budget.share,
             replaying: None,
             next_replay: None,
             budget,
-            clock,
         }
     }
 
@@ -114,23 +108,21 @@ impl Pass {
         };
         (self.limits, self.share) = match self.replaying {
             Some(cut) => (untimed(cut.ran), untimed(cut.share)),
-            None => (self.budget.limits(debt), self.budget.share),
+            None => (
+                self.budget.limits(debt, self.stopwatch.mean().unwrap_or(0)),
+                self.budget.share,
+            ),
         };
         self.phase = Phase::Share;
-        (self.ran, self.elapsed, self.slowest) = (0, 0, 0);
-        self.opened_at = self.clock.nanos();
+        self.ran = 0;
+        self.stopwatch.start();
     }
 
     /// Notes that the last handler has returned.
     #[inline(always)]
     pub(crate) fn lap(&mut self) {
-        if self.timing {
-            let cost = self.read_clock();
-            self.budget.record_cost(cost);
-            self.slowest = self.slowest.max(cost);
-            if self.elapsed >= self.limits.time {
-                self.plain_until = 0;
-            }
+        if self.timing && self.stopwatch.lap(&self.limits.time) {
+            self.plain_until = 0;
         }
     }
 
@@ -142,33 +134,16 @@ impl Pass {
             && matches!(self.phase, Phase::Share | Phase::InOrder { .. })
             && self.ran > 0
         {
-            self.read_clock();
+            self.stopwatch.read();
         }
-        self.elapsed
+        self.stopwatch.elapsed()
     }
 
     /// What a handler usually takes, in nanoseconds. Until enough passes have closed to tell, it is
-    /// the budget's average.
+    /// the stopwatch's average.
     pub(crate) fn usual_cost(&self) -> Option<f64> {
-        let average = || Some(self.budget.mean_cost()? as f64);
+        let average = || Some(self.stopwatch.mean()? as f64);
         self.usual_cost.mean().or_else(average)
-    }
-
-    /// What the clock said when it was last read.
-    pub(crate) fn last_reading(&self) -> u64 {
-        self.opened_at + self.elapsed
-    }
-
-    /// Brings `elapsed` up to date, and returns how much that added.
-    #[inline(always)]
-    fn read_clock(&mut self) -> u64 {
-        // Counters of different cores can disagree slightly, so never trust a step back.
-        let step = self
-            .clock
-            .nanos()
-            .saturating_sub(self.opened_at + self.elapsed);
-        self.elapsed += step;
-        step
     }
 
     /// Whether [`Pass::choose`] is sure to say `Ordinary`, given that such an event is due.
@@ -210,19 +185,19 @@ impl Pass {
         if self.phase == Phase::Share {
             if heads.urgent.is_some()
                 && self.ran < self.share.events
-                && self.elapsed < self.share.time
+                && self.stopwatch.elapsed() < self.share.time
             {
                 return Ok(Lane::Urgent);
             }
             // Time beyond the share is forgiven, and no limit is checked for this one event.
-            let forgiven = self.elapsed.saturating_sub(self.share.time);
+            let forgiven = self.stopwatch.elapsed().saturating_sub(self.share.time);
             self.limits.time = self.limits.time.saturating_add(forgiven);
             self.phase = Phase::InOrder {
                 share_ran: self.ran,
             };
         } else if self.ran >= self.limits.events {
             return Err(Stop::Events);
-        } else if self.elapsed >= self.limits.time {
+        } else if self.stopwatch.elapsed() >= self.limits.time {
             return Err(Stop::Time);
         }
         if heads.urgent.is_none() && !heads.any_latecomer && !self.watched {
@@ -238,7 +213,7 @@ impl Pass {
             Phase::Closed | Phase::Share => self.ran,
         };
         if !self.timing && self.ran > 0 {
-            self.read_clock();
+            self.stopwatch.read();
         }
         let cut = Cut {
             share,
@@ -260,12 +235,12 @@ impl Pass {
         self.budget.end_pass(deferred);
         if self.budget.is_timed() {
             self.usual_cost
-                .add_pass(cut.ran, self.elapsed, self.slowest);
+                .add_pass(cut.ran, self.stopwatch.elapsed(), self.stopwatch.slowest());
             if deferred == 0 {
                 self.usual_cost.end_backlog();
             }
         }
-        let elapsed = Duration::from_nanos(self.elapsed);
+        let elapsed = Duration::from_nanos(self.stopwatch.elapsed());
         PassReport {
             tick,
             ran: cut.ran,

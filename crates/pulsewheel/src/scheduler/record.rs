@@ -12,6 +12,7 @@ const REPEATS: u64 = 1 << 2;
 const BONDED: u64 = 1 << 3;
 const FROZEN: u64 = 1 << 4;
 const LATECOMER: u64 = 1 << 5;
+const OWNED: u64 = 1 << 6;
 const FLAG_BITS: u32 = 8;
 
 /// Sequences last 200 years at ten million timers a second.
@@ -41,7 +42,9 @@ impl Record {
     #[inline(always)]
     pub(super) fn new(owner: Option<Handle>, urgent: bool, bonded: bool) -> Record {
         Record {
-            stamp: (u64::from(urgent) * URGENT) | (u64::from(bonded) * BONDED),
+            stamp: (u64::from(urgent) * URGENT)
+                | (u64::from(bonded) * BONDED)
+                | (u64::from(owner.is_some()) * OWNED),
             position: 0,
             owner,
         }
@@ -50,7 +53,13 @@ impl Record {
     /// Whether ending it takes no more than removing it from the ordinary wheel.
     #[inline(always)]
     pub(super) fn is_plain(&self) -> bool {
-        !self.has(URGENT | BONDED | FROZEN | LATECOMER) && self.owner.is_none()
+        !self.has(URGENT | OWNED | BONDED | FROZEN | LATECOMER)
+    }
+
+    /// Whether any of it is kept outside its slot and the agenda.
+    #[inline(always)]
+    pub(super) fn has_parts(&self) -> bool {
+        self.has(OWNED | BONDED | REPEATS)
     }
 
     /// For a timer that is in a wheel.

@@ -7,6 +7,7 @@ use crate::time::{Tick, Ticks};
 
 /// The state of one repeat.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
 pub(crate) struct Rhythm {
     /// Its count is of the runs that are left.
     pub(crate) every: Every,

@@ -51,7 +51,7 @@ impl<E: Event> Scheduler<E> {
             now: self.now(),
             next_sequence: self.agenda.next_sequence,
             debt_window: self.pass.budget.window,
-            mean_cost: self.pass.budget.mean_cost(),
+            mean_cost: self.pass.stopwatch.mean(),
             random_state: self.dealer.random_state,
             spread_phases,
             owners: self.relations.saved_owners(),
@@ -96,7 +96,10 @@ impl<E: Event> Scheduler<E> {
             ensure!(phase < interval, "a spread's phase is outside its interval");
             self.dealer.next_phases.insert(Ticks(interval), phase);
         }
-        self.pass.budget.resume(frame.debt_window, frame.mean_cost);
+        if let Some(mean) = frame.mean_cost {
+            self.pass.stopwatch.start_mean(mean);
+        }
+        self.pass.budget.window = frame.debt_window;
         self.pass.budget.check()?;
         self.relations = Relations::rebuild(Tag(frame.tag), &frame.owners, &frame.owner_vacancies)?;
         self.timers = Arena::rebuild(&frame.timer_vacancies, timers.map(|it| it.0), MAX_ITEMS)?;

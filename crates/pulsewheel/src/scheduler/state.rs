@@ -86,6 +86,7 @@ impl<E: Event> Scheduler<E> {
     /// Files a timer that has passed every check, with the next sequence.
     #[inline(always)]
     pub(super) fn install(&mut self, to: Destination, state: TimerState, event: E) -> EventId {
+        let route = self.agenda.route(state.timing, state.frozen);
         let vacancy = match to {
             Destination::NextSlot => self.timers.take_vacancy(),
             #[cfg(feature = "serde")]
@@ -96,15 +97,14 @@ impl<E: Event> Scheduler<E> {
         let mut record = Record::new(owner, state.urgent, links.any_but_owner());
         record.set_paused(state.paused);
         record.set_repeats(state.rhythm.is_some());
-        if links.any() || record.repeats() {
+        if record.has_parts() {
             self.has_parts = true;
         }
         self.relations.attach(slot, links);
         if let Some(rhythm) = state.rhythm {
             self.rhythms.put(slot, rhythm);
         }
-        self.agenda
-            .file(slot, &mut record, state.timing, state.frozen);
+        self.agenda.file(slot, &mut record, route);
         let handle = vacancy.fill(record, event);
         self.id(handle)
     }

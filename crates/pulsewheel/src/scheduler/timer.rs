@@ -24,13 +24,11 @@ impl When {
     #[inline]
     pub(crate) fn deadline(self, now: Tick) -> Result<Tick, Error> {
         let deadline = match self {
-            When::After(delay) => now + delay,
-            When::At(tick) => tick,
+            When::After(delay) => now.0.checked_add(delay.0).map(Tick),
+            When::At(tick) => Some(tick),
         };
-        if deadline > Tick::LAST_DEADLINE {
-            return Err(Error::TooFar);
-        }
-        Ok(deadline)
+        let in_range = deadline.filter(|&deadline| deadline <= Tick::LAST_DEADLINE);
+        in_range.ok_or(Error::TooFar)
     }
 }
 
@@ -44,11 +42,6 @@ pub(crate) struct Links {
 }
 
 impl Links {
-    #[inline]
-    pub(crate) fn any(&self) -> bool {
-        self.owner.is_some() || self.any_but_owner()
-    }
-
     #[inline]
     pub(crate) fn any_but_owner(&self) -> bool {
         self.target.is_some() || self.tie.is_some() || self.key.is_some()

@@ -26,7 +26,7 @@ impl UsualCost {
             return;
         }
         self.events = self.events * FADE + (events - 1) as f64;
-        self.time = self.time * FADE + (time - slowest) as f64;
+        self.time = self.time * FADE + time.saturating_sub(slowest) as f64;
         let newest = (slowest as f64, 1.0);
         let Some(held) = self
             .slowest

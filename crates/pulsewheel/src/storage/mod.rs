@@ -1,6 +1,7 @@
 //! Containers that reuse their room, and grow in small steps.
 
 mod arena;
+mod pages;
 mod pool;
 mod prefetch;
 mod split_map;

@@ -1,6 +1,5 @@
 //! Sources of real time. They measure how long work takes, and never decide what is due.
 
-use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::{Duration, Instant};
@@ -73,41 +72,4 @@ impl Clock for ManualClock {
 #[inline]
 pub(crate) fn nanos(duration: Duration) -> u64 {
     u64::try_from(duration.as_nanos()).unwrap_or(u64::MAX)
-}
-
-/// The clock in use. It is read after every event, so the system's is read from the processor's
-/// counter, with no virtual call and no trip through `Duration`.
-#[derive(Clone)]
-pub(crate) enum Timebase {
-    System { clock: quanta::Clock, origin: u64 },
-    Supplied(Arc<dyn Clock>),
-}
-
-impl Timebase {
-    pub(crate) fn system() -> Timebase {
-        let clock = quanta::Clock::new();
-        let origin = clock.raw();
-        Timebase::System { clock, origin }
-    }
-
-    pub(crate) fn supplied(clock: impl Clock + 'static) -> Timebase {
-        Timebase::Supplied(Arc::new(clock))
-    }
-
-    #[inline]
-    pub(crate) fn nanos(&self) -> u64 {
-        match self {
-            Timebase::System { clock, origin } => clock.delta_as_nanos(*origin, clock.raw()),
-            Timebase::Supplied(clock) => nanos(clock.now()),
-        }
-    }
-}
-
-impl fmt::Debug for Timebase {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Timebase::System { .. } => "System",
-            Timebase::Supplied(_) => "Supplied",
-        })
-    }
 }

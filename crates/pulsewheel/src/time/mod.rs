@@ -5,9 +5,11 @@ mod clock;
 mod rate;
 pub(crate) mod text;
 mod tick;
+mod timebase;
 
 pub use cadence::{Cadence, CadenceError};
+pub(crate) use clock::nanos;
 pub use clock::{Clock, ManualClock, SystemClock};
-pub(crate) use clock::{Timebase, nanos};
 pub use rate::{Rate, RateError};
 pub use tick::{Tick, Ticks};
+pub(crate) use timebase::Timebase;

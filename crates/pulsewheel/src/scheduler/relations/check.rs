@@ -98,7 +98,7 @@ mod tests {
                 |it| it.owners[1].roll = Roll::default(),
                 "roll of its Target",
             ),
-            (|it| _ = it.owners.remove(1), "outlived its Target"),
+            (|it| it.owners.remove(1), "outlived its Target"),
             (|it| it.bonds[0].target = None, "not bound to it"),
             (|it| it.owners[0].key = 11, "owner 11 is not found"),
             (|it| it.bonds[0].key = Some(77), "key 77 does not lead"),

@@ -40,6 +40,7 @@ impl OwnerRecord {
 
 /// The links that most timers do not have.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
 struct Bond {
     target: Option<Handle>,
     tie: Option<Handle>,
@@ -105,9 +106,11 @@ impl Relations {
 
     /// Removes a live owner whose roll is empty.
     pub(super) fn remove_owner(&mut self, owner: Owner) {
-        let (handle, OwnerRecord { key, roll, .. }, ()) = self.owners.remove(owner.handle.index);
-        self.owners_by_key.remove(&key, handle);
-        self.spills.release(&roll);
+        let mut slot = self.owners.occupant(owner.handle.index);
+        let record = slot.contents().0;
+        self.owners_by_key.remove(&{ record.key }, owner.handle);
+        self.spills.release(&record.roll);
+        slot.remove();
     }
 
     #[inline]

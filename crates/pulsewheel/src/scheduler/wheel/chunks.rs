@@ -5,6 +5,7 @@
 //! chunk that loses its last item is freed.
 
 use std::iter;
+use std::num::NonZeroU32;
 
 use super::Group;
 use crate::storage::{Checked, ensure, prefetch, set_bits};
@@ -45,13 +46,17 @@ impl Place {
 }
 
 /// It holds all that adding an item needs, so that adding reads no chunk.
+///
+/// The two counts are kept apart, or the compiler adds to both in a vector register, from which the
+/// index is slow to get back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
 pub(super) struct List {
+    pub(super) len: u32,
     head: u32,
     last: Place,
     /// Where `last` is in the storage of cells, unless the tail is full.
     last_index: u32,
-    pub(super) len: u32,
 }
 
 impl List {
@@ -111,6 +116,14 @@ pub(crate) struct Batch {
     unhinted: u32,
 }
 
+/// Items that will probably come half a batch and a whole batch after the first. They may be
+/// anything.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Hints {
+    pub(crate) near: u32,
+    pub(crate) far: u32,
+}
+
 impl Batch {
     #[inline]
     pub(super) fn len(&self) -> u32 {
@@ -125,35 +138,26 @@ impl Batch {
 
     #[inline(always)]
     pub(crate) fn first(&self) -> Option<(Tick, u32)> {
-        let item = *self.cells[0].get(self.live.trailing_zeros() as usize)?;
-        Some((self.deadline, item))
+        let cell = NonZeroU32::new(self.live)?.trailing_zeros();
+        Some((self.deadline, self.cells[0][cell as usize]))
     }
 
     #[inline(always)]
-    pub(crate) fn pop(&mut self) -> Option<(Tick, u32)> {
-        let first = self.first()?;
-        self.live &= self.live - 1;
-        Some(first)
-    }
-
-    /// An item that will probably come a whole batch after the next one. It may be anything.
-    #[inline(always)]
-    pub(crate) fn far_hint(&self) -> u32 {
-        self.hint(FULL_SIZE)
-    }
-
-    /// The same, half a batch after.
-    #[inline(always)]
-    pub(crate) fn near_hint(&self) -> u32 {
-        self.hint(FULL_SIZE / 2)
+    pub(crate) fn remove_first(&mut self) {
+        self.live &= self.live.wrapping_sub(1);
     }
 
     #[inline(always)]
-    fn hint(&self, ahead: u32) -> u32 {
-        self.cells.as_flattened()[(self.live.trailing_zeros() % FULL_SIZE + ahead) as usize]
+    pub(crate) fn hints(&self) -> Hints {
+        let cell = self.live.trailing_zeros() % FULL_SIZE;
+        let ahead = |by: u32| self.cells.as_flattened()[(cell + by) as usize];
+        Hints {
+            near: ahead(FULL_SIZE / 2),
+            far: ahead(FULL_SIZE),
+        }
     }
 
-    /// Those of its items that no [`far_hint`](Self::far_hint) has told of.
+    /// Those of its items that no far hint has told of.
     #[inline]
     pub(crate) fn unhinted(&self) -> impl Iterator<Item = u32> {
         set_bits(self.unhinted).map(|cell| self.cells[0][cell as usize])
@@ -214,12 +218,23 @@ impl Chunks {
         }
     }
 
+    /// Adds an item, unless the list has no chunk with room for it.
     #[inline(always)]
+    pub(super) fn push_within(&mut self, list: &mut List, item: u32) -> Option<Place> {
+        let next = Place(list.last.0.wrapping_add(1));
+        (next.cell() != 0).then(|| self.fill(list, (next, list.last_index + 1), item))
+    }
+
+    #[inline]
     pub(super) fn push(&mut self, list: &mut List, deadline: Tick, item: u32) -> Place {
-        let (place, index) = match list.last.cell() {
-            LAST_CELL => self.add_chunk(list, deadline),
-            _ => (Place(list.last.0 + 1), list.last_index + 1),
-        };
+        self.push_within(list, item).unwrap_or_else(|| {
+            let cell = self.add_chunk(list, deadline);
+            self.fill(list, cell, item)
+        })
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, list: &mut List, (place, index): (Place, u32), item: u32) -> Place {
         (list.last, list.last_index) = (place, index);
         list.len += 1;
         self.cells[index as usize] = item;
@@ -327,7 +342,7 @@ impl Chunks {
     }
 
     /// Adds a tail to `list`, and returns its first cell: its place, and its index in storage.
-    #[cold]
+    #[inline]
     fn add_chunk(&mut self, list: &mut List, deadline: Tick) -> (Place, u32) {
         let wanted =
             usize::from(list.len >= SIZES[0]) + usize::from(list.len >= SIZES[0] + SIZES[1]);

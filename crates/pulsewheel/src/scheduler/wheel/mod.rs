@@ -167,10 +167,19 @@ impl Wheel {
     #[inline(always)]
     pub(crate) fn insert(&mut self, deadline: Tick, item: u32) -> Place {
         debug_assert!(deadline >= self.cursor);
-        if deadline < self.horizon {
-            self.insert_near(deadline, item)
-        } else {
-            self.insert_far(deadline, item)
+        if deadline < self.horizon
+            && let Some(place) = self.chunks.push_within(self.ring.list_mut(deadline), item)
+        {
+            return place;
+        }
+        self.insert_anywhere(deadline, item)
+    }
+
+    #[cold]
+    fn insert_anywhere(&mut self, deadline: Tick, item: u32) -> Place {
+        match deadline < self.horizon {
+            true => self.insert_near(deadline, item),
+            false => self.insert_far(deadline, item),
         }
     }
 

@@ -44,7 +44,8 @@ fn behaves_like_a_sorted_map() {
                 }
                 _ if wheel.due_len() > 0 => {
                     wheel.refill();
-                    let (deadline, item) = wheel.batch.pop().unwrap();
+                    let (deadline, item) = wheel.batch.first().unwrap();
+                    wheel.batch.remove_first();
                     assert_eq!(
                         model.pop_first().unwrap().0,
                         (deadline, item),

@@ -18,6 +18,8 @@ use super::{Checked, Table, ensure};
 pub(crate) use saved::Vacancies;
 
 const NO_SLOT: u32 = u32::MAX;
+/// Far enough from `NO_SLOT` that no page ever holds that.
+const LAST_SLOT: u32 = NO_SLOT - (1 << 16);
 const CACHE_LINE: usize = 64;
 
 /// One use of one slot.
@@ -72,6 +74,15 @@ impl<R, V> Slot<R, V> {
         }
     }
 
+    /// It is live.
+    #[inline(always)]
+    fn contents_mut(&mut self) -> (&mut R, &mut V) {
+        match self {
+            Slot::Live { record, value, .. } => (record, value),
+            Slot::Free { .. } => wrong_slot(),
+        }
+    }
+
     fn is_blank(&self) -> bool {
         matches!(self, Slot::Free { generation: 0, .. })
     }
@@ -108,7 +119,7 @@ pub(crate) struct Arena<R, V = ()> {
     first_free: u32,
     len: usize,
     frontier: u32,
-    /// No slot from here on is live, unless it is below the frontier.
+    /// Every slot from here on is blank, unless it is below the frontier.
     stragglers_end: u32,
     /// No blank slot has ever had a later generation than this.
     blank_generation: u32,
@@ -133,6 +144,41 @@ impl<R, V> Vacancy<'_, R, V> {
         // It was free, so there is nothing to drop, and no need to read it again to find that out.
         mem::forget(mem::replace(self.slot, live));
         self.handle
+    }
+}
+
+/// A live slot that has been found, and need not be looked up again.
+pub(crate) struct Occupant<'a, R, V> {
+    pub(crate) handle: Handle,
+    slot: &'a mut Slot<R, V>,
+    frontier: u32,
+    first_free: &'a mut u32,
+    len: &'a mut usize,
+}
+
+impl<R, V> Occupant<'_, R, V> {
+    #[inline(always)]
+    pub(crate) fn contents(&mut self) -> (&mut R, &mut V) {
+        self.slot.contents_mut()
+    }
+
+    /// It returns the value alone. Inside a tuple, a value gets copied in pieces of odd sizes, and
+    /// reading those back stalls the processor.
+    #[inline(always)]
+    pub(crate) fn remove(self) -> V {
+        let Handle { index, generation } = self.handle;
+        let free = Slot::Free {
+            generation: generation.get(),
+            next_free: *self.first_free,
+        };
+        let Slot::Live { value, .. } = mem::replace(self.slot, free) else {
+            wrong_slot()
+        };
+        if generation != NonZeroU32::MAX && index < self.frontier {
+            *self.first_free = index;
+        }
+        *self.len -= 1;
+        value
     }
 }
 
@@ -173,20 +219,24 @@ impl<R, V> Arena<R, V> {
         self.frontier.max(self.stragglers_end)
     }
 
-    /// The slot that the next `insert` will use.
-    #[inline]
-    pub(crate) fn next_index(&self) -> u32 {
-        match self.first_free {
-            NO_SLOT => self.frontier,
-            index => index,
-        }
+    /// Whether the next `insert` will use a slot below `limit`, as all before it have.
+    #[inline(always)]
+    pub(crate) fn has_slot_below(&self, limit: u32) -> bool {
+        self.first_free != NO_SLOT || self.frontier < limit
     }
 
     /// The handle that the next `insert` will return.
     pub(crate) fn next_handle(&self) -> Handle {
-        let index = self.next_index();
+        let index = match self.first_free {
+            NO_SLOT => self.frontier,
+            index => index,
+        };
         let generation = NonZeroU32::MIN.saturating_add(self.last_generation(index));
         Handle { index, generation }
+    }
+
+    fn is_usable(&self, index: u32) -> bool {
+        self.slot(index).is_none_or(Slot::is_usable)
     }
 
     fn last_generation(&self, index: u32) -> u32 {
@@ -206,11 +256,15 @@ impl<R, V> Arena<R, V> {
     /// the caller writes while it makes the record.
     #[inline(always)]
     pub(crate) fn take_vacancy(&mut self) -> Vacancy<'_, R, V> {
-        let index = match self.first_free {
-            NO_SLOT => self.cross_frontier(),
-            index => index,
-        };
-        let slot = &mut self.slots[index].0;
+        while self.slots.paged(self.first_free).is_none() {
+            self.prepare_free_slot();
+        }
+        let index = self.first_free;
+        let slot = &mut self
+            .slots
+            .paged_mut(index)
+            .unwrap_or_else(|| wrong_slot())
+            .0;
         let Slot::Free {
             generation,
             next_free,
@@ -218,69 +272,67 @@ impl<R, V> Arena<R, V> {
         else {
             wrong_slot()
         };
-        let generation = NonZeroU32::MIN.saturating_add(generation);
+        let generation =
+            NonZeroU32::new(generation.wrapping_add(1)).unwrap_or_else(|| wrong_slot());
         self.first_free = next_free;
         self.len += 1;
         let handle = Handle { index, generation };
         Vacancy { slot, handle }
     }
 
-    /// Makes the slot at the frontier a free one, and returns it.
+    /// Sees to it that there is a free slot, and that it has a page.
     #[cold]
-    fn cross_frontier(&mut self) -> u32 {
+    fn prepare_free_slot(&mut self) {
+        if self.first_free != NO_SLOT {
+            return self.slots.reach(self.first_free);
+        }
         let index = self.frontier;
-        assert!(index != NO_SLOT, "out of 32-bit indices");
+        assert!(index < LAST_SLOT, "out of 32-bit indices");
         self.slots.reach(index);
-        self.slots[index].0 = Slot::Free {
-            generation: self.last_generation(index),
+        let slot = &mut self.slots[index].0;
+        let generation = match *slot {
+            Slot::Free { generation: used @ 1.., .. } => used,
+            _ => self.blank_generation,
+        };
+        *slot = Slot::Free {
+            generation,
             next_free: NO_SLOT,
         };
+        self.first_free = index;
         self.move_frontier(index + 1);
-        index
     }
 
     /// To the first slot from `start` that can be used.
+    #[inline]
     fn move_frontier(&mut self, start: u32) {
         self.frontier = start;
-        while self
-            .slot(self.frontier)
-            .is_some_and(|slot| !slot.is_usable())
-        {
+        while self.frontier < self.stragglers_end && !self.is_usable(self.frontier) {
             self.frontier += 1;
         }
     }
 
     /// Empties a live slot.
-    #[inline(always)]
-    pub(crate) fn remove(&mut self, index: u32) -> (Handle, R, V) {
-        let removed = self.remove_if(index, |_, _| true);
-        removed.unwrap_or_else(|| wrong_slot())
+    #[inline]
+    pub(crate) fn remove(&mut self, index: u32) -> V {
+        self.occupant(index).remove()
     }
 
-    /// Empties a slot if it is live, and its generation and record are `wanted`.
+    /// A slot that is known to be live.
     #[inline(always)]
-    pub(crate) fn remove_if(
-        &mut self,
-        index: u32,
-        wanted: impl FnOnce(NonZeroU32, &R) -> bool,
-    ) -> Option<(Handle, R, V)> {
+    pub(crate) fn occupant(&mut self, index: u32) -> Occupant<'_, R, V> {
+        self.try_occupant(index).unwrap_or_else(|| wrong_slot())
+    }
+
+    #[inline(always)]
+    pub(crate) fn try_occupant(&mut self, index: u32) -> Option<Occupant<'_, R, V>> {
         let slot = &mut self.slots.get_mut(index)?.0;
-        let (handle, record, _) = slot.contents(index)?;
-        if !wanted(handle.generation, record) {
-            return None;
-        }
-        let free = Slot::Free {
-            generation: handle.generation.get(),
-            next_free: self.first_free,
-        };
-        let Slot::Live { record, value, .. } = mem::replace(slot, free) else {
-            wrong_slot()
-        };
-        if handle.generation != NonZeroU32::MAX && index < self.frontier {
-            self.first_free = index;
-        }
-        self.len -= 1;
-        Some((handle, record, value))
+        Some(Occupant {
+            handle: slot.contents(index)?.0,
+            slot,
+            frontier: self.frontier,
+            first_free: &mut self.first_free,
+            len: &mut self.len,
+        })
     }
 
     /// The one place where handles from outside are checked.
@@ -295,7 +347,7 @@ impl<R, V> Arena<R, V> {
     }
 
     #[cold]
-    fn why_missing(&self, Handle { index, generation }: Handle) -> Missing {
+    pub(crate) fn why_missing(&self, Handle { index, generation }: Handle) -> Missing {
         let is_blank = self.slot(index).is_none_or(Slot::is_blank);
         match self.last_generation(index) {
             last if last < generation.get() => Missing::NeverIssued,
@@ -317,15 +369,8 @@ impl<R, V> Arena<R, V> {
     }
 
     #[inline(always)]
-    pub(crate) fn live_mut(&mut self, index: u32) -> (Handle, &mut R, &mut V) {
-        match self.slots[index].0 {
-            Slot::Live {
-                generation,
-                ref mut record,
-                ref mut value,
-            } => (Handle { index, generation }, record, value),
-            Slot::Free { .. } => wrong_slot(),
-        }
+    pub(crate) fn live_mut(&mut self, index: u32) -> (&mut R, &mut V) {
+        self.slots[index].0.contents_mut()
     }
 
     #[inline(always)]
@@ -363,11 +408,10 @@ impl<R, V> Arena<R, V> {
             self.iter().all(|(handle, ..)| handle.index < self.end()),
             "a live slot is beyond the end"
         );
-        let is_usable = |index| self.slot(index).is_none_or(Slot::is_usable);
-        ensure!(is_usable(self.frontier), "the frontier is on a slot in use");
+        ensure!(self.is_usable(self.frontier), "the frontier is on a slot in use");
         let mut index = self.first_free;
-        for _ in (0..self.frontier).filter(|&index| is_usable(index)) {
-            let listed = index < self.frontier && is_usable(index);
+        for _ in (0..self.frontier).filter(|&index| self.is_usable(index)) {
+            let listed = index < self.frontier && self.is_usable(index);
             let Some(Slot::Free { next_free, .. }) = self.slot(index).filter(|_| listed) else {
                 return Err(format!("the free list is broken at slot {index}"));
             };
@@ -395,7 +439,7 @@ impl<R, V> Index<u32> for Arena<R, V> {
 impl<R, V> IndexMut<u32> for Arena<R, V> {
     #[inline(always)]
     fn index_mut(&mut self, index: u32) -> &mut R {
-        self.live_mut(index).1
+        self.live_mut(index).0
     }
 }
 

@@ -3,7 +3,7 @@
 use std::iter;
 use std::num::NonZeroU32;
 
-use super::{Aligned, Arena, End, Handle, NO_SLOT, Slot, Vacancy};
+use super::{Aligned, Arena, End, Handle, Slot, Vacancy};
 use crate::storage::{Checked, ensure};
 
 /// All that decides which handles an arena issues next.
@@ -77,6 +77,7 @@ impl<R, V> Arena<R, V> {
                 "two ids share slot {index}"
             );
             accounted += u32::from(index < arena.frontier);
+            arena.stragglers_end = arena.stragglers_end.max(index + 1);
             let next_free = arena.first_free;
             let free = Slot::Free {
                 generation,
@@ -88,7 +89,6 @@ impl<R, V> Arena<R, V> {
         for (index, generation) in live {
             claim(&mut arena, (index, generation))?;
             ensure!(index != arena.frontier, "the next id is in use");
-            arena.stragglers_end = arena.stragglers_end.max(index + 1);
         }
         for &(index, generation) in vacancies.used.iter().rev() {
             claim(&mut arena, (index, generation))?;
@@ -97,10 +97,7 @@ impl<R, V> Arena<R, V> {
             }
         }
         ensure!(accounted == arena.frontier, "a slot has no id");
-        ensure!(
-            arena.frontier != NO_SLOT && arena.slot(arena.frontier).is_none_or(Slot::is_usable),
-            "the next id is worn out"
-        );
+        ensure!(arena.is_usable(arena.frontier), "the next id is worn out");
         Ok(arena)
     }
 

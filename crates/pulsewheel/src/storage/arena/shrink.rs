@@ -16,14 +16,14 @@ const OLDEST_BLANK: u32 = u32::MAX / 2;
 
 impl<R, V> Arena<R, V> {
     pub(crate) fn shrink_to_fit(&mut self) {
-        let (frontier, end) = self.extent();
+        let frontier = self.best_frontier();
         self.blank_generation = self.generation_to_forget(frontier);
         let forgotten = self.blank_generation;
 
         // Lowest first, so that new timers gather at the start.
         self.first_free = NO_SLOT;
         for index in (0..frontier).rev() {
-            if self.slots[index].0.is_usable() {
+            if self.is_usable(index) {
                 let (generation, next_free) = (self.last_generation(index), self.first_free);
                 self.slots[index].0 = Slot::Free {
                     generation,
@@ -36,22 +36,22 @@ impl<R, V> Arena<R, V> {
             Slot::Live { .. } => true,
             Slot::Free { generation, .. } => index < frontier || generation > forgotten,
         });
-        self.stragglers_end = end;
+        let kept = self.slots.iter().filter(|(_, slot)| !slot.0.is_blank());
+        self.stragglers_end = kept.last().map_or(0, |(index, _)| index + 1);
         self.move_frontier(frontier);
     }
 
-    /// Where the frontier does best, and where the live slots end.
-    fn extent(&self) -> (u32, u32) {
-        let (mut best, mut best_gain, mut end) = (0, 0, 0);
+    fn best_frontier(&self) -> u32 {
+        let (mut best, mut best_gain) = (0, 0);
         for (count, (handle, ..)) in (1..).zip(self.iter()) {
-            end = handle.index + 1;
+            let end = handle.index + 1;
             let gain = (count * SPARSEST).saturating_sub(end.into());
             if gain > best_gain {
                 (best, best_gain) = (end, gain);
             }
         }
         // Moving it forward would make slots that no timer has needed.
-        (best.min(self.frontier), end)
+        best.min(self.frontier)
     }
 
     fn generation_to_forget(&self, frontier: u32) -> u32 {
@@ -90,7 +90,10 @@ mod tests {
                 let (one_in, spared) = (1 << random.u32(..10), random.u32(..5_000));
                 live.retain(|handle, _| {
                     let stays = random.u32(..one_in) == 0 || handle.index / 300 == spared / 300;
-                    stays || arena.remove(handle.index).0 != *handle
+                    if !stays {
+                        arena.remove(handle.index);
+                    }
+                    stays
                 });
                 arena.shrink_to_fit();
                 assert_eq!(arena.check(), Ok(()), "seed {seed}");
@@ -113,7 +116,7 @@ mod tests {
             arena.remove(handle.index);
         }
         let spike = Vec::from_iter((0..2_000).map(|_| arena.insert((), ())));
-        spike.iter().for_each(|it| _ = arena.remove(it.index));
+        spike.iter().for_each(|it| arena.remove(it.index));
         arena.shrink_to_fit();
         let generations = [(); 2].map(|()| arena.insert((), ()).generation.get());
         assert_eq!(generations, [10_002, 2]);
