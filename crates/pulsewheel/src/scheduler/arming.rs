@@ -3,10 +3,7 @@
 //! The path of a plain timer is inlined into the caller, where the tests for links and repeats
 //! fold away.
 
-use super::agenda::Agenda;
 use super::pass::Lane;
-use super::record::Record;
-use super::relations::Relations;
 use super::rhythm::Rhythm;
 use super::state::{Destination, TimerState};
 use super::timing::Timing;
@@ -80,16 +77,29 @@ impl<E: Event> Scheduler<E> {
     /// Removes a pending timer, and returns its event.
     #[inline(always)]
     pub fn cancel(&mut self, id: EventId) -> Result<E, Error> {
-        let timer = self.timers.try_occupant(id.handle.index);
-        let Some(mut timer) = timer.filter(|it| it.handle == id.handle && id.tag == self.relations.tag) else {
-            return Err(self.why_not_pending(id));
-        };
-        let record = timer.contents().0;
-        match record.is_plain() {
-            true => self.agenda[Lane::Ordinary].wheel.remove(record.place()),
-            false => unlink(id.handle.index, record, &mut self.agenda, &mut self.relations),
+        if id.tag == self.relations.tag
+            && let Some(mut timer) = self.timers.paged_occupant(id.handle)
+            && let (record, _) = timer.contents()
+            && record.is_plain()
+            && self.agenda[Lane::Ordinary]
+                .wheel
+                .remove_quickly(record.place())
+        {
+            return Ok(timer.remove());
         }
-        Ok(timer.remove())
+        let index = self.unlink(id)?;
+        Ok(self.timers.remove(index))
+    }
+
+    /// All of a cancel but emptying the slot, which it returns. It is kept out of line: the shorter
+    /// a plain cancel, the further the processor can run ahead of its cache miss.
+    #[inline(never)]
+    fn unlink(&mut self, id: EventId) -> Result<u32, Error> {
+        let index = self.slot(id)?;
+        let record = &self.timers[index];
+        self.agenda.unfile(record);
+        self.relations.detach(index, record);
+        Ok(index)
     }
 
     #[inline(always)]
@@ -152,18 +162,13 @@ impl<E: Event> Scheduler<E> {
     #[inline(always)]
     pub(super) fn disarm(&mut self, index: u32) -> Cancelled<E> {
         let (handle, record, _) = self.timers.live(index);
-        let (id, info) = (self.id(handle), self.state_of(index, record).info(self.now()));
+        let (id, info) = (
+            self.id(handle),
+            self.state_of(index, record).info(self.now()),
+        );
         self.agenda.unfile(record);
         self.relations.detach(index, record);
         let event = self.timers.remove(index);
         Cancelled { id, event, info }
     }
-}
-
-/// Kept out of line: the shorter a plain cancel, the further the processor can run ahead of its
-/// cache miss.
-#[inline(never)]
-fn unlink(index: u32, record: &Record, agenda: &mut Agenda, relations: &mut Relations) {
-    agenda.unfile(record);
-    relations.detach(index, record);
 }

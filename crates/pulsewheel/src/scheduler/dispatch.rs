@@ -141,8 +141,7 @@ impl<E: Event> Scheduler<E> {
     /// Takes the next due timer out of its wheel, and gives its deadline and its slot.
     #[inline(always)]
     fn pop_due(&mut self) -> Option<(Tick, u32)> {
-        self.pass.lap();
-        if self.pass.is_plain()
+        if self.pass.lap()
             && let Some(next) = self.pop(Lane::Ordinary)
         {
             self.pass.count_event();
@@ -153,7 +152,7 @@ impl<E: Event> Scheduler<E> {
 
     #[inline(never)]
     fn refill_and_pop(&mut self) -> Option<(Tick, u32)> {
-        let next = match self.pass.is_plain() && self.refill(Lane::Ordinary) {
+        let next = match self.pass.stays_plain() && self.refill(Lane::Ordinary) {
             true => self.pop(Lane::Ordinary),
             false => self.choose_and_pop(),
         };

@@ -56,7 +56,7 @@ impl<E: Event> Scheduler<E> {
     }
 
     #[cold]
-    pub(super) fn why_not_pending(&self, id: EventId) -> Error {
+    fn why_not_pending(&self, id: EventId) -> Error {
         match (id.tag == self.relations.tag).then(|| self.timers.why_missing(id.handle)) {
             Some(Missing::Removed) => Error::Inactive,
             Some(Missing::Reused) => Error::Stale,

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::budget::{Budget, Limits, NO_LIMIT};
 use super::stopwatch::Stopwatch;
 use super::usual_cost::UsualCost;
+use super::wheel::LARGEST_BATCH;
 use super::{Config, Cut, PassReport, Stop};
 use crate::time::{Tick, Ticks, Timebase};
 
@@ -57,13 +58,21 @@ enum Phase {
     Stopped(Cut),
 }
 
+/// What must be done between two events. *Timed* means that a handler is out, and being timed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Pace {
+    /// The next event is the ordinary wheel's, until its batch or the time runs out.
+    PlainTimed,
+    Plain,
+    /// Each event must be chosen.
+    CarefulTimed,
+    Careful,
+}
+
 #[derive(Debug)]
 pub(crate) struct Pass {
     ran: u64,
-    /// Until this many have run, the ordinary wheel is next and nothing needs deciding.
-    plain_until: u64,
-    /// Whether a handler is out, and being timed.
-    timing: bool,
+    pace: Pace,
     /// Whether the observer hears of each event, so that none may take the plain path.
     pub(crate) watched: bool,
     phase: Phase,
@@ -81,8 +90,7 @@ impl Pass {
         let budget = Budget::new(config);
         Pass {
             ran: 0,
-            plain_until: 0,
-            timing: false,
+            pace: Pace::Careful,
             watched: false,
             phase: Phase::Closed,
             stopwatch: Stopwatch::new(clock),
@@ -118,19 +126,37 @@ impl Pass {
         self.stopwatch.start();
     }
 
-    /// Notes that the last handler has returned.
+    /// Notes that the last handler has returned. Says whether [`Pass::choose`] is sure to take the
+    /// next event from the ordinary wheel's batch, if that has one.
     #[inline(always)]
-    pub(crate) fn lap(&mut self) {
-        if self.timing && self.stopwatch.lap(&self.limits.time) {
-            self.plain_until = 0;
+    pub(crate) fn lap(&mut self) -> bool {
+        if self.pace == Pace::PlainTimed {
+            if !self.stopwatch.lap(&self.limits.time) {
+                return true;
+            }
+            self.pace = Pace::CarefulTimed;
+            return false;
         }
+        self.pace == Pace::Plain || self.careful_lap()
+    }
+
+    #[inline(never)]
+    fn careful_lap(&mut self) -> bool {
+        if self.is_timing() {
+            self.stopwatch.lap(&self.limits.time);
+        }
+        false
+    }
+
+    fn is_timing(&self) -> bool {
+        matches!(self.pace, Pace::PlainTimed | Pace::CarefulTimed)
     }
 
     /// The time so far, for the observer. Without a time limit `lap` reads no clock, so this does;
     /// then no limit depends on the reading, and the mean cost never sees it.
     #[inline]
     pub(crate) fn observed_elapsed(&mut self) -> u64 {
-        if !self.timing
+        if !self.is_timing()
             && matches!(self.phase, Phase::Share | Phase::InOrder { .. })
             && self.ran > 0
         {
@@ -146,10 +172,15 @@ impl Pass {
         self.usual_cost.mean().or_else(average)
     }
 
-    /// Whether [`Pass::choose`] is sure to say `Ordinary`, given that such an event is due.
-    #[inline(always)]
-    pub(crate) fn is_plain(&self) -> bool {
-        self.ran < self.plain_until
+    /// Whether the ordinary wheel's next batch can be handed out with no more choosing.
+    #[inline]
+    pub(crate) fn stays_plain(&self) -> bool {
+        matches!(self.pace, Pace::PlainTimed | Pace::Plain) && self.has_room_for_batch()
+    }
+
+    #[inline]
+    fn has_room_for_batch(&self) -> bool {
+        self.ran + LARGEST_BATCH <= self.limits.events
     }
 
     #[inline(always)]
@@ -167,10 +198,21 @@ impl Pass {
             .ok_or(Stop::Drained)
             .and_then(|first| self.admit(first, heads));
         match lane {
-            Ok(_) => self.timing = self.budget.is_timed(),
+            Ok(_) => self.set_pace(heads),
             Err(stop) => drop(self.stop(stop)),
         }
         lane.ok()
+    }
+
+    fn set_pace(&mut self, heads: Heads) {
+        let timing = self.budget.is_timed();
+        let only_wheel = heads.urgent.is_none() && !heads.any_latecomer;
+        self.pace = match only_wheel && !self.watched && self.has_room_for_batch() {
+            true if timing => Pace::PlainTimed,
+            true => Pace::Plain,
+            false if timing => Pace::CarefulTimed,
+            false => Pace::Careful,
+        };
     }
 
     fn admit(&mut self, first: Lane, heads: Heads) -> Result<Lane, Stop> {
@@ -200,9 +242,6 @@ impl Pass {
         } else if self.stopwatch.elapsed() >= self.limits.time {
             return Err(Stop::Time);
         }
-        if heads.urgent.is_none() && !heads.any_latecomer && !self.watched {
-            self.plain_until = self.limits.events;
-        }
         Ok(first)
     }
 
@@ -212,7 +251,7 @@ impl Pass {
             Phase::InOrder { share_ran } => share_ran,
             Phase::Closed | Phase::Share => self.ran,
         };
-        if !self.timing && self.ran > 0 {
+        if !self.is_timing() && self.ran > 0 {
             self.stopwatch.read();
         }
         let cut = Cut {
@@ -220,7 +259,7 @@ impl Pass {
             ran: self.ran,
             stop,
         };
-        (self.phase, self.timing, self.plain_until) = (Phase::Stopped(cut), false, 0);
+        (self.phase, self.pace) = (Phase::Stopped(cut), Pace::Careful);
         cut
     }
 

@@ -5,14 +5,13 @@
 //! chunk that loses its last item is freed.
 
 use std::iter;
-use std::num::NonZeroU32;
 
 use super::Group;
 use crate::storage::{Checked, ensure, prefetch, set_bits};
 use crate::time::Tick;
 
 const CELL_BITS: u32 = 5;
-const FULL_SIZE: u32 = 1 << CELL_BITS;
+pub(super) const FULL_SIZE: u32 = 1 << CELL_BITS;
 const LAST_CELL: u32 = FULL_SIZE - 1;
 
 /// A list starts with small chunks, so that a tick with one timer does not pay for 32.
@@ -106,6 +105,8 @@ struct Chunk {
 pub(crate) struct Batch {
     deadline: Tick,
     live: u32,
+    /// The item in the first live cell. Finding it ahead of time shortens the wait for its slot.
+    first: u32,
     chunk: u32,
     /// Its own cells, and those of the chunk that was next when it was taken, which are only hints.
     cells: [[u32; FULL_SIZE as usize]; 2],
@@ -138,13 +139,18 @@ impl Batch {
 
     #[inline(always)]
     pub(crate) fn first(&self) -> Option<(Tick, u32)> {
-        let cell = NonZeroU32::new(self.live)?.trailing_zeros();
-        Some((self.deadline, self.cells[0][cell as usize]))
+        (self.live != 0).then_some((self.deadline, self.first))
     }
 
     #[inline(always)]
     pub(crate) fn remove_first(&mut self) {
-        self.live &= self.live.wrapping_sub(1);
+        self.set_live(self.live & self.live.wrapping_sub(1));
+    }
+
+    #[inline(always)]
+    fn set_live(&mut self, live: u32) {
+        self.live = live;
+        self.first = self.cells.as_flattened()[live.trailing_zeros() as usize];
     }
 
     #[inline(always)]
@@ -163,12 +169,17 @@ impl Batch {
         set_bits(self.unhinted).map(|cell| self.cells[0][cell as usize])
     }
 
+    #[inline(always)]
+    pub(super) fn holds(&self, place: Place) -> bool {
+        place.chunk() == self.chunk
+    }
+
     /// Removes an item, if this is where it is.
     #[inline(always)]
     pub(super) fn remove(&mut self, place: Place) -> bool {
-        let is_here = place.chunk() == self.chunk;
+        let is_here = self.holds(place);
         if is_here {
-            self.live &= !(1 << place.cell());
+            self.set_live(self.live & !(1 << place.cell()));
         }
         is_here
     }
@@ -282,8 +293,9 @@ impl Chunks {
             0
         };
         (batch.hinting, batch.unhinted) = (live, live & !hinted);
-        (batch.chunk, batch.deadline, batch.live) = (list.head, deadline, live);
+        (batch.chunk, batch.deadline) = (list.head, deadline);
         batch.cells[0].copy_from_slice(self.cells_of(list.head));
+        batch.set_live(live);
         list.len -= batch.len();
         self.unlink(list, batch.chunk);
 

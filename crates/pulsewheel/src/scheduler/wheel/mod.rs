@@ -32,6 +32,8 @@ use crate::time::{Tick, Ticks};
 const FIRST_WIDTH: usize = 256;
 const MAX_WIDTH: u64 = 1 << 18;
 
+pub(crate) const LARGEST_BATCH: u64 = chunks::FULL_SIZE as u64;
+
 /// Removals that are done together.
 const REMOVAL_GROUP: usize = 32;
 
@@ -214,12 +216,16 @@ impl Wheel {
 
     #[inline(always)]
     pub(crate) fn remove(&mut self, place: Place) {
-        if !self.batch.remove(place) {
+        if !self.remove_quickly(place) && !self.batch.remove(place) {
+            self.finish_removals();
             self.removed.push(place);
-            if self.removed.is_full() {
-                self.finish_removals();
-            }
         }
+    }
+
+    /// Removes an item if that takes only a note, and says whether it did.
+    #[inline(always)]
+    pub(crate) fn remove_quickly(&mut self, place: Place) -> bool {
+        !self.batch.holds(place) && self.removed.try_push(place).is_ok()
     }
 
     #[inline(never)]

@@ -12,7 +12,6 @@ const WORD_BITS: usize = u64::BITS as usize;
 #[derive(Debug)]
 pub(super) struct Ring {
     lists: Box<[List]>,
-    index_mask: usize,
     /// One bit for each list that has items.
     occupied: Box<[u64]>,
     occupied_count: usize,
@@ -24,7 +23,6 @@ impl Ring {
         Ring {
             lists: vec![List::EMPTY; width].into(),
             occupied: vec![0; width / WORD_BITS].into(),
-            index_mask: width - 1,
             occupied_count: 0,
         }
     }
@@ -36,7 +34,7 @@ impl Ring {
 
     #[inline]
     fn index(&self, tick: Tick) -> usize {
-        tick.0 as usize & self.index_mask
+        tick.0 as usize & self.lists.len().wrapping_sub(1)
     }
 
     /// How many lists have items.

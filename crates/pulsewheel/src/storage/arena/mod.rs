@@ -8,6 +8,7 @@
 mod saved;
 mod shrink;
 
+use std::hint::cold_path;
 use std::mem;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
@@ -116,13 +117,19 @@ struct End;
 #[derive(Debug)]
 pub(crate) struct Arena<R, V = ()> {
     slots: Table<Aligned<Slot<R, V>>>,
-    first_free: u32,
-    len: usize,
-    frontier: u32,
+    ledger: Ledger,
     /// Every slot from here on is blank, unless it is below the frontier.
     stragglers_end: u32,
     /// No blank slot has ever had a later generation than this.
     blank_generation: u32,
+}
+
+/// What emptying a slot must read and change, beside the slot.
+#[derive(Debug)]
+struct Ledger {
+    first_free: u32,
+    len: usize,
+    frontier: u32,
 }
 
 /// A slot that is already counted as live.
@@ -151,9 +158,7 @@ impl<R, V> Vacancy<'_, R, V> {
 pub(crate) struct Occupant<'a, R, V> {
     pub(crate) handle: Handle,
     slot: &'a mut Slot<R, V>,
-    frontier: u32,
-    first_free: &'a mut u32,
-    len: &'a mut usize,
+    ledger: &'a mut Ledger,
 }
 
 impl<R, V> Occupant<'_, R, V> {
@@ -169,15 +174,17 @@ impl<R, V> Occupant<'_, R, V> {
         let Handle { index, generation } = self.handle;
         let free = Slot::Free {
             generation: generation.get(),
-            next_free: *self.first_free,
+            next_free: self.ledger.first_free,
         };
         let Slot::Live { value, .. } = mem::replace(self.slot, free) else {
             wrong_slot()
         };
-        if generation != NonZeroU32::MAX && index < self.frontier {
-            *self.first_free = index;
+        if generation == NonZeroU32::MAX || index >= self.ledger.frontier {
+            cold_path();
+        } else {
+            self.ledger.first_free = index;
         }
-        *self.len -= 1;
+        self.ledger.len -= 1;
         value
     }
 }
@@ -186,9 +193,11 @@ impl<R, V> Default for Arena<R, V> {
     fn default() -> Self {
         Arena {
             slots: Table::default(),
-            first_free: NO_SLOT,
-            len: 0,
-            frontier: 0,
+            ledger: Ledger {
+                first_free: NO_SLOT,
+                len: 0,
+                frontier: 0,
+            },
             stragglers_end: 0,
             blank_generation: 0,
         }
@@ -206,29 +215,33 @@ impl<R, V> Arena<R, V> {
 
     #[inline]
     pub(crate) fn len(&self) -> usize {
-        self.len
+        self.ledger.len
     }
 
     /// Slots that are in use, or ready to be used again.
     pub(crate) fn slot_count(&self) -> usize {
-        self.len.max(self.frontier as usize)
+        self.ledger.len.max(self.ledger.frontier as usize)
     }
 
     /// Every live slot is below this.
     pub(crate) fn end(&self) -> u32 {
-        self.frontier.max(self.stragglers_end)
+        self.ledger.frontier.max(self.stragglers_end)
     }
 
     /// Whether the next `insert` will use a slot below `limit`, as all before it have.
     #[inline(always)]
     pub(crate) fn has_slot_below(&self, limit: u32) -> bool {
-        self.first_free != NO_SLOT || self.frontier < limit
+        if self.ledger.first_free != NO_SLOT {
+            return true;
+        }
+        cold_path();
+        self.ledger.frontier < limit
     }
 
     /// The handle that the next `insert` will return.
     pub(crate) fn next_handle(&self) -> Handle {
-        let index = match self.first_free {
-            NO_SLOT => self.frontier,
+        let index = match self.ledger.first_free {
+            NO_SLOT => self.ledger.frontier,
             index => index,
         };
         let generation = NonZeroU32::MIN.saturating_add(self.last_generation(index));
@@ -256,10 +269,10 @@ impl<R, V> Arena<R, V> {
     /// the caller writes while it makes the record.
     #[inline(always)]
     pub(crate) fn take_vacancy(&mut self) -> Vacancy<'_, R, V> {
-        while self.slots.paged(self.first_free).is_none() {
+        while self.slots.paged(self.ledger.first_free).is_none() {
             self.prepare_free_slot();
         }
-        let index = self.first_free;
+        let index = self.ledger.first_free;
         let slot = &mut self
             .slots
             .paged_mut(index)
@@ -274,8 +287,8 @@ impl<R, V> Arena<R, V> {
         };
         let generation =
             NonZeroU32::new(generation.wrapping_add(1)).unwrap_or_else(|| wrong_slot());
-        self.first_free = next_free;
-        self.len += 1;
+        self.ledger.first_free = next_free;
+        self.ledger.len += 1;
         let handle = Handle { index, generation };
         Vacancy { slot, handle }
     }
@@ -283,31 +296,34 @@ impl<R, V> Arena<R, V> {
     /// Sees to it that there is a free slot, and that it has a page.
     #[cold]
     fn prepare_free_slot(&mut self) {
-        if self.first_free != NO_SLOT {
-            return self.slots.reach(self.first_free);
+        if self.ledger.first_free != NO_SLOT {
+            return self.slots.reach(self.ledger.first_free);
         }
-        let index = self.frontier;
+        let index = self.ledger.frontier;
         assert!(index < LAST_SLOT, "out of 32-bit indices");
         self.slots.reach(index);
         let slot = &mut self.slots[index].0;
         let generation = match *slot {
-            Slot::Free { generation: used @ 1.., .. } => used,
+            Slot::Free {
+                generation: used @ 1..,
+                ..
+            } => used,
             _ => self.blank_generation,
         };
         *slot = Slot::Free {
             generation,
             next_free: NO_SLOT,
         };
-        self.first_free = index;
+        self.ledger.first_free = index;
         self.move_frontier(index + 1);
     }
 
     /// To the first slot from `start` that can be used.
     #[inline]
     fn move_frontier(&mut self, start: u32) {
-        self.frontier = start;
-        while self.frontier < self.stragglers_end && !self.is_usable(self.frontier) {
-            self.frontier += 1;
+        self.ledger.frontier = start;
+        while self.ledger.frontier < self.stragglers_end && !self.is_usable(self.ledger.frontier) {
+            self.ledger.frontier += 1;
         }
     }
 
@@ -320,19 +336,29 @@ impl<R, V> Arena<R, V> {
     /// A slot that is known to be live.
     #[inline(always)]
     pub(crate) fn occupant(&mut self, index: u32) -> Occupant<'_, R, V> {
-        self.try_occupant(index).unwrap_or_else(|| wrong_slot())
+        let slot = &mut self.slots[index].0;
+        let Slot::Live { generation, .. } = *slot else {
+            wrong_slot()
+        };
+        Occupant {
+            handle: Handle { index, generation },
+            slot,
+            ledger: &mut self.ledger,
+        }
     }
 
+    /// A short cut, which also gives `None` for a live slot that has no page.
     #[inline(always)]
-    pub(crate) fn try_occupant(&mut self, index: u32) -> Option<Occupant<'_, R, V>> {
-        let slot = &mut self.slots.get_mut(index)?.0;
-        Some(Occupant {
-            handle: slot.contents(index)?.0,
-            slot,
-            frontier: self.frontier,
-            first_free: &mut self.first_free,
-            len: &mut self.len,
-        })
+    pub(crate) fn paged_occupant(&mut self, handle: Handle) -> Option<Occupant<'_, R, V>> {
+        let slot = &mut self.slots.paged_mut(handle.index)?.0;
+        match *slot {
+            Slot::Live { generation, .. } if generation == handle.generation => Some(Occupant {
+                handle,
+                slot,
+                ledger: &mut self.ledger,
+            }),
+            _ => None,
+        }
     }
 
     /// The one place where handles from outside are checked.
@@ -400,18 +426,21 @@ impl<R, V> Arena<R, V> {
     pub(crate) fn check(&self) -> Checked {
         let live = self.iter().count();
         ensure!(
-            live == self.len,
+            live == self.ledger.len,
             "{live} slots are live, but the count is {}",
-            self.len
+            self.ledger.len
         );
         ensure!(
             self.iter().all(|(handle, ..)| handle.index < self.end()),
             "a live slot is beyond the end"
         );
-        ensure!(self.is_usable(self.frontier), "the frontier is on a slot in use");
-        let mut index = self.first_free;
-        for _ in (0..self.frontier).filter(|&index| self.is_usable(index)) {
-            let listed = index < self.frontier && self.is_usable(index);
+        ensure!(
+            self.is_usable(self.ledger.frontier),
+            "the frontier is on a slot in use"
+        );
+        let mut index = self.ledger.first_free;
+        for _ in (0..self.ledger.frontier).filter(|&index| self.is_usable(index)) {
+            let listed = index < self.ledger.frontier && self.is_usable(index);
             let Some(Slot::Free { next_free, .. }) = self.slot(index).filter(|_| listed) else {
                 return Err(format!("the free list is broken at slot {index}"));
             };
@@ -471,12 +500,12 @@ mod tests {
     fn the_check_sees_a_wrong_count_and_a_lost_free_slot() {
         let mut arena = Arena::<(), ()>::default();
         arena.insert((), ());
-        arena.len = 2;
+        arena.ledger.len = 2;
         assert!(arena.check().unwrap_err().contains("the count is 2"));
 
-        arena.len = 1;
+        arena.ledger.len = 1;
         arena.remove(0);
-        arena.first_free = NO_SLOT;
+        arena.ledger.first_free = NO_SLOT;
         assert!(arena.check().unwrap_err().contains("free list"));
     }
 }

@@ -20,7 +20,7 @@ impl<R, V> Arena<R, V> {
     pub(crate) fn vacancies(&self) -> Vacancies {
         let unlisted = self.slots.iter().filter_map(|(index, slot)| match slot.0 {
             Slot::Free { generation, .. }
-                if generation == u32::MAX || (generation > 0 && index >= self.frontier) =>
+                if generation == u32::MAX || (generation > 0 && index >= self.ledger.frontier) =>
             {
                 Some((index, generation))
             }
@@ -28,13 +28,13 @@ impl<R, V> Arena<R, V> {
         });
         Vacancies {
             used: self.free_list().chain(unlisted).collect(),
-            frontier: self.frontier,
+            frontier: self.ledger.frontier,
             blank_generation: self.blank_generation,
         }
     }
 
     fn free_list(&self) -> impl Iterator<Item = (u32, u32)> {
-        let mut next = self.first_free;
+        let mut next = self.ledger.first_free;
         iter::from_fn(move || match *self.slot(next)? {
             Slot::Free {
                 generation,
@@ -46,8 +46,12 @@ impl<R, V> Arena<R, V> {
 
     /// Whether `count` inserts are sure to use slots below `limit`.
     pub(crate) fn has_room(&self, count: usize, limit: u32) -> bool {
-        let stragglers = self.len.min((self.end() - self.frontier) as usize);
-        let blank = (limit.saturating_sub(self.frontier) as usize).saturating_sub(stragglers);
+        let stragglers = self
+            .ledger
+            .len
+            .min((self.end() - self.ledger.frontier) as usize);
+        let blank =
+            (limit.saturating_sub(self.ledger.frontier) as usize).saturating_sub(stragglers);
         let missing = count.saturating_sub(blank);
         self.free_list().take(missing).count() == missing
     }
@@ -64,10 +68,10 @@ impl<R, V> Arena<R, V> {
             "the ids are worn out"
         );
         let mut arena = Arena {
-            frontier: vacancies.frontier,
             blank_generation: vacancies.blank_generation,
             ..Arena::default()
         };
+        arena.ledger.frontier = vacancies.frontier;
         let mut accounted = 0;
         let mut claim = |arena: &mut Self, (index, generation): (u32, u32)| {
             ensure!(generation > 0, "an id has no generation");
@@ -76,9 +80,9 @@ impl<R, V> Arena<R, V> {
                 arena.slot(index).is_none_or(Slot::is_blank),
                 "two ids share slot {index}"
             );
-            accounted += u32::from(index < arena.frontier);
+            accounted += u32::from(index < arena.ledger.frontier);
             arena.stragglers_end = arena.stragglers_end.max(index + 1);
-            let next_free = arena.first_free;
+            let next_free = arena.ledger.first_free;
             let free = Slot::Free {
                 generation,
                 next_free,
@@ -88,16 +92,19 @@ impl<R, V> Arena<R, V> {
         };
         for (index, generation) in live {
             claim(&mut arena, (index, generation))?;
-            ensure!(index != arena.frontier, "the next id is in use");
+            ensure!(index != arena.ledger.frontier, "the next id is in use");
         }
         for &(index, generation) in vacancies.used.iter().rev() {
             claim(&mut arena, (index, generation))?;
-            if generation != u32::MAX && index < arena.frontier {
-                arena.first_free = index;
+            if generation != u32::MAX && index < arena.ledger.frontier {
+                arena.ledger.first_free = index;
             }
         }
-        ensure!(accounted == arena.frontier, "a slot has no id");
-        ensure!(arena.is_usable(arena.frontier), "the next id is worn out");
+        ensure!(accounted == arena.ledger.frontier, "a slot has no id");
+        ensure!(
+            arena.is_usable(arena.ledger.frontier),
+            "the next id is worn out"
+        );
         Ok(arena)
     }
 
@@ -105,7 +112,7 @@ impl<R, V> Arena<R, V> {
     pub(crate) fn take_claimed(&mut self, index: u32) -> Vacancy<'_, R, V> {
         let generation = NonZeroU32::new(self.last_generation(index));
         let generation = generation.expect("the slot has been claimed");
-        self.len += 1;
+        self.ledger.len += 1;
         Vacancy {
             slot: &mut self.slots[index].0,
             handle: Handle { index, generation },

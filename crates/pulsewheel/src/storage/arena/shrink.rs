@@ -21,15 +21,15 @@ impl<R, V> Arena<R, V> {
         let forgotten = self.blank_generation;
 
         // Lowest first, so that new timers gather at the start.
-        self.first_free = NO_SLOT;
+        self.ledger.first_free = NO_SLOT;
         for index in (0..frontier).rev() {
             if self.is_usable(index) {
-                let (generation, next_free) = (self.last_generation(index), self.first_free);
+                let (generation, next_free) = (self.last_generation(index), self.ledger.first_free);
                 self.slots[index].0 = Slot::Free {
                     generation,
                     next_free,
                 };
-                self.first_free = index;
+                self.ledger.first_free = index;
             }
         }
         self.slots.retain(|index, slot| match slot.0 {
@@ -51,7 +51,7 @@ impl<R, V> Arena<R, V> {
             }
         }
         // Moving it forward would make slots that no timer has needed.
-        best.min(self.frontier)
+        best.min(self.ledger.frontier)
     }
 
     fn generation_to_forget(&self, frontier: u32) -> u32 {
