@@ -32,14 +32,14 @@ pub(crate) fn run(scale: Scale) -> Report {
             Tally::of(restored.len() as u64)
         })
     });
-    let linear = |ratio: Figure| ratio.required(AtMost(2.0));
-    [
-        cost_ratio("save", saves, linear),
-        cost_ratio("restore", restores, linear),
-        report,
-    ]
-    .into_iter()
-    .collect()
+    let linear = |name, [small, large]: [Contender; 2]| {
+        cost_ratio(name, [small, large.other_work()], |ratio| {
+            ratio.required(AtMost(2.0))
+        })
+    };
+    [linear("save", saves), linear("restore", restores), report]
+        .into_iter()
+        .collect()
 }
 
 fn snapshot(world: &Ours) -> Vec<u8> {

@@ -11,6 +11,7 @@ use crate::speed::delays::{Churning, Delays, Herd, Mixed, Mobs, SettledMixed};
 use crate::speed::population::{Churn, Firing};
 
 const MOST_BYTES: f64 = 80.0;
+const MOST_OWNED_BYTES: f64 = 128.0;
 const TIMERS_PER_OWNER: u64 = 4;
 
 fn unbounded() -> Ours {
@@ -36,12 +37,15 @@ pub(super) fn bytes_per_timer(timers: u64) -> Report {
         report.add(plain.required(AtMost(MOST_BYTES)));
     }
     for owned in [
-        weigh("owned", |timers| with_owners(timers, None)),
+        weigh("owned", |timers| with_owners(timers, None, false)),
         weigh("owned_repeating", |timers| {
-            with_owners(timers, Some(Every::rate(Ticks(90))))
+            with_owners(timers, Some(Every::rate(Ticks(90))), false)
+        }),
+        weigh("owned_repeating_keyed", |timers| {
+            with_owners(timers, Some(Every::rate(Ticks(90))), true)
         }),
     ] {
-        report.add(owned.aim(AtMost(MOST_BYTES)));
+        report.add(owned.required(AtMost(MOST_OWNED_BYTES)));
     }
     report
 }
@@ -67,11 +71,12 @@ fn each_on_its_own_far_tick(timers: u64) -> Ours {
     scheduler
 }
 
-fn with_owners(timers: u64, every: Option<Every>) -> Ours {
+fn with_owners(timers: u64, every: Option<Every>, keyed: bool) -> Ours {
     let mut scheduler = unbounded();
     for event in 0..timers {
         let owner = scheduler.add_owner(event / TIMERS_PER_OWNER);
         let timer = Timer::after(Ticks(Mobs::first(&mut dice(event, 0)))).owner(owner);
+        let timer = if keyed { timer.key(event) } else { timer };
         match every {
             Some(every) => scheduler.repeat(timer, every, event),
             None => scheduler.schedule(timer, event),
@@ -105,6 +110,8 @@ pub(super) fn warm_allocations(scale: Scale) -> Report {
     let entities = scale.of(50_000) as usize;
     let mut zone = Zone::peaceful(Owned::new(unbounded(), entities), entities);
     count("repeats", &mut || zone.idle(600));
+    let mut war = Zone::at_war(Owned::new(unbounded(), entities), entities);
+    count("war", &mut || war.fight(600));
     report
 }
 

@@ -15,6 +15,8 @@ pub(crate) fn run(scale: Scale) -> Report {
         memory::room_after_cancelling(timers),
         stalls::quiet_ticks(timers),
         stalls::slowest_schedule(timers),
+        stalls::late_timers_returning(timers),
+        stalls::shrinking(timers),
         scaling::pass_behind_backlog(scale),
         scaling::keys_on_one_owner(scale),
         scaling::skipping_idle_time(scale),

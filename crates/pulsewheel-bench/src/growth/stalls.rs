@@ -89,3 +89,53 @@ pub(super) fn slowest_schedule(timers: u64) -> Report {
     }
     report
 }
+
+/// Late timers are delayed one by one, in random order, so that all come back on one tick. Reports
+/// the slowest tick up to and with their first pass of 1,000, against the cost of delaying them.
+pub(super) fn late_timers_returning(timers: u64) -> Report {
+    const DELAY: u64 = 5;
+    let (mut delaying, mut ticks) = (Steps::new(1), Steps::new(DELAY + 1));
+    for _ in 0..ROUNDS {
+        let config = Config::unbounded().event_budget(1_000).catch_up_events(0);
+        let mut scheduler = scheduler(config);
+        let arm = |event| Queue::schedule(&mut scheduler, dice(event, 0).u64(..100), event);
+        let ids = Vec::from_iter((0..timers).map(arm));
+        (0..100).for_each(|_| _ = scheduler.advance());
+        delaying.time(0, || {
+            for id in ids {
+                scheduler.delay_by(id, Ticks(DELAY)).expect("it is pending");
+            }
+        });
+        for tick in 0..=DELAY {
+            let pass = ticks.time(tick, || scheduler.run_tick(|_, _| {}));
+            assert_eq!(
+                pass.ran > 0,
+                tick == DELAY,
+                "they came back on another tick"
+            );
+        }
+    }
+    let mut report = Report::default();
+    let (slowest, each) = (ticks.slowest(), delaying.slowest() / timers as f64);
+    report.add(Figure::new("returning_delay_ns", each, "ns/op"));
+    report.add(Figure::new("returning_slowest_us", slowest / 1e3, "us"));
+    let share = 100.0 * slowest / delaying.slowest();
+    report.add(Figure::new("returning_percent", share, "% of delaying").required(AtMost(5.0)));
+    report
+}
+
+/// `shrink_to_fit` after a spike that one timer in 1,000 has survived.
+pub(super) fn shrinking(timers: u64) -> Report {
+    let mut calls = Steps::new(1);
+    for _ in 0..ROUNDS {
+        let mut scheduler = scheduler(Config::unbounded());
+        for event in 0..timers {
+            Queue::schedule(&mut scheduler, u64::from(event % 1_000 == 0), event);
+        }
+        scheduler.tick(|_, _| {});
+        calls.time(0, || scheduler.shrink_to_fit());
+    }
+    let mut report = Report::default();
+    report.add(Figure::new("shrink_ms", calls.slowest() / 1e6, "ms"));
+    report
+}

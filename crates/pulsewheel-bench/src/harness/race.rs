@@ -47,6 +47,7 @@ pub(crate) struct Contender {
     name: &'static str,
     round: Box<dyn FnMut() -> Tally>,
     is_rival: bool,
+    does_same_work: bool,
 }
 
 impl Contender {
@@ -55,6 +56,15 @@ impl Contender {
             name,
             round: Box::new(round),
             is_rival: true,
+            does_same_work: true,
+        }
+    }
+
+    /// Its work differs from the first contender's on purpose, as a larger case's does.
+    pub(crate) fn other_work(self) -> Self {
+        Self {
+            does_same_work: false,
+            ..self
         }
     }
 
@@ -77,9 +87,7 @@ impl Race {
     /// # Panics
     /// If a contender's tally differs from ours in any round.
     pub(crate) fn run(mut self, name: &str, judge: impl FnOnce(Figure) -> Figure) -> Report {
-        let costs = median_costs(&mut self.0, |contender, tally, ours| {
-            assert_eq!(tally, ours, "{name}: {contender} did different work");
-        });
+        let costs = median_costs(name, &mut self.0);
         let results = || self.0.iter().zip(costs.iter().copied());
         let mut report = Report::default();
         for (contender, cost) in results() {
@@ -103,8 +111,11 @@ impl Race {
     }
 }
 
-/// Reports the cost of an operation in a small and a large case as `<name>_<case>_ns`, and the
-/// large over the small as `<name>_ratio`, to which `judge` adds its bounds.
+/// Reports the cost of an operation in each of two cases as `<name>_<case>_ns`, and the second over
+/// the first as `<name>_ratio`, to which `judge` adds its bounds.
+///
+/// # Panics
+/// If the cases' tallies differ in any round, unless the second [does other work](Contender::other_work).
 pub(crate) fn cost_ratio(
     name: &str,
     cases: [Contender; 2],
@@ -128,7 +139,7 @@ fn compare(
     mut cases: [Contender; 2],
     judge: impl FnOnce(Figure) -> Figure,
 ) -> Report {
-    let costs = median_costs(&mut cases, |_, _, _| {});
+    let costs = median_costs(name, &mut cases);
     let mut report = Report::default();
     for (case, &cost) in cases.iter().zip(&costs) {
         report.add(Figure::new(
@@ -149,16 +160,23 @@ pub(crate) fn nanos<T>(work: impl FnOnce() -> T) -> (T, f64) {
     (result, start.elapsed().as_nanos() as f64)
 }
 
-/// Each contender's median nanoseconds an operation. `check` sees every tally beside the first
-/// contender's for that round.
-fn median_costs(contenders: &mut [Contender], check: impl Fn(&str, Tally, Tally)) -> Vec<f64> {
+/// Each contender's median nanoseconds an operation. Its tally must be the first contender's in
+/// every round.
+fn median_costs(race: &str, contenders: &mut [Contender]) -> Vec<f64> {
     let mut samples = vec![Vec::new(); contenders.len()];
     for round in 0..=ROUNDS {
         let mut first = None;
         for (contender, samples) in contenders.iter_mut().zip(&mut samples) {
             let (tally, elapsed) = nanos(&mut contender.round);
             assert!(tally.operations > 0, "{} did no work", contender.name);
-            check(contender.name, tally, *first.get_or_insert(tally));
+            let first = *first.get_or_insert(tally);
+            if contender.does_same_work {
+                assert_eq!(
+                    tally, first,
+                    "{race}: {} did different work",
+                    contender.name
+                );
+            }
             if round > 0 {
                 samples.push(elapsed / tally.operations as f64);
             }
@@ -190,6 +208,13 @@ mod tests {
             firing("swapped", [(1, 6), (2, 5)]),
         ];
         Race(contenders).run("test", |lead| lead);
+    }
+
+    #[test]
+    #[should_panic(expected = "second did different work")]
+    fn a_ratio_compares_checksums_too() {
+        let cases = [("first", 5), ("second", 6)].map(|(name, tick)| firing(name, [(1, tick); 2]));
+        cost_ratio("test", cases, |ratio| ratio);
     }
 
     #[test]

@@ -54,23 +54,18 @@ impl Queue {
     /// The wheel has been refilled.
     #[inline]
     pub(super) fn head(&self, sequence_of: impl FnOnce(u32) -> u64) -> Option<Head> {
-        let head = |deadline, index, is_latecomer| Head {
+        let in_wheel = self.wheel.batch.first();
+        let latecomer = self.latecomers.first_ready().filter(|late| {
+            in_wheel.is_none_or(|(deadline, index)| late.rank() < (deadline, sequence_of(index)))
+        });
+        let (deadline, index) = latecomer
+            .map(|late| (late.deadline, late.item))
+            .or(in_wheel)?;
+        Some(Head {
             deadline,
             index,
-            is_latecomer,
-        };
-        match (self.wheel.batch.first(), self.latecomers.first_ready()) {
-            (first, Some(late)) if first.is_none_or(|(deadline, _)| late.deadline < deadline) => {
-                Some(head(late.deadline, late.item, true))
-            }
-            (Some((deadline, index)), Some(late)) if late.deadline == deadline => {
-                Some(match late.sequence < sequence_of(index) {
-                    true => head(deadline, late.item, true),
-                    false => head(deadline, index, false),
-                })
-            }
-            (first, _) => first.map(|(deadline, index)| head(deadline, index, false)),
-        }
+            is_latecomer: latecomer.is_some(),
+        })
     }
 }
 

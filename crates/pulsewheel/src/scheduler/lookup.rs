@@ -49,18 +49,14 @@ impl<E: Event> Scheduler<E> {
     /// The slot of a pending timer.
     #[inline(always)]
     pub(super) fn slot(&self, id: EventId) -> Result<u32, Error> {
-        match id.tag == self.relations.tag && self.timers.find(id.handle).is_ok() {
-            true => Ok(id.handle.index),
-            false => Err(self.why_not_pending(id)),
+        if id.tag != self.relations.tag {
+            return Err(Error::Invalid);
         }
-    }
-
-    #[cold]
-    fn why_not_pending(&self, id: EventId) -> Error {
-        match (id.tag == self.relations.tag).then(|| self.timers.why_missing(id.handle)) {
-            Some(Missing::Removed) => Error::Inactive,
-            Some(Missing::Reused) => Error::Stale,
-            Some(Missing::NeverIssued) | None => Error::Invalid,
+        match self.timers.find(id.handle) {
+            Ok(_) => Ok(id.handle.index),
+            Err(Missing::Removed) => Err(Error::Inactive),
+            Err(Missing::Reused) => Err(Error::Stale),
+            Err(Missing::NeverIssued) => Err(Error::Invalid),
         }
     }
 

@@ -27,6 +27,7 @@ pub(crate) mod observer;
 mod overrides;
 mod ownership;
 mod pass;
+mod picking;
 mod record;
 mod relations;
 mod report;

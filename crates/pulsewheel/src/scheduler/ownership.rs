@@ -1,8 +1,9 @@
 //! Acting on all the timers of one entity. The cost follows that entity's timers, not the world's.
 
+use std::hint::black_box;
 use std::mem;
 
-use super::relations::Role;
+use super::relations::{OwnerRecord, Role};
 use super::{Cancelled, Error, Event, EventId, Owner, Scheduler};
 use crate::time::Ticks;
 
@@ -105,7 +106,7 @@ impl<E: Event> Scheduler<E> {
     /// The timer that ends the pause must not belong to this owner, or it is frozen too.
     pub fn pause_owner(&mut self, owner: Owner) -> Result<(), Error> {
         if self.relations.live(owner)?.pauses == 0 {
-            self.list(owner, &[Role::Owned])?;
+            self.list(owner, Role::Owned)?;
             for &(_, index) in &self.scratch {
                 self.agenda.freeze(&mut self.timers[index]);
             }
@@ -141,7 +142,7 @@ impl<E: Event> Scheduler<E> {
         owner: Owner,
         mut rearm: impl FnMut(&mut Self, u32),
     ) -> Result<(), Error> {
-        self.list(owner, &[Role::Owned])?;
+        self.list(owner, Role::Owned)?;
         let mut ranked = mem::take(&mut self.ranked);
         ranked.extend(self.scratch.iter().map(|&listed| {
             let timing = self.agenda.timing(&self.timers[listed.1]);
@@ -161,7 +162,7 @@ impl<E: Event> Scheduler<E> {
         role: Role,
         mut matches: impl FnMut(&E) -> bool,
     ) -> Result<Vec<Cancelled<E>>, Error> {
-        self.list(owner, &[role])?;
+        self.list(owner, role)?;
         self.sort_listed();
         // Ask about all of them first, so that a panic in `matches` loses no event.
         (self.scratch).retain(|&(_, index)| matches(self.timers.live(index).2));
@@ -178,27 +179,24 @@ impl<E: Event> Scheduler<E> {
     }
 
     fn list_for_removal(&mut self, owner: Owner) -> Result<(), Error> {
-        self.list_then(owner, &[Role::Owned, Role::Aimed], |relations, key| {
-            // Looked up now, so that the table's cache misses overlap with those of the slots.
-            std::hint::black_box(relations.find_owner(key));
-        })?;
+        let key = self.list_slots(owner, &[Role::Owned, Role::Aimed])?.key;
+        // Looked up now, so that the table's cache misses overlap with those of the slots.
+        black_box(self.relations.find_owner(key));
+        self.read_listed();
         self.sort_listed();
         Ok(())
     }
 
-    fn list(&mut self, owner: Owner, roles: &[Role]) -> Result<(), Error> {
-        self.list_then(owner, roles, |_, _| {})
-    }
-
     /// Puts an owner's timers in the scratch list. It asks for all their slots at once, and then for
     /// all that those lead to, so that a small owner costs two waits for memory and not twenty.
+    fn list(&mut self, owner: Owner, role: Role) -> Result<(), Error> {
+        self.list_slots(owner, &[role])?;
+        self.read_listed();
+        Ok(())
+    }
+
     #[inline(always)]
-    fn list_then(
-        &mut self,
-        owner: Owner,
-        roles: &[Role],
-        meanwhile: impl FnOnce(&super::Relations, u64),
-    ) -> Result<(), Error> {
+    fn list_slots(&mut self, owner: Owner, roles: &[Role]) -> Result<&OwnerRecord, Error> {
         let owner = self.relations.live(owner)?;
         self.scratch.clear();
         self.relations.timers(owner, roles).for_each(|index| {
@@ -207,14 +205,17 @@ impl<E: Event> Scheduler<E> {
             self.relations.prefetch_bond(index);
             self.scratch.push((0, index));
         });
-        meanwhile(&self.relations, owner.key);
+        Ok(owner)
+    }
+
+    #[inline(always)]
+    fn read_listed(&mut self) {
         for (sequence, index) in &mut self.scratch {
             let record = &self.timers[*index];
             self.agenda.prefetch(record);
             self.relations.prefetch_parties(*index, record);
             *sequence = record.sequence();
         }
-        Ok(())
     }
 
     fn sort_listed(&mut self) {

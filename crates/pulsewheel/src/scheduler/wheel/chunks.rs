@@ -7,6 +7,7 @@
 use std::iter;
 
 use super::Group;
+use super::batch::Batch;
 use crate::storage::{Checked, ensure, prefetch, set_bits};
 use crate::time::Tick;
 
@@ -29,24 +30,24 @@ pub(crate) struct Place(pub(crate) u32);
 
 impl Place {
     #[inline]
-    const fn new(chunk: u32, cell: u32) -> Place {
+    pub(super) const fn new(chunk: u32, cell: u32) -> Place {
         Place(chunk << CELL_BITS | cell)
     }
 
     #[inline]
-    fn chunk(self) -> u32 {
+    pub(super) fn chunk(self) -> u32 {
         self.0 >> CELL_BITS
     }
 
     #[inline]
-    fn cell(self) -> u32 {
+    pub(super) fn cell(self) -> u32 {
         self.0 & LAST_CELL
     }
 }
 
 /// It holds all that adding an item needs, so that adding reads no chunk.
 ///
-/// The two counts are kept apart, or the compiler adds to both in a vector register, from which the
+/// `len` and `last_index` are kept apart, or the compiler adds to both in a vector register, from which the
 /// index is slow to get back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
@@ -98,96 +99,6 @@ struct Chunk {
     live: u32,
     /// Where its cells end. They begin where those of the chunk before it in storage end.
     cells_end: u32,
-}
-
-/// A chunk that has been taken off its list, to be handed out item by item.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Batch {
-    deadline: Tick,
-    live: u32,
-    /// The item in the first live cell. Finding it ahead of time shortens the wait for its slot.
-    first: u32,
-    chunk: u32,
-    /// Its own cells, and those of the chunk that was next when it was taken, which are only hints.
-    cells: [[u32; FULL_SIZE as usize]; 2],
-    next_chunk: u32,
-    /// The cells that were live when it was taken, and so give hints.
-    hinting: u32,
-    /// Its own live cells that the batch before it gave no hint of.
-    unhinted: u32,
-}
-
-/// Items that will probably come half a batch and a whole batch after the first. They may be
-/// anything.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Hints {
-    pub(crate) near: u32,
-    pub(crate) far: u32,
-}
-
-impl Batch {
-    #[inline]
-    pub(super) fn len(&self) -> u32 {
-        self.live.count_ones()
-    }
-
-    /// The deadline of its items, if any are left.
-    #[inline]
-    pub(crate) fn deadline(&self) -> Option<Tick> {
-        (self.live != 0).then_some(self.deadline)
-    }
-
-    #[inline(always)]
-    pub(crate) fn first(&self) -> Option<(Tick, u32)> {
-        (self.live != 0).then_some((self.deadline, self.first))
-    }
-
-    #[inline(always)]
-    pub(crate) fn remove_first(&mut self) {
-        self.set_live(self.live & self.live.wrapping_sub(1));
-    }
-
-    #[inline(always)]
-    fn set_live(&mut self, live: u32) {
-        self.live = live;
-        self.first = self.cells.as_flattened()[live.trailing_zeros() as usize];
-    }
-
-    #[inline(always)]
-    pub(crate) fn hints(&self) -> Hints {
-        let cell = self.live.trailing_zeros() % FULL_SIZE;
-        let ahead = |by: u32| self.cells.as_flattened()[(cell + by) as usize];
-        Hints {
-            near: ahead(FULL_SIZE / 2),
-            far: ahead(FULL_SIZE),
-        }
-    }
-
-    /// Those of its items that no far hint has told of.
-    #[inline]
-    pub(crate) fn unhinted(&self) -> impl Iterator<Item = u32> {
-        set_bits(self.unhinted).map(|cell| self.cells[0][cell as usize])
-    }
-
-    #[inline(always)]
-    pub(super) fn holds(&self, place: Place) -> bool {
-        place.chunk() == self.chunk
-    }
-
-    /// Removes an item, if this is where it is.
-    #[inline(always)]
-    pub(super) fn remove(&mut self, place: Place) -> bool {
-        let is_here = self.holds(place);
-        if is_here {
-            self.set_live(self.live & !(1 << place.cell()));
-        }
-        is_here
-    }
-
-    #[inline]
-    pub(crate) fn items(&self) -> impl Iterator<Item = (u32, Place)> + Clone {
-        set_bits(self.live).map(|cell| (self.cells[0][cell as usize], Place::new(self.chunk, cell)))
-    }
 }
 
 /// The storage that all lists of one wheel share.
@@ -287,20 +198,11 @@ impl Chunks {
             next,
             ..
         } = self.chunks[list.head as usize];
-        let hinted = if batch.next_chunk == list.head {
-            batch.hinting
-        } else {
-            0
-        };
-        (batch.hinting, batch.unhinted) = (live, live & !hinted);
-        (batch.chunk, batch.deadline) = (list.head, deadline);
-        batch.cells[0].copy_from_slice(self.cells_of(list.head));
-        batch.set_live(live);
+        let cells = |chunk| (chunk, self.cells_of(chunk));
+        batch.load(deadline, live, cells(list.head), cells(next));
         list.len -= batch.len();
         self.unlink(list, batch.chunk);
 
-        batch.next_chunk = next;
-        batch.cells[1].copy_from_slice(self.cells_of(next));
         let after = self.chunks[next as usize].next;
         let cells = self.cells_of(after);
         [0, 15, 31]

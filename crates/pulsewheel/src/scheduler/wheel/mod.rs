@@ -11,6 +11,7 @@
 //! Both ways out work in groups, so that cache misses overlap: due items leave a [`Batch`] at a
 //! time, and removals wait until several can be done together. No answer shows that wait.
 
+mod batch;
 mod chunks;
 mod ring;
 #[cfg(test)]
@@ -21,8 +22,9 @@ use std::mem;
 
 use arrayvec::ArrayVec;
 
+use batch::Batch;
 pub(crate) use chunks::Place;
-use chunks::{Batch, Chunks, List, MAX_CHUNKS};
+use chunks::{Chunks, List, MAX_CHUNKS};
 use ring::Ring;
 pub(crate) use tick_tree::{Group, TickTree};
 
@@ -32,6 +34,7 @@ use crate::time::{Tick, Ticks};
 const FIRST_WIDTH: usize = 256;
 const MAX_WIDTH: u64 = 1 << 18;
 
+/// The most items in a [`Batch`].
 pub(crate) const LARGEST_BATCH: u64 = chunks::FULL_SIZE as u64;
 
 /// Removals that are done together.

@@ -7,6 +7,7 @@
 #[cfg(feature = "serde")]
 mod saved;
 mod shrink;
+mod slot;
 
 use std::hint::cold_path;
 use std::mem;
@@ -17,6 +18,7 @@ use super::prefetch::{prefetch, prefetch_by};
 use super::{Checked, Table, ensure};
 #[cfg(feature = "serde")]
 pub(crate) use saved::Vacancies;
+use slot::{Aligned, Ledger, Occupant, Slot, Vacancy, wrong_slot};
 
 const NO_SLOT: u32 = u32::MAX;
 /// Far enough from `NO_SLOT` that no page ever holds that.
@@ -46,73 +48,6 @@ pub(crate) enum Missing {
     NeverIssued,
 }
 
-// The record and the value are separate fields so that the generation can fill the record's
-// padding, which makes a timer with an eight-byte event 32 bytes.
-#[derive(Debug)]
-enum Slot<R, V> {
-    Live {
-        generation: NonZeroU32,
-        record: R,
-        value: V,
-    },
-    Free {
-        /// That of its last use, or 0 if the slot is blank.
-        generation: u32,
-        next_free: u32,
-    },
-}
-
-impl<R, V> Slot<R, V> {
-    #[inline(always)]
-    fn contents(&self, index: u32) -> Option<(Handle, &R, &V)> {
-        match *self {
-            Slot::Live {
-                generation,
-                ref record,
-                ref value,
-            } => Some((Handle { index, generation }, record, value)),
-            Slot::Free { .. } => None,
-        }
-    }
-
-    /// It is live.
-    #[inline(always)]
-    fn contents_mut(&mut self) -> (&mut R, &mut V) {
-        match self {
-            Slot::Live { record, value, .. } => (record, value),
-            Slot::Free { .. } => wrong_slot(),
-        }
-    }
-
-    fn is_blank(&self) -> bool {
-        matches!(self, Slot::Free { generation: 0, .. })
-    }
-
-    /// Neither live nor retired.
-    fn is_usable(&self) -> bool {
-        matches!(self, Slot::Free { generation, .. } if *generation != u32::MAX)
-    }
-}
-
-/// Keeps a small slot within one cache line.
-#[derive(Debug)]
-#[repr(C, align(32))]
-struct Aligned<T>(T, End);
-
-impl<R, V> Default for Aligned<Slot<R, V>> {
-    fn default() -> Self {
-        let blank = Slot::Free {
-            generation: 0,
-            next_free: NO_SLOT,
-        };
-        Aligned(blank, End)
-    }
-}
-
-/// Marks where a slot ends, so that its last cache line can be asked for.
-#[derive(Clone, Copy, Debug)]
-struct End;
-
 /// Each live slot holds our record of a thing, and the user's value. Indexing gives the record.
 #[derive(Debug)]
 pub(crate) struct Arena<R, V = ()> {
@@ -122,71 +57,6 @@ pub(crate) struct Arena<R, V = ()> {
     stragglers_end: u32,
     /// No blank slot has ever had a later generation than this.
     blank_generation: u32,
-}
-
-/// What emptying a slot must read and change, beside the slot.
-#[derive(Debug)]
-struct Ledger {
-    first_free: u32,
-    len: usize,
-    frontier: u32,
-}
-
-/// A slot that is already counted as live.
-#[must_use = "it must be filled"]
-pub(crate) struct Vacancy<'a, R, V> {
-    slot: &'a mut Slot<R, V>,
-    pub(crate) handle: Handle,
-}
-
-impl<R, V> Vacancy<'_, R, V> {
-    #[inline(always)]
-    pub(crate) fn fill(self, record: R, value: V) -> Handle {
-        let generation = self.handle.generation;
-        let live = Slot::Live {
-            generation,
-            record,
-            value,
-        };
-        // It was free, so there is nothing to drop, and no need to read it again to find that out.
-        mem::forget(mem::replace(self.slot, live));
-        self.handle
-    }
-}
-
-/// A live slot that has been found, and need not be looked up again.
-pub(crate) struct Occupant<'a, R, V> {
-    pub(crate) handle: Handle,
-    slot: &'a mut Slot<R, V>,
-    ledger: &'a mut Ledger,
-}
-
-impl<R, V> Occupant<'_, R, V> {
-    #[inline(always)]
-    pub(crate) fn contents(&mut self) -> (&mut R, &mut V) {
-        self.slot.contents_mut()
-    }
-
-    /// It returns the value alone. Inside a tuple, a value gets copied in pieces of odd sizes, and
-    /// reading those back stalls the processor.
-    #[inline(always)]
-    pub(crate) fn remove(self) -> V {
-        let Handle { index, generation } = self.handle;
-        let free = Slot::Free {
-            generation: generation.get(),
-            next_free: self.ledger.first_free,
-        };
-        let Slot::Live { value, .. } = mem::replace(self.slot, free) else {
-            wrong_slot()
-        };
-        if generation == NonZeroU32::MAX || index >= self.ledger.frontier {
-            cold_path();
-        } else {
-            self.ledger.first_free = index;
-        }
-        self.ledger.len -= 1;
-        value
-    }
 }
 
 impl<R, V> Default for Arena<R, V> {
@@ -361,7 +231,7 @@ impl<R, V> Arena<R, V> {
         }
     }
 
-    /// The one place where handles from outside are checked.
+    /// Checks a handle from outside.
     #[inline(always)]
     pub(crate) fn find(&self, handle: Handle) -> Result<&R, Missing> {
         match self.slot(handle.index) {
@@ -373,7 +243,7 @@ impl<R, V> Arena<R, V> {
     }
 
     #[cold]
-    pub(crate) fn why_missing(&self, Handle { index, generation }: Handle) -> Missing {
+    fn why_missing(&self, Handle { index, generation }: Handle) -> Missing {
         let is_blank = self.slot(index).is_none_or(Slot::is_blank);
         match self.last_generation(index) {
             last if last < generation.get() => Missing::NeverIssued,
@@ -449,11 +319,6 @@ impl<R, V> Arena<R, V> {
         ensure!(index == NO_SLOT, "the free list does not end");
         Ok(())
     }
-}
-
-#[cold]
-fn wrong_slot() -> ! {
-    unreachable!("a slot is not in the state that its links say")
 }
 
 impl<R, V> Index<u32> for Arena<R, V> {

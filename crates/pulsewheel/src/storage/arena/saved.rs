@@ -3,7 +3,8 @@
 use std::iter;
 use std::num::NonZeroU32;
 
-use super::{Aligned, Arena, End, Handle, Slot, Vacancy};
+use super::slot::{Aligned, End, Slot, Vacancy};
+use super::{Arena, Handle};
 use crate::storage::{Checked, ensure};
 
 /// All that decides which handles an arena issues next.

@@ -4,9 +4,14 @@
 //! Those that become ready on one tick share a heap, ordered by deadline and sequence. When the
 //! tick comes, that heap is melded with the ready one in O(log n), however many it holds.
 
+mod heap;
+
+pub(super) use heap::Latecomer;
+use heap::{Heap, Nodes};
+
 use super::timing::Timing;
-use super::wheel::{Group, TickTree};
-use crate::storage::{Checked, Key, Pool, ensure};
+use super::wheel::TickTree;
+use crate::storage::{Checked, Key, ensure};
 use crate::time::Tick;
 
 /// What the agenda knows of one.
@@ -21,130 +26,8 @@ pub(super) struct Entry {
 }
 
 impl Entry {
-    fn rank(&self) -> (Tick, u64) {
+    pub(super) fn rank(&self) -> (Tick, u64) {
         (self.deadline, self.sequence)
-    }
-}
-
-type Edge = Option<Key<Latecomer>>;
-
-/// A node of a randomized meldable heap.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Latecomer {
-    entry: Entry,
-    parent: Edge,
-    children: [Edge; 2],
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Heap {
-    root: Edge,
-    /// An owner's timers come in order, and each can then hang below the one before, in O(1).
-    newest: Edge,
-    len: u32,
-}
-
-impl Group for Heap {
-    fn is_empty(&self) -> bool {
-        self.len == 0
-    }
-}
-
-/// The nodes that all heaps share.
-#[derive(Debug, Default)]
-struct Nodes {
-    pool: Pool<Latecomer>,
-    /// It shapes the heaps, but cannot change their order.
-    coin: u64,
-}
-
-impl Nodes {
-    fn toss(&mut self) -> usize {
-        self.coin = self
-            .coin
-            .wrapping_mul(0x5851_f42d_4c95_7f2d)
-            .wrapping_add(1);
-        (self.coin >> 63) as usize
-    }
-
-    /// Joins two trees below `parent`. It follows one random path down each, and such a path is
-    /// O(log n) long in any binary tree.
-    fn meld(&mut self, parent: Edge, first: Edge, second: Edge) -> Edge {
-        let top = match (first, second) {
-            (Some(mut top), Some(mut other)) => {
-                if self.pool[other].entry.rank() < self.pool[top].entry.rank() {
-                    (top, other) = (other, top);
-                }
-                let side = self.toss();
-                let child = self.meld(Some(top), self.pool[top].children[side], Some(other));
-                self.pool[top].children[side] = child;
-                top
-            }
-            _ => first.or(second)?,
-        };
-        self.pool[top].parent = parent;
-        Some(top)
-    }
-
-    fn push(&mut self, heap: &mut Heap, entry: Entry) -> Key<Latecomer> {
-        let parent = heap.newest.filter(|&newest| {
-            let newest = &self.pool[newest];
-            newest.children[0].is_none() && newest.entry.rank() < entry.rank()
-        });
-        let key = self.pool.insert(Latecomer {
-            entry,
-            parent,
-            children: [None; 2],
-        });
-        match parent {
-            Some(parent) => self.pool[parent].children[0] = Some(key),
-            None => heap.root = self.meld(None, heap.root, Some(key)),
-        }
-        heap.newest = Some(key);
-        heap.len += 1;
-        key
-    }
-
-    fn remove(&mut self, heap: &mut Heap, key: Key<Latecomer>) {
-        let Latecomer {
-            parent,
-            children: [left, right],
-            ..
-        } = self.pool.remove(key);
-        let heir = self.meld(parent, left, right);
-        match parent.map(|parent| &mut self.pool[parent].children) {
-            Some(children) => children[usize::from(children[1] == Some(key))] = heir,
-            None => heap.root = heir,
-        }
-        heap.newest.take_if(|newest| *newest == key);
-        heap.len -= 1;
-    }
-
-    /// Checks a heap's shape, and shows each node to `visit`.
-    fn check(
-        &self,
-        heap: Heap,
-        mut visit: impl FnMut(&Entry, Key<Latecomer>) -> Checked,
-    ) -> Checked {
-        let mut unvisited = Vec::from_iter(heap.root.map(|root| (root, None)));
-        let (mut seen, mut has_newest) = (0, heap.newest.is_none());
-        while let Some((key, parent)) = unvisited.pop() {
-            let node = self.pool.get(key).ok_or("a latecomer does not exist")?;
-            ensure!(node.parent == parent, "a latecomer does not link back");
-            ensure!(
-                parent.is_none_or(|parent| self.pool[parent].entry.rank() < node.entry.rank()),
-                "a latecomer is below a later one"
-            );
-            visit(&node.entry, key)?;
-            seen += 1;
-            has_newest |= heap.newest == Some(key);
-            unvisited.extend(node.children.iter().flatten().map(|&it| (it, Some(key))));
-        }
-        ensure!(
-            seen == heap.len && has_newest,
-            "a heap of {seen} latecomers has lost track of them"
-        );
-        Ok(())
     }
 }
 
@@ -224,8 +107,7 @@ impl Latecomers {
         self.now = now;
         if self.waiting.first() == Some(now) {
             let arrivals = self.waiting.edit(now, std::mem::take);
-            self.ready.root = self.nodes.meld(None, self.ready.root, arrivals.root);
-            self.ready.len += arrivals.len;
+            self.nodes.merge(&mut self.ready, arrivals);
         }
     }
 

@@ -1,0 +1,118 @@
+//! Finding the next due timer, and asking for the memory of those after it.
+//!
+//! Most events take the plain path, which is inlined into the host's loop: the next one in the
+//! ordinary wheel's batch. The rest are chosen by the pass.
+
+use super::agenda::Head;
+use super::pass::{Heads, Lane};
+use super::{Event, Scheduler};
+use crate::time::Tick;
+
+impl<E: Event> Scheduler<E> {
+    /// Takes the next due timer out of the agenda, and gives its deadline and its slot.
+    #[inline(always)]
+    pub(super) fn pop_due(&mut self) -> Option<(Tick, u32)> {
+        if self.pass.lap()
+            && let Some(next) = self.pop(Lane::Ordinary)
+        {
+            self.pass.count_event();
+            return Some(next);
+        }
+        self.refill_and_pop()
+    }
+
+    #[inline(never)]
+    fn refill_and_pop(&mut self) -> Option<(Tick, u32)> {
+        let next = match self.pass.stays_plain() && self.refill(Lane::Ordinary) {
+            true => self.pop(Lane::Ordinary),
+            false => self.choose_and_pop(),
+        };
+        next.inspect(|_| self.pass.count_event())
+    }
+
+    #[inline(never)]
+    fn choose_and_pop(&mut self) -> Option<(Tick, u32)> {
+        self.open_pass();
+        let heads = Lane::BOTH.map(|lane| self.head(lane));
+        let deadlines = Heads {
+            ordinary: heads[Lane::Ordinary as usize].map(|head| head.deadline),
+            urgent: heads[Lane::Urgent as usize].map(|head| head.deadline),
+            any_latecomer: self.agenda[Lane::Ordinary].latecomers.ready_len() > 0,
+        };
+        let now = self.now();
+        let watched_for = self.pass.watched.then(|| self.pass.observed_elapsed());
+        if let Some(elapsed) = watched_for {
+            self.observer.handler_returned(now, elapsed);
+        }
+        let lane = self.pass.choose(deadlines, now)?;
+        let head = heads[lane as usize]?;
+        if let Some(elapsed) = watched_for {
+            // The event stays filed meanwhile, so that a panic in `kind` loses nothing.
+            let (kind, late) = (self.timers.live(head.index).2.kind(), now - head.deadline);
+            self.observer
+                .handing_out(kind, late, self.timers.len(), elapsed);
+        }
+        if !head.is_latecomer {
+            return self.pop(lane);
+        }
+        self.agenda[lane].latecomers.remove_first_ready();
+        Some((head.deadline, head.index))
+    }
+
+    #[inline(always)]
+    fn head(&mut self, lane: Lane) -> Option<Head> {
+        self.refill(lane);
+        self.agenda[lane].head(|index| self.timers[index].sequence())
+    }
+
+    /// Returns whether there is a new batch.
+    #[inline(always)]
+    fn refill(&mut self, lane: Lane) -> bool {
+        let refilled = self.agenda[lane].wheel.refill();
+        if refilled && self.agenda[lane].wheel.batch.unhinted().next().is_some() {
+            self.prefetch_unhinted(lane);
+        }
+        refilled
+    }
+
+    /// Each time, asks for one timer a batch ahead, and for the owners of one half a batch ahead.
+    /// A processor drops requests that come in a burst.
+    #[inline(always)]
+    fn pop(&mut self, lane: Lane) -> Option<(Tick, u32)> {
+        let batch = &mut self.agenda[lane].wheel.batch;
+        let (first, hints) = (batch.first()?, batch.hints());
+        batch.remove_first();
+        self.timers.prefetch(hints.far);
+        if self.has_parts {
+            self.prefetch_parts(hints.far);
+            self.prefetch_parties(hints.near);
+        }
+        Some(first)
+    }
+
+    /// Asks for what a new batch needs and no hint has told of, so that the cache misses overlap.
+    #[inline(never)]
+    fn prefetch_unhinted(&self, lane: Lane) {
+        let batch = &self.agenda[lane].wheel.batch;
+        let unhinted = batch.unhinted();
+        unhinted.clone().for_each(|it| self.timers.prefetch(it));
+        if self.has_parts {
+            unhinted.clone().for_each(|it| self.prefetch_parts(it));
+            unhinted.for_each(|it| self.prefetch_parties(it));
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch_parts(&self, index: u32) {
+        self.rhythms.prefetch(index);
+        self.relations.prefetch_bond(index);
+    }
+
+    /// Only a timer's last run changes the records of its owners.
+    #[inline(always)]
+    fn prefetch_parties(&self, index: u32) {
+        if let Some(record) = self.timers.peek(index).filter(|record| !record.repeats()) {
+            self.relations.prefetch_parties(index, record);
+        }
+    }
+}
