@@ -1,6 +1,7 @@
 //! Running ticks: opening a pass, handing out its events, and moving time on.
 
 use super::agenda::Route;
+use super::pass::Lane;
 use super::timer::Links;
 use super::timing::Timing;
 use super::{Cut, Event, Fired, Host, PassReport, Scheduler};
@@ -48,22 +49,7 @@ impl<E: Event> Scheduler<E> {
         E: Clone,
     {
         self.forbid_in_handler("next_due_held");
-        let (due, index) = self.pop_due()?;
-        let mut timer = self.timers.occupant(index);
-        let (handle, (record, event)) = (timer.handle, timer.contents());
-        let rhythm = record.repeats().then(|| &mut self.rhythms[index]);
-        let next = rhythm.and_then(|rhythm| rhythm.next(due, self.agenda.now, &mut self.dealer));
-        match next {
-            Some(next) => self.agenda.file(index, record, Route::Wheel(next.deadline)),
-            None => {
-                record.set_paused(true);
-                record.set_repeats(false);
-                self.agenda
-                    .file_frozen(record, Timing::on_time(self.agenda.now));
-            }
-        }
-        let (links, event) = (self.relations.links(index, record), event.clone());
-        Some(self.fired(handle, due, links, next.map(|next| next.missed), event))
+        self.hand_out(Some(E::clone))
     }
 
     /// Closes this tick's pass, and adds one to [`now`](Self::now). Events that are still due keep
@@ -133,8 +119,7 @@ impl<E: Event> Scheduler<E> {
 
     #[inline(always)]
     pub(crate) fn pull(&mut self) -> Option<Fired<E>> {
-        let (due, index) = self.pop_due()?;
-        Some(self.hand_out(due, index))
+        self.hand_out(None)
     }
 
     pub(super) fn open_pass(&mut self) {
@@ -145,27 +130,49 @@ impl<E: Event> Scheduler<E> {
         }
     }
 
+    /// With a way to `copy` the event, a timer outlives its last run.
     #[inline(always)]
-    fn hand_out(&mut self, due: Tick, index: u32) -> Fired<E> {
-        let mut timer = self.timers.occupant(index);
-        let (handle, (record, event)) = (timer.handle, timer.contents());
-        if !record.has_parts() {
+    fn hand_out(&mut self, copy: Option<fn(&E) -> E>) -> Option<Fired<E>> {
+        let (due, mut timer) = 'next: {
+            let picked = match self.expected() {
+                Some((due, index)) => {
+                    // Found before the clock is read, so that the one wait hides the other.
+                    let timer = self.timers.occupant(index);
+                    if self.pass.lap() {
+                        self.agenda[Lane::Ordinary].wheel.batch.remove_first();
+                        break 'next (due, timer);
+                    }
+                    self.pick()
+                }
+                None => self.lap_and_pick(),
+            };
+            picked.map(|(due, index)| (due, self.timers.occupant(index)))?
+        };
+        self.pass.count_event();
+
+        let (handle @ Handle { index, .. }, (record, event)) = (timer.handle, timer.contents());
+        if !record.has_parts() && copy.is_none() {
             let event = timer.remove();
-            return self.fired(handle, due, Links::default(), None, event);
+            return Some(self.fired(handle, due, Links::default(), None, event));
         }
-        let links = self.relations.links(index, record);
-        if record.repeats()
-            && let Some(next) = self.rhythms[index].next(due, self.agenda.now, &mut self.dealer)
+        let (links, now) = (self.relations.links(index, record), self.agenda.now);
+        // Events are cloned last, so that a panic in `clone` finds everything in order.
+        let (missed, event) = if record.repeats()
+            && let Some(next) = self.rhythms[index].next(due, now, &mut self.dealer)
         {
             self.agenda.file(index, record, Route::Wheel(next.deadline));
-            // Cloned last, so that a panic in `clone` finds everything in order.
-            let clone = self.clone_event.expect("arming a repeat sets it");
-            let event = clone(event);
-            return self.fired(handle, due, links, Some(next.missed), event);
-        }
-        self.relations.detach(index, record);
-        let event = timer.remove();
-        self.fired(handle, due, links, None, event)
+            let clone = copy.or(self.clone_event).expect("arming a repeat sets it");
+            (Some(next.missed), clone(event))
+        } else if let Some(copy) = copy {
+            record.set_paused(true);
+            record.set_repeats(false);
+            self.agenda.file_frozen(record, Timing::on_time(now));
+            (None, copy(event))
+        } else {
+            self.relations.detach(index, record);
+            (None, timer.remove())
+        };
+        Some(self.fired(handle, due, links, missed, event))
     }
 
     /// `missed` is `None` on a last run.

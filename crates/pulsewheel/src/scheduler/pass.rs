@@ -172,14 +172,9 @@ impl Pass {
         self.usual_cost.mean().or_else(average)
     }
 
-    /// Whether the ordinary wheel's next batch can be handed out with no more choosing.
+    /// Whether the event limit is too far off to end the pass within a batch.
     #[inline]
-    pub(crate) fn stays_plain(&self) -> bool {
-        matches!(self.pace, Pace::PlainTimed | Pace::Plain) && self.has_room_for_batch()
-    }
-
-    #[inline]
-    fn has_room_for_batch(&self) -> bool {
+    pub(crate) fn has_room_for_batch(&self) -> bool {
         self.ran + LARGEST_BATCH <= self.limits.events
     }
 

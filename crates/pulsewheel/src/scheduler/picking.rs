@@ -9,29 +9,24 @@ use super::{Event, Scheduler};
 use crate::time::Tick;
 
 impl<E: Event> Scheduler<E> {
-    /// Takes the next due timer out of the agenda, and gives its deadline and its slot.
+    /// The deadline and slot of the timer that the plain path would take. It stays where it is.
     #[inline(always)]
-    pub(super) fn pop_due(&mut self) -> Option<(Tick, u32)> {
-        if self.pass.lap()
-            && let Some(next) = self.pop(Lane::Ordinary)
-        {
-            self.pass.count_event();
-            return Some(next);
-        }
-        self.refill_and_pop()
+    pub(super) fn expected(&self) -> Option<(Tick, u32)> {
+        self.first_in_batch(Lane::Ordinary)
     }
 
+    /// For when nothing is [`expected`](Self::expected), and so the clock has not been read.
     #[inline(never)]
-    fn refill_and_pop(&mut self) -> Option<(Tick, u32)> {
-        let next = match self.pass.stays_plain() && self.refill(Lane::Ordinary) {
+    pub(super) fn lap_and_pick(&mut self) -> Option<(Tick, u32)> {
+        match self.pass.lap() && self.pass.has_room_for_batch() && self.refill(Lane::Ordinary) {
             true => self.pop(Lane::Ordinary),
-            false => self.choose_and_pop(),
-        };
-        next.inspect(|_| self.pass.count_event())
+            false => self.pick(),
+        }
     }
 
+    /// Takes the timer that the pass chooses out of the agenda, and gives its deadline and its slot.
     #[inline(never)]
-    fn choose_and_pop(&mut self) -> Option<(Tick, u32)> {
+    pub(super) fn pick(&mut self) -> Option<(Tick, u32)> {
         self.open_pass();
         let heads = Lane::BOTH.map(|lane| self.head(lane));
         let deadlines = Heads {
@@ -75,13 +70,19 @@ impl<E: Event> Scheduler<E> {
         refilled
     }
 
-    /// Each time, asks for one timer a batch ahead, and for the owners of one half a batch ahead.
-    /// A processor drops requests that come in a burst.
     #[inline(always)]
     fn pop(&mut self, lane: Lane) -> Option<(Tick, u32)> {
-        let batch = &mut self.agenda[lane].wheel.batch;
+        let first = self.first_in_batch(lane);
+        self.agenda[lane].wheel.batch.remove_first();
+        first
+    }
+
+    /// It also asks for one timer a batch ahead, and for the owners of one half a batch ahead. A
+    /// processor drops requests that come in a burst.
+    #[inline(always)]
+    fn first_in_batch(&self, lane: Lane) -> Option<(Tick, u32)> {
+        let batch = &self.agenda[lane].wheel.batch;
         let (first, hints) = (batch.first()?, batch.hints());
-        batch.remove_first();
         self.timers.prefetch(hints.far);
         if self.has_parts {
             self.prefetch_parts(hints.far);
