@@ -152,3 +152,21 @@ fn shrinking_gives_back_the_room_of_a_spike_wherever_the_survivors_are() {
         assert!(s.snapshot().unwrap().len() < 2 * _calm.snapshot().unwrap().len());
     }
 }
+
+#[cfg(feature = "serde")]
+#[test]
+fn a_restored_backlog_takes_no_more_room_than_timers_that_are_on_time() {
+    let weigh = |stalled_ticks| {
+        let mut s = scheduler();
+        for n in 0..50_000 {
+            s.schedule(Ticks(n % 50), n).unwrap();
+        }
+        (0..stalled_ticks).for_each(|_| _ = s.advance());
+        let (bytes, mut kept) = (s.snapshot().unwrap(), None);
+        let restore = || kept = Scheduler::<u64>::restore(&bytes, Config::default()).ok();
+        let heap = measure(restore).bytes_current;
+        assert_eq!(kept.unwrap().health().debt, s.health().debt);
+        heap
+    };
+    assert!(weigh(60) <= weigh(0));
+}

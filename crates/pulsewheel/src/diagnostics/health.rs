@@ -66,8 +66,8 @@ pub struct Capacity {
 pub struct Debt {
     /// How many there are.
     pub count: u64,
-    /// Their time at the usual cost of a handler, which one slow handler does not move. It is
-    /// unknown until a handler has run under a time budget.
+    /// Their time at the usual cost of a handler, which one slow handler among others does not
+    /// move. It is unknown until a handler has run under a time budget.
     pub estimated_cost: Option<Duration>,
     /// The earliest of their deadlines.
     pub oldest_deadline: Option<Tick>,

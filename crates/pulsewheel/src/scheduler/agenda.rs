@@ -24,6 +24,9 @@ pub(super) struct Pause {
 pub(super) enum Route {
     /// With a deadline that no open pass can take.
     Wheel(Tick),
+    /// At the end of a wheel's backlog that is being restored.
+    #[cfg(feature = "serde")]
+    Backlog(Tick),
     Latecomer(Timing),
     Frozen(Timing),
 }
@@ -146,12 +149,25 @@ impl Agenda {
         }
     }
 
+    /// Overdue timers are restored in order, so the wheel can take them back.
+    #[cfg(feature = "serde")]
+    pub(super) fn route_restored(&self, timing: Timing, frozen: bool) -> Route {
+        match self.route(timing, frozen) {
+            Route::Latecomer(_) if timing.runs_at == self.now => Route::Backlog(timing.deadline()),
+            route => route,
+        }
+    }
+
     /// Files a timer that is filed nowhere, with a fresh sequence.
     #[inline(always)]
     pub(super) fn file(&mut self, index: u32, record: &mut Record, route: Route) {
         let lane = self.lane(record);
         let position = match route {
             Route::Wheel(deadline) => Position::Wheel(self[lane].wheel.insert(deadline, index)),
+            #[cfg(feature = "serde")]
+            Route::Backlog(deadline) => {
+                Position::Wheel(self[lane].wheel.insert_due(deadline, index))
+            }
             Route::Latecomer(timing) => {
                 Position::Latecomer(self.add_latecomer(lane, index, timing))
             }
@@ -227,7 +243,8 @@ impl Agenda {
         self.queues.iter().map(count).map(u64::from).sum()
     }
 
-    pub(super) fn first_deadline(&self) -> Option<Tick> {
+    /// The first deadline of the timers that may run, or else the first tick on which one may.
+    pub(super) fn first_tick(&self) -> Option<Tick> {
         let firsts = |queue: &Queue| [queue.wheel.first(), queue.latecomers.first()];
         self.queues.iter().flat_map(firsts).flatten().min()
     }

@@ -30,7 +30,7 @@ impl<E: Event> Scheduler<E> {
     #[inline(always)]
     #[track_caller]
     pub fn next_due(&mut self) -> Option<Fired<E>> {
-        self.forbid_in_handler("next_due");
+        self.forbid_if_claimed("next_due");
         self.pull()
     }
 
@@ -48,7 +48,7 @@ impl<E: Event> Scheduler<E> {
     where
         E: Clone,
     {
-        self.forbid_in_handler("next_due_held");
+        self.forbid_if_claimed("next_due_held");
         self.hand_out(Some(E::clone))
     }
 
@@ -59,7 +59,7 @@ impl<E: Event> Scheduler<E> {
     /// If called from inside a `run_tick` handler.
     #[track_caller]
     pub fn advance(&mut self) -> PassReport {
-        self.forbid_in_handler("advance");
+        self.forbid_if_claimed("advance");
         self.open_pass();
         let report = self.pass.close(self.now(), self.agenda.due_len());
         self.agenda.advance();
@@ -80,14 +80,14 @@ impl<E: Event> Scheduler<E> {
     /// The earliest deadline of a timer that is not paused. It is in the past if events are overdue.
     /// A late timer that must still wait counts at the tick on which it may run.
     pub fn next_deadline(&self) -> Option<Tick> {
-        self.agenda.first_deadline()
+        self.agenda.first_tick()
     }
 
     /// Jumps over ticks on which nothing is due, to `until` at most, and returns how far it went.
-    /// The cost does not depend on the distance. It does nothing while a pass is open or inside a
-    /// pulse, and never goes past tick 2^62.
+    /// The cost does not depend on the distance. It does nothing while a pass is open or a
+    /// pulse has yet to advance, and never goes past tick 2^62.
     pub fn skip_idle(&mut self, until: Tick) -> Ticks {
-        if self.pass.is_open() || self.in_handler {
+        if self.pass.is_open() || self.tick_is_claimed {
             return Ticks(0);
         }
         let stop = until
@@ -106,13 +106,13 @@ impl<E: Event> Scheduler<E> {
     /// While the tick is claimed, only [`pull`](Self::pull) runs it, and time stands still.
     #[inline]
     pub(crate) fn claim_tick(&mut self, claimed: bool) {
-        self.in_handler = claimed;
+        self.tick_is_claimed = claimed;
     }
 
     #[inline(always)]
     #[track_caller]
-    pub(super) fn forbid_in_handler(&self, method: &str) {
-        if self.in_handler {
+    pub(super) fn forbid_if_claimed(&self, method: &str) {
+        if self.tick_is_claimed {
             nested_call(method);
         }
     }

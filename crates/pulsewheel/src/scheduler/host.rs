@@ -35,7 +35,7 @@ pub trait Host {
     #[inline]
     #[track_caller]
     fn run_tick(&mut self, mut handler: impl FnMut(&mut Self, Fired<Self::Event>)) -> PassReport {
-        self.scheduler().forbid_in_handler("run_tick");
+        self.scheduler().forbid_if_claimed("run_tick");
         self.scheduler().claim_tick(true);
         let pass = InHandler(self);
         while let Some(fired) = pass.0.scheduler().pull() {

@@ -6,7 +6,7 @@
 //! `invariants`. It reports its passes to the `observer`.
 //!
 //! Its fields are private to this module. The rest of the crate sees timers through `state`, counts
-//! through `gauges`, and a whole scheduler through `saved`.
+//! through `gauges`, a whole scheduler through `saved`, and one owner through `transfer`.
 
 mod agenda;
 mod arming;
@@ -39,6 +39,8 @@ mod state;
 mod stopwatch;
 mod timer;
 mod timing;
+#[cfg(feature = "serde")]
+mod transfer;
 mod usual_cost;
 mod wheel;
 
@@ -65,7 +67,7 @@ use crate::time::{Clock, Tick, Timebase};
 use agenda::Agenda;
 use id::Tag;
 use observer::Observer;
-use ownership::Listed;
+use ownership::{Listed, Ranked};
 use pass::Pass;
 use record::Record;
 use relations::Relations;
@@ -116,11 +118,11 @@ pub struct Scheduler<E> {
     /// Boxed to keep it clear of the fields that every event touches.
     observer: Box<Observer>,
     /// Whether `run_tick` or a pulse is running the tick.
-    in_handler: bool,
+    tick_is_claimed: bool,
     instance: u32,
     /// Room to sort an owner's timers.
     scratch: Vec<Listed>,
-    ranked: Vec<(Tick, Tick, Listed)>,
+    ranked: Vec<Ranked>,
 }
 
 impl<E: Event> Scheduler<E> {
@@ -156,7 +158,7 @@ impl<E: Event> Scheduler<E> {
             clone_event: None,
             max_pending: config.max_pending,
             observer: Box::new(Observer::new(config)),
-            in_handler: false,
+            tick_is_claimed: false,
             instance: Tag::fresh().0,
             scratch: Vec::new(),
             ranked: Vec::new(),

@@ -5,10 +5,13 @@ use std::mem;
 
 use super::relations::{OwnerRecord, Role};
 use super::{Cancelled, Error, Event, EventId, Owner, Scheduler};
-use crate::time::Ticks;
+use crate::time::{Tick, Ticks};
 
 /// A timer's sequence and its slot.
 pub(super) type Listed = (u64, u32);
+
+/// A listed timer, behind its deadline and the tick on which it may run.
+pub(super) type Ranked = (Tick, Tick, Listed);
 
 impl<E: Event> Scheduler<E> {
     /// Registers an entity under the host's own name for it, or returns the live owner that has
@@ -73,8 +76,8 @@ impl<E: Event> Scheduler<E> {
         Ok(cancelled)
     }
 
-    /// [`remove_owner`](Self::remove_owner), without allocating: each cancelled timer is given to
-    /// `cancelled`. Pass `drop` if you need none of them.
+    /// [`remove_owner`](Self::remove_owner), without allocating a `Vec`: each cancelled timer is
+    /// given to `cancelled`. Pass `drop` if you need none of them.
     ///
     /// If `cancelled` panics, the owner lives on with the timers that were not reached.
     ///

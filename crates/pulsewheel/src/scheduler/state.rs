@@ -86,11 +86,16 @@ impl<E: Event> Scheduler<E> {
     /// Files a timer that has passed every check, with the next sequence.
     #[inline(always)]
     pub(super) fn install(&mut self, to: Destination, state: TimerState, event: E) -> EventId {
-        let route = self.agenda.route(state.timing, state.frozen);
-        let vacancy = match to {
-            Destination::NextSlot => self.timers.take_vacancy(),
+        let (route, vacancy) = match to {
+            Destination::NextSlot => (
+                self.agenda.route(state.timing, state.frozen),
+                self.timers.take_vacancy(),
+            ),
             #[cfg(feature = "serde")]
-            Destination::Claimed(slot) => self.timers.take_claimed(slot),
+            Destination::Claimed(slot) => (
+                self.agenda.route_restored(state.timing, state.frozen),
+                self.timers.take_claimed(slot),
+            ),
         };
         let (slot, links) = (vacancy.handle.index, state.links);
         let owner = links.owner.map(|owner| owner.handle);

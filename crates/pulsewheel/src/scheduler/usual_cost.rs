@@ -9,6 +9,9 @@ const FADE: f64 = 15.0 / 16.0;
 /// When a backlog ends, the past counts as this many events, since the next may be of other work.
 const EVENTS_CARRIED: f64 = 16.0;
 
+/// When a backlog ends, its slowest handler counts as at most this many usual ones.
+const MOST_TIMES_USUAL: f64 = 2.0;
+
 /// Times are in nanoseconds.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct UsualCost {
@@ -45,14 +48,17 @@ impl UsualCost {
     }
 
     pub(super) fn end_backlog(&mut self) {
-        if self.events > 0.0 {
-            let kept = (EVENTS_CARRIED / self.events).min(1.0);
-            *self = UsualCost {
-                events: self.events * kept,
-                time: self.time * kept,
-                slowest: None,
-            };
+        let Some(mean) = self.mean() else {
+            return;
+        };
+        // It must count for something, since it may be the only handler of each pass.
+        if let Some((time, weight)) = self.slowest.take() {
+            self.events += weight;
+            self.time += time.min(mean * weight * MOST_TIMES_USUAL);
         }
+        let kept = (EVENTS_CARRIED / self.events).min(1.0);
+        self.events *= kept;
+        self.time *= kept;
     }
 
     /// Unknown until two handlers have been timed.

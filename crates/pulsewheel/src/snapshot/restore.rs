@@ -8,7 +8,7 @@ use super::envelope::SNAPSHOT;
 use super::format::{self, Details, Frontier, Snapshot};
 use crate::scheduler::saved::{Frame, Id};
 use crate::scheduler::{TimerState, Timing};
-use crate::storage::{Checked, Vacancies};
+use crate::storage::{Checked, Vacancies, ensure};
 use crate::{Clock, Config, Event, Scheduler, Tick, Ticks};
 
 fn vacancies(live: usize, used: Vec<Id>, frontier: Option<Frontier>) -> Vacancies {
@@ -85,8 +85,6 @@ impl<E: Event> Scheduler<E> {
             timer_vacancies: vacancies(timers.len(), saved.unused_timer_ids, saved.timer_frontier),
             owners,
         };
-        // Each tick's timers must be filed in sequence. The overdue ones are filed fastest by
-        // deadline too.
         timers.sort_unstable_by_key(|&(_, sequence, (time, ..))| (time.min(saved.now), sequence));
         self.set_frame(
             frame,
@@ -116,6 +114,10 @@ impl<E: Event> Scheduler<E> {
             true => Timing::on_time(self.now() + Ticks(time)),
             false => Timing::of_deadline(Tick(time), self.now()),
         };
+        ensure!(
+            late.is_none() || frozen || timing.runs_at > self.now(),
+            "a timer that may run has a lateness beside its deadline"
+        );
         timing.late += late.unwrap_or_default();
         details.state([owner?, target?, tie?], timing, frozen)
     }

@@ -9,9 +9,9 @@ use crate::storage::Vacancies;
 use crate::{Durability, Event, Scheduler, Ticks};
 
 impl<E: Event> Scheduler<E> {
-    /// Everything needed to go on from this tick: timers, owners, keys, pauses, lateness, repeats and
-    /// debt.
-    /// Events that are not [`Durability::Saved`] are left out. See [`restore`](Self::restore).
+    /// Everything needed to go on from this tick: timers, owners, keys, pauses, lateness, repeats
+    /// and debt. Events that are not [`Durability::Saved`] are left out. See
+    /// [`restore`](Self::restore).
     ///
     /// It fails while a pass is open, so call it after `advance`.
     pub fn snapshot(&self) -> Result<Vec<u8>, SnapshotError>

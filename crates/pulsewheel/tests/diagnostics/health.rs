@@ -172,6 +172,24 @@ fn one_slow_handler_does_not_swing_the_estimate_of_debt() {
 }
 
 #[test]
+fn passes_of_one_event_each_teach_the_estimate_of_debt() {
+    for (opening, quiet_ticks) in [(0, 5), (0, 13_000), (10, 13_000)] {
+        let mut game = Game::new(Config::default());
+        for tick in std::iter::repeat_n(0, opening).chain(0..quiet_ticks) {
+            game.arm(Tick(tick), "think", 1);
+        }
+        game.ticks(quiet_ticks as _);
+        game.arm(Tick(quiet_ticks), "save", 800);
+        for _ in 0..10_000 {
+            game.arm(Tick(quiet_ticks), "think", 1);
+        }
+        game.ticks(1);
+        let estimate = game.s.health().debt.estimated_cost.unwrap();
+        assert!((ms(9_999)..ms(10_001)).contains(&estimate), "{estimate:?}");
+    }
+}
+
+#[test]
 fn the_estimate_of_debt_soon_follows_a_backlog_of_other_work() {
     let mut game = Game::new(Config::default());
     for _ in 0..3_000 {

@@ -150,9 +150,27 @@ impl Chunks {
     #[inline]
     pub(super) fn push(&mut self, list: &mut List, deadline: Tick, item: u32) -> Place {
         self.push_within(list, item).unwrap_or_else(|| {
-            let cell = self.add_chunk(list, deadline);
+            let cell = self.add_chunk(list, deadline, list.len);
             self.fill(list, cell, item)
         })
+    }
+
+    /// Adds to a list of several deadlines that nothing else has changed. It ends with `run` items of
+    /// this deadline. The list is left as `append` would leave it.
+    pub(super) fn push_mixed(
+        &mut self,
+        list: &mut List,
+        (deadline, run): (Tick, u32),
+        item: u32,
+    ) -> Place {
+        let within = (run > 0).then(|| self.push_within(list, item)).flatten();
+        let place = within.unwrap_or_else(|| {
+            let cell = self.add_chunk(list, deadline, run);
+            self.chunks[cell.0.chunk() as usize].live = 0;
+            self.fill(list, cell, item)
+        });
+        self.chunks[place.chunk() as usize].live |= 1 << place.cell();
+        place
     }
 
     #[inline(always)]
@@ -255,11 +273,11 @@ impl Chunks {
         }
     }
 
-    /// Adds a tail to `list`, and returns its first cell: its place, and its index in storage.
+    /// Adds a tail to `list`, which has `run` items of this deadline. Returns its first cell: its
+    /// place, and its index in storage.
     #[inline]
-    fn add_chunk(&mut self, list: &mut List, deadline: Tick) -> (Place, u32) {
-        let wanted =
-            usize::from(list.len >= SIZES[0]) + usize::from(list.len >= SIZES[0] + SIZES[1]);
+    fn add_chunk(&mut self, list: &mut List, deadline: Tick, run: u32) -> (Place, u32) {
+        let wanted = usize::from(run >= SIZES[0]) + usize::from(run >= SIZES[0] + SIZES[1]);
         let class = self.available_class(wanted);
         let (index, first_cell) = (self.free[class], FULL_SIZE - SIZES[class]);
         let chunk = &mut self.chunks[index as usize];

@@ -217,6 +217,18 @@ impl Wheel {
             .edit(deadline, |list| self.chunks.push(list, deadline, item))
     }
 
+    /// Gives a backlog to a wheel that has released nothing. Its items come in order of deadline.
+    pub(crate) fn insert_due(&mut self, deadline: Tick, item: u32) -> Place {
+        debug_assert!(deadline < self.cursor);
+        let run = if deadline == self.released {
+            self.released_len
+        } else {
+            0
+        };
+        (self.released, self.released_len) = (deadline, run + 1);
+        self.chunks.push_mixed(&mut self.due, (deadline, run), item)
+    }
+
     #[inline(always)]
     pub(crate) fn remove(&mut self, place: Place) {
         if !self.remove_quickly(place) && !self.batch.remove(place) {
@@ -305,15 +317,8 @@ impl Wheel {
                 .items()
                 .map(move |(item, place)| (deadline, item, place))
         });
-        let mut due = batch.chain(old.chunks.items(old.due)).peekable();
-        self.released = old.released;
-        while let Some(&(tick, ..)) = due.peek() {
-            let mut list = List::EMPTY;
-            while let Some((_, item, _)) = due.next_if(|&(deadline, ..)| deadline == tick) {
-                moved(item, self.chunks.push(&mut list, tick, item));
-            }
-            self.released_len = if tick == self.released { list.len } else { 0 };
-            self.chunks.append(&mut self.due, list);
+        for (deadline, item, _) in batch.chain(old.chunks.items(old.due)) {
+            moved(item, self.insert_due(deadline, item));
         }
         let lists = old.ring.lists_from(old.cursor).chain(old.far.groups());
         for (deadline, item, _) in lists.flat_map(|(_, list)| old.chunks.items(list)) {
