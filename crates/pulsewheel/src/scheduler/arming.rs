@@ -77,7 +77,7 @@ impl<E: Event> Scheduler<E> {
     /// Removes a pending timer, and returns its event.
     #[inline(always)]
     pub fn cancel(&mut self, id: EventId) -> Result<E, Error> {
-        if id.tag == self.relations.tag
+        let timer = if id.tag == self.relations.tag
             && let Some(mut timer) = self.timers.paged_occupant(id.handle)
             && let (record, _) = timer.contents()
             && record.is_plain()
@@ -85,10 +85,13 @@ impl<E: Event> Scheduler<E> {
                 .wheel
                 .remove_quickly(record.place())
         {
-            return Ok(timer.remove());
-        }
-        let index = self.unlink(id)?;
-        Ok(self.timers.remove(index))
+            timer
+        } else {
+            let index = self.unlink(id)?;
+            self.timers.occupant(index)
+        };
+        // One way out, or the event is copied once more where the two would meet.
+        Ok(timer.remove())
     }
 
     /// All of a cancel but emptying the slot, which it returns. It is kept out of line: the shorter

@@ -125,16 +125,17 @@ impl<R, V> Occupant<'_, R, V> {
             generation: generation.get(),
             next_free: self.ledger.first_free,
         };
-        let Slot::Live { value, .. } = mem::replace(self.slot, free) else {
-            wrong_slot()
-        };
+        self.ledger.len -= 1;
         if generation == NonZeroU32::MAX || index >= self.ledger.frontier {
             cold_path();
         } else {
             self.ledger.first_free = index;
         }
-        self.ledger.len -= 1;
-        value
+        // Last, or the value is copied through the stack at each step above.
+        match mem::replace(self.slot, free) {
+            Slot::Live { value, .. } => value,
+            Slot::Free { .. } => wrong_slot(),
+        }
     }
 }
 
