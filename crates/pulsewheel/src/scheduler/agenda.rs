@@ -54,21 +54,31 @@ impl Queue {
         }
     }
 
+    /// The deadline of the [`head`](Self::head).
+    #[inline(always)]
+    pub(super) fn first_due(&self) -> Option<Tick> {
+        let in_wheel = self.wheel.batch.deadline();
+        match self.latecomers.first_ready() {
+            None => in_wheel,
+            Some(late) => Some(in_wheel.map_or(late.deadline, |it| it.min(late.deadline))),
+        }
+    }
+
     /// The wheel has been refilled.
-    #[inline]
+    #[inline(always)]
     pub(super) fn head(&self, sequence_of: impl FnOnce(u32) -> u64) -> Option<Head> {
         let in_wheel = self.wheel.batch.first();
-        let latecomer = self.latecomers.first_ready().filter(|late| {
-            in_wheel.is_none_or(|(deadline, index)| late.rank() < (deadline, sequence_of(index)))
-        });
-        let (deadline, index) = latecomer
-            .map(|late| (late.deadline, late.item))
-            .or(in_wheel)?;
-        Some(Head {
+        let head = |(deadline, index), is_latecomer| Head {
             deadline,
             index,
-            is_latecomer: latecomer.is_some(),
-        })
+            is_latecomer,
+        };
+        if let Some(late) = self.latecomers.first_ready()
+            && in_wheel.is_none_or(|(deadline, index)| late.rank() < (deadline, sequence_of(index)))
+        {
+            return Some(head((late.deadline, late.item), true));
+        }
+        Some(head(in_wheel?, false))
     }
 }
 

@@ -142,7 +142,7 @@ impl<E: Event> Scheduler<E> {
                         self.agenda[Lane::Ordinary].wheel.batch.remove_first();
                         break 'next (due, timer);
                     }
-                    self.pick()
+                    self.watch_or_pick(due, index)
                 }
                 None => self.lap_and_pick(),
             };

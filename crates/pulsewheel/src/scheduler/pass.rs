@@ -64,6 +64,8 @@ enum Pace {
     /// The next event is the ordinary wheel's, until its batch or the time runs out.
     PlainTimed,
     Plain,
+    /// As `PlainTimed`, but the observer hears of each event.
+    WatchedTimed,
     /// Each event must be chosen.
     CarefulTimed,
     Careful,
@@ -142,14 +144,20 @@ impl Pass {
 
     #[inline(never)]
     fn careful_lap(&mut self) -> bool {
-        if self.is_timing() {
-            self.stopwatch.lap(&self.limits.time);
+        if self.is_timing() && self.stopwatch.lap(&self.limits.time) {
+            self.pace = Pace::CarefulTimed;
         }
         false
     }
 
+    /// Whether only the observer kept the last [`lap`](Self::lap) from being sure.
+    #[inline(always)]
+    pub(crate) fn is_sure_but_watched(&self) -> bool {
+        self.pace == Pace::WatchedTimed
+    }
+
     fn is_timing(&self) -> bool {
-        matches!(self.pace, Pace::PlainTimed | Pace::CarefulTimed)
+        !matches!(self.pace, Pace::Plain | Pace::Careful)
     }
 
     /// The time so far, for the observer. Without a time limit `lap` reads no clock, so this does;
@@ -200,13 +208,13 @@ impl Pass {
     }
 
     fn set_pace(&mut self, heads: Heads) {
-        let timing = self.budget.is_timed();
-        let only_wheel = heads.urgent.is_none() && !heads.any_latecomer;
-        self.pace = match only_wheel && !self.watched && self.has_room_for_batch() {
-            true if timing => Pace::PlainTimed,
-            true => Pace::Plain,
-            false if timing => Pace::CarefulTimed,
-            false => Pace::Careful,
+        let is_sure = heads.urgent.is_none() && !heads.any_latecomer && self.has_room_for_batch();
+        self.pace = match (is_sure, self.budget.is_timed()) {
+            (true, true) if self.watched => Pace::WatchedTimed,
+            (true, true) => Pace::PlainTimed,
+            (true, false) if !self.watched => Pace::Plain,
+            (_, true) => Pace::CarefulTimed,
+            (_, false) => Pace::Careful,
         };
     }
 

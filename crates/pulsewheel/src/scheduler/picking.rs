@@ -3,7 +3,6 @@
 //! Most events take the plain path, which is inlined into the host's loop: the next one in the
 //! ordinary wheel's batch. The rest are chosen by the pass.
 
-use super::agenda::Head;
 use super::pass::{Heads, Lane};
 use super::{Event, Scheduler};
 use crate::time::Tick;
@@ -24,14 +23,37 @@ impl<E: Event> Scheduler<E> {
         }
     }
 
+    /// For when a timer is [`expected`](Self::expected), but the plain path cannot take it.
+    #[inline(never)]
+    pub(super) fn watch_or_pick(&mut self, due: Tick, index: u32) -> Option<(Tick, u32)> {
+        if !self.pass.is_sure_but_watched() {
+            return self.pick();
+        }
+        let elapsed = self.pass.stopwatch.elapsed();
+        self.observer.handler_returned(self.now(), elapsed);
+        self.announce(due, index, elapsed);
+        self.agenda[Lane::Ordinary].wheel.batch.remove_first();
+        Some((due, index))
+    }
+
+    /// Tells the observer of the next event. It stays filed meanwhile, so that a panic in `kind`
+    /// loses nothing.
+    #[inline(always)]
+    fn announce(&mut self, due: Tick, index: u32, elapsed: u64) {
+        let (kind, late) = (self.timers.live(index).2.kind(), self.now() - due);
+        self.observer
+            .handing_out(kind, late, self.timers.len(), elapsed);
+    }
+
     /// Takes the timer that the pass chooses out of the agenda, and gives its deadline and its slot.
     #[inline(never)]
-    pub(super) fn pick(&mut self) -> Option<(Tick, u32)> {
+    fn pick(&mut self) -> Option<(Tick, u32)> {
         self.open_pass();
-        let heads = Lane::BOTH.map(|lane| self.head(lane));
-        let deadlines = Heads {
-            ordinary: heads[Lane::Ordinary as usize].map(|head| head.deadline),
-            urgent: heads[Lane::Urgent as usize].map(|head| head.deadline),
+        self.refill(Lane::Ordinary);
+        self.refill(Lane::Urgent);
+        let heads = Heads {
+            ordinary: self.agenda[Lane::Ordinary].first_due(),
+            urgent: self.agenda[Lane::Urgent].first_due(),
             any_latecomer: self.agenda[Lane::Ordinary].latecomers.ready_len() > 0,
         };
         let now = self.now();
@@ -39,25 +61,16 @@ impl<E: Event> Scheduler<E> {
         if let Some(elapsed) = watched_for {
             self.observer.handler_returned(now, elapsed);
         }
-        let lane = self.pass.choose(deadlines, now)?;
-        let head = heads[lane as usize]?;
+        let lane = self.pass.choose(heads, now)?;
+        let head = self.agenda[lane].head(|index| self.timers[index].sequence())?;
         if let Some(elapsed) = watched_for {
-            // The event stays filed meanwhile, so that a panic in `kind` loses nothing.
-            let (kind, late) = (self.timers.live(head.index).2.kind(), now - head.deadline);
-            self.observer
-                .handing_out(kind, late, self.timers.len(), elapsed);
+            self.announce(head.deadline, head.index, elapsed);
         }
         if !head.is_latecomer {
             return self.pop(lane);
         }
         self.agenda[lane].latecomers.remove_first_ready();
         Some((head.deadline, head.index))
-    }
-
-    #[inline(always)]
-    fn head(&mut self, lane: Lane) -> Option<Head> {
-        self.refill(lane);
-        self.agenda[lane].head(|index| self.timers[index].sequence())
     }
 
     /// Returns whether there is a new batch.

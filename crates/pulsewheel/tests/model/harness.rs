@@ -49,8 +49,13 @@ impl Harness {
             id: other.schedule(Ticks(1), ()).unwrap(),
             owner: other.add_owner(0),
         };
+        let mut real = Scheduler::with_clock(settings.config(), clock.clone()).unwrap();
+        // Watched events take a path of their own.
+        if seed.is_multiple_of(3) {
+            real.start_analytics(Default::default()).unwrap();
+        }
         Self {
-            real: Scheduler::with_clock(settings.config(), clock.clone()).unwrap(),
+            real,
             model: Model::new(settings, List::new(&settings, foreign)),
             dice,
             issued: HashSet::new(),

@@ -7,6 +7,9 @@ use crate::storage::{Key, Pool, Table, set_bits};
 
 pub(super) const INLINE: usize = 8;
 
+/// A list starts with a cache line, so that those of owners which only just spill never grow.
+const FIRST_ROOM: usize = 16;
+
 /// The room that the lists of a removed owner keep for the next large one.
 const SPARE_ROOM: usize = 256;
 
@@ -176,6 +179,7 @@ impl Spills {
             .unwrap_or_default();
         places[mention.party()] = list.len() as u32;
         self.places.put(mention.timer(), places);
+        list.reserve(FIRST_ROOM.saturating_sub(list.len()));
         list.push(mention);
     }
 
