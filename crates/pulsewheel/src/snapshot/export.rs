@@ -96,7 +96,8 @@ impl<E: Event> Scheduler<E> {
     ///
     /// Targets and ties are found by their owner keys, so add those owners first; timers whose
     /// target or tie is not found come back as [`Imported::orphans`]. An owner that was paused is
-    /// paused again. A key that `owner` already uses is refused with [`Error::Duplicate`].
+    /// paused again. A key that `owner` already uses is refused with
+    /// [`Error::Duplicate`](crate::Error::Duplicate).
     pub fn import_owner(&mut self, owner: Owner, bytes: &[u8]) -> Result<Imported<E>, SnapshotError>
     where
         E: DeserializeOwned + Clone,
