@@ -41,7 +41,7 @@ pub use scheduler::{
     Every, Fired, Host, Owner, PassReport, Refused, Scheduler, Stop, Timer, TimerInfo,
 };
 #[cfg(feature = "serde")]
-pub use snapshot::{Imported, Orphan, SnapshotError};
+pub use snapshot::{Imported, LeftOut, Loader, Orphan, Restored, SnapshotError};
 pub use time::{
-    Cadence, CadenceError, Clock, ManualClock, Rate, RateError, SystemClock, Tick, Ticks,
+    Cadence, CadenceError, Clock, ManualClock, Rate, RateError, SystemClock, Tick, Ticks, TimeScale,
 };

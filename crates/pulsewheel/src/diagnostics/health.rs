@@ -19,7 +19,10 @@ pub struct Health {
     pub pending: usize,
     /// Timers that are paused, or whose owner is.
     pub paused: usize,
-    /// Live owners.
+    /// Timers that are not paused, but whose owner is held. They are not debt.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub held: usize,
+    /// Live owners, named children too.
     pub owners: usize,
     /// The room for timers.
     pub capacity: Capacity,
@@ -107,6 +110,7 @@ impl<E: Event> Scheduler<E> {
             now: self.now(),
             pending: self.len(),
             paused: gauges.paused,
+            held: gauges.held,
             owners: gauges.owners,
             capacity: Capacity {
                 slots: gauges.slots,

@@ -3,13 +3,14 @@
 //! A timer keeps its slot for life, whether it is moved, paused or repeated. So a walk in order of
 //! slots needs to remember only one number, and meets a timer that stays pending exactly once.
 
+use std::iter;
 use std::ops::Range;
 
 use crate::scheduler::observer::{KindName, LONGEST_KIND};
-use crate::scheduler::{Lane, URGENCY_LAPSES};
-use crate::{Event, EventId, Owner, Scheduler, Tick, Ticks};
+use crate::scheduler::{Lane, Restraint, Standing, URGENCY_LAPSES};
+use crate::{Event, EventId, Owner, Scheduler, Tick, Ticks, TimeScale};
 
-/// The most slots, and the most of an owner's timers, that one call looks at.
+/// The most slots, and the most owners and timers within an owner, that one call looks at.
 const STEPS: u32 = 4_096;
 
 /// Which timers to list, and how far the listing has come. See [`Scheduler::inspect`].
@@ -43,7 +44,7 @@ impl Query {
         self
     }
 
-    /// Lists only the timers that belong to `owner`. A removed one has none.
+    /// Lists only the timers that belong to `owner` or to one below it. A removed one has none.
     pub fn owner(mut self, owner: Owner) -> Query {
         self.owner = Some(owner);
         self
@@ -85,7 +86,7 @@ pub struct PendingTimer {
     pub kind: String,
     /// When it is due. For a paused timer, that is the deadline that resuming it now would give.
     pub deadline: Tick,
-    /// How far its deadline is past.
+    /// How far its deadline is past, leaving out the time for which it was held.
     pub late: Ticks,
     /// Its rank among timers of the same deadline, as of this tick.
     pub priority: Urgency,
@@ -103,6 +104,22 @@ pub struct PendingTimer {
     pub target_key: Option<u64>,
     /// The key of its tie.
     pub tie_key: Option<u64>,
+    /// If its owner is a [named child](Scheduler::add_child), the names that lead down to it from
+    /// the owner with `owner_key`.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub owner_path: Vec<u64>,
+    /// Whether its owner is held.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub held: bool,
+    /// The product of its owner's time scale and those above, rounded down.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub time_scale: TimeScale,
+    /// Whether it is [pausing](crate::Timer::pausing) its tie.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub pauses_tie: bool,
+    /// Whether it is [holding](crate::Timer::holding) its tie.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub holds_tie: bool,
 }
 
 /// A timer's rank among those of the same deadline.
@@ -154,14 +171,17 @@ impl<E: Event> Scheduler<E> {
         Page { timers, next }
     }
 
-    /// An owner's slots within `range`, in order, unless it has too many timers for one call.
+    /// The slots in `range` of the timers within an owner, in order, unless it has too much in it
+    /// for one call.
     fn few_slots_of(&self, owner: Owner, range: &Range<u32>) -> Option<Vec<u32>> {
-        let Ok(mut owned) = self.owned_slots(owner) else {
+        let Ok(owners) = self.owned_slots(owner) else {
             return Some(Vec::new());
         };
-        let first = owned.by_ref().take(STEPS as usize);
+        // An owner with no timers is a step too.
+        let mut steps = owners.flat_map(|slots| iter::once(None).chain(slots.map(Some)));
+        let first = steps.by_ref().take(STEPS as usize + 1).flatten();
         let mut slots: Vec<u32> = first.filter(|slot| range.contains(slot)).collect();
-        owned.next().is_none().then(|| {
+        steps.next().is_none().then(|| {
             slots.sort_unstable();
             slots
         })
@@ -176,7 +196,8 @@ impl<E: Event> Scheduler<E> {
     ) -> (Vec<PendingTimer>, u32) {
         let mut matches = slots.into_iter().filter(|&slot| {
             self.glance(slot).is_some_and(|(event, owner)| {
-                (query.owner.is_none() || query.owner == owner) && query.wants_kind(event.kind())
+                let has_owner = |root| owner.is_some_and(|owner| self.is_within(owner, root));
+                query.owner.is_none_or(has_owner) && query.wants_kind(event.kind())
             })
         });
         let page = matches.by_ref().take(query.page_size.max(1) as usize);
@@ -188,25 +209,31 @@ impl<E: Event> Scheduler<E> {
         let timer = self.describe(slot);
         let links = timer.state.links;
         let key_of = |party: Option<Owner>| self.owner_key(party?);
-        let deadline = timer.state.timing.deadline();
+        let countdown = timer.state.countdown;
+        let deadline = countdown.timing.deadline();
         let late = self.now() - deadline;
         PendingTimer {
             id: timer.id,
             kind: KindName::new(timer.event.kind()).as_str().to_owned(),
             deadline,
-            late,
+            late: late - countdown.fine.time_held,
             priority: match timer.lane {
                 Lane::Ordinary => Urgency::Ordinary,
                 Lane::Urgent if late < URGENCY_LAPSES => Urgency::Urgent,
                 Lane::Urgent => Urgency::Lapsed,
             },
             sequence: timer.sequence,
-            paused: timer.state.frozen,
+            paused: timer.state.standing == Standing::Frozen,
             repeats: timer.state.rhythm.is_some(),
             key: links.key,
             owner_key: key_of(links.owner),
             target_key: key_of(links.target),
             tie_key: key_of(links.tie),
+            owner_path: links.owner.map_or_else(Vec::new, |it| self.path_of(it)),
+            held: self.info(timer.id).is_some_and(|info| info.held),
+            time_scale: countdown.fine.speed.scale(),
+            pauses_tie: links.restraint == Some(Restraint::Pause),
+            holds_tie: links.restraint == Some(Restraint::Hold),
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{
     Analytics, Calls, Capacity, Check, Debt, Health, KindCalls, Lateness, Occupancy, Page,
     PendingTimer, Totals, Urgency,
 };
-use crate::{Stop, Ticks};
+use crate::{Stop, Ticks, TimeScale};
 
 /// Text that may be quoted already, with whatever does not print escaped.
 struct Printable<T>(T);
@@ -24,11 +24,15 @@ impl<T: Display> Display for Printable<T> {
 impl Display for Health {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "tick       {}", self.now)?;
-        writeln!(
+        write!(
             f,
             "timers     {} pending, {} paused",
             self.pending, self.paused
         )?;
+        if self.held > 0 {
+            write!(f, ", {} held", self.held)?;
+        }
+        writeln!(f)?;
         writeln!(f, "owners     {}", self.owners)?;
         writeln!(f, "capacity   {}", self.capacity)?;
         writeln!(f, "debt       {}", self.debt)?;
@@ -213,16 +217,31 @@ impl Display for PendingTimer {
             write!(f, ", {} late", self.late)?;
         }
         write!(f, ", {}, sequence {}", self.priority, self.sequence)?;
-        if self.paused {
-            f.write_str(", paused")?;
+        let flags = [
+            (self.paused, "paused"),
+            (self.held, "held"),
+            (self.repeats, "repeats"),
+        ];
+        for (_, flag) in flags.iter().filter(|(is_set, _)| *is_set) {
+            write!(f, ", {flag}")?;
         }
-        if self.repeats {
-            f.write_str(", repeats")?;
+        if self.time_scale != TimeScale::NORMAL {
+            write!(f, ", at {}", self.time_scale)?;
         }
+        if let Some(key) = self.owner_key {
+            write!(f, ", owner {key}")?;
+        }
+        for name in &self.owner_path {
+            write!(f, "/{name}")?;
+        }
+        let tie = match (self.pauses_tie, self.holds_tie) {
+            (true, _) => "pausing",
+            (_, true) => "holding",
+            _ => "tie",
+        };
         let keys = [
-            ("owner", self.owner_key),
             ("target", self.target_key),
-            ("tie", self.tie_key),
+            (tie, self.tie_key),
             ("key", self.key),
         ];
         for (role, key) in keys {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::run::{Phase, Runs, Ticket};
 use super::saved::SavedRun;
 use super::{Failure, Job, JobEvent, JobHealth, JobRun, JobStatus, Outcome};
+use crate::scheduler::Standing;
 use crate::{Corruption, EventId, Scheduler, Tick, Timer};
 
 #[derive(Debug)]
@@ -37,9 +38,10 @@ pub(super) struct Chain {
 /// counts at the tick on which it may run.
 fn look_at<E: JobEvent>(scheduler: &Scheduler<E>, id: EventId) -> (Tick, bool) {
     let state = scheduler.describe(id.handle.index).state;
-    match state.frozen || state.timing.runs_at > scheduler.now() {
-        true => (state.timing.runs_at, state.frozen),
-        false => (state.timing.deadline(), false),
+    let (timing, frozen) = (state.countdown.timing, state.standing == Standing::Frozen);
+    match frozen || timing.runs_at > scheduler.now() {
+        true => (timing.runs_at, frozen),
+        false => (timing.deadline(), false),
     }
 }
 
@@ -86,7 +88,7 @@ impl Chain {
     /// Makes a saved run the successor. As with `set_every`, the run keeps its deadline, and a new
     /// definition applies after it.
     pub(super) fn adopt<E: JobEvent>(&mut self, scheduler: &mut Scheduler<E>, saved: SavedRun) {
-        let Ticket { serial, phase, .. } = *saved.run().0;
+        let (serial, mut phase) = (saved.run().0.serial, saved.run().0.phase);
         self.serial = serial;
         if let State::Finished = self.state {
             self.state = State::Adrift;
@@ -98,7 +100,12 @@ impl Chain {
                 let fits = scheduler
                     .info(id)
                     .is_some_and(|info| info.urgent == self.job.urgent);
-                if self.is_enabled() && fits {
+                // The saved phase is in ticks of the old rate.
+                let was_rescaled = scheduler.was_rescaled(id);
+                if was_rescaled {
+                    (phase.due, phase.offset) = (self.seen.0, 0);
+                }
+                if self.is_enabled() && fits && !was_rescaled {
                     self.state = State::Armed(id, run);
                     return;
                 }
@@ -195,8 +202,7 @@ impl Chain {
             Outcome::Done | Outcome::NextAfter(_) => {
                 self.counts.completed += 1;
                 phase.completed = phase.completed.saturating_add(1);
-                let times = self.job.every.runs_left();
-                if times.is_some_and(|times| phase.completed >= times.into()) {
+                if self.is_used_up(phase.completed) {
                     self.state = State::Finished;
                 } else if let Outcome::NextAfter(wait) = outcome {
                     self.arm_run(scheduler, (now + wait, 0), phase.completed);
@@ -274,14 +280,15 @@ impl Chain {
     }
 
     fn start<E: JobEvent>(&mut self, scheduler: &mut Scheduler<E>) {
-        let (wanted, floor) = (scheduler.now() + self.job.first, scheduler.earliest());
+        let first = self.job.first.unwrap_or_default();
+        let (wanted, floor) = (scheduler.now() + first, scheduler.earliest());
         let first = scheduler.dealer().first_run(self.job.every, wanted, floor);
         self.arm_run(scheduler, first, 0);
     }
 
     fn recover<E: JobEvent>(&mut self, scheduler: &mut Scheduler<E>, phase: Phase) {
         let floor = scheduler.earliest();
-        if !self.job.every.keeps_phase {
+        if !self.job.every.keeps_phase() {
             self.arm(scheduler, floor, phase);
         } else if phase.due >= floor {
             self.arm(scheduler, phase.due, phase);
@@ -297,7 +304,18 @@ impl Chain {
                 .dealer()
                 .next_run(self.job.every, (last.due, last.offset), now);
         self.counts.missed = self.counts.missed.saturating_add(next.missed);
-        self.arm_run(scheduler, (next.deadline, offset), last.completed);
+        if !self.job.every.counts_beats() {
+            return self.arm_run(scheduler, (next.deadline, offset), last.completed);
+        }
+        match last.completed.saturating_add(next.missed) {
+            beats if self.is_used_up(beats) => self.state = State::Finished,
+            beats => self.arm_run(scheduler, (next.deadline, offset), beats),
+        }
+    }
+
+    fn is_used_up(&self, completed: u64) -> bool {
+        let count = self.job.every.runs_left();
+        count.is_some_and(|count| completed >= count.into())
     }
 
     /// Arms the first call of a new run.

@@ -7,6 +7,10 @@ pub enum JobError {
     /// The job with this key has an interval or a count of zero.
     #[error("job {0:?} needs an interval and a count of at least 1")]
     ZeroInterval(String),
+    /// The job with this key has a duration for its interval, but the scheduler knows no
+    /// [rate](crate::Config::rate).
+    #[error("job {0:?} is given in real time, but the scheduler knows no rate; set `Config::rate`")]
+    NoRate(String),
     /// The first run of the job with this key is after [`Tick::LAST_DEADLINE`](crate::Tick::LAST_DEADLINE).
     #[error("the first run of job {0:?} is after tick 2^63 - 1")]
     TooFar(String),

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::JobError;
-use crate::{Every, Tick, Ticks};
+use crate::{Error, Every, Rate, Tick, Ticks};
 
 /// The definition of a job. Two are the same if all their settings are.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,19 +11,20 @@ use crate::{Every, Tick, Ticks};
 pub struct Job {
     pub(super) key: Arc<str>,
     pub(super) every: Every,
-    pub(super) first: Ticks,
+    /// `None` stands for an interval that is still a duration.
+    pub(super) first: Option<Ticks>,
     pub(super) urgent: bool,
     pub(super) enabled: bool,
 }
 
 impl Job {
-    /// A job that repeats as `every` says. [`Every::times`] counts completed runs, and the job is
-    /// disabled after the last.
+    /// A job that repeats as `every` says. [`Every::times`] counts completed runs, [`Every::beats`] those
+    /// and missed ones, and the job is disabled after the last.
     pub fn new(key: &str, every: Every) -> Job {
         Job {
             key: key.into(),
             every,
-            first: every.interval(),
+            first: Some(every.interval()).filter(|&interval| interval > Ticks(0)),
             urgent: false,
             enabled: true,
         }
@@ -31,7 +32,10 @@ impl Job {
 
     /// The wait from registering or enabling to the first run. The default is the interval.
     pub fn first(self, first: Ticks) -> Job {
-        Job { first, ..self }
+        Job {
+            first: Some(first),
+            ..self
+        }
     }
 
     /// Makes its runs [urgent](crate::Timer::urgent).
@@ -50,15 +54,18 @@ impl Job {
         }
     }
 
-    pub(super) fn validate(&self, now: Tick) -> Result<(), JobError> {
-        if self.every.validate().is_err() {
-            return Err(JobError::ZeroInterval(self.key.to_string()));
-        }
+    /// The job as a scheduler with this rate keeps it, if it is a valid one.
+    pub(super) fn admitted(mut self, now: Tick, rate: Option<Rate>) -> Result<Job, JobError> {
+        self.every = self.every.admitted(rate).map_err(|error| match error {
+            Error::NoRate => JobError::NoRate(self.key.to_string()),
+            _ => JobError::ZeroInterval(self.key.to_string()),
+        })?;
+        let first = *self.first.get_or_insert(self.every.interval());
         // A deadline derived from the interval saturates, as a repeat's does.
-        if self.first != self.every.interval() && now + self.first > Tick::LAST_DEADLINE {
+        if first != self.every.interval() && now + first > Tick::LAST_DEADLINE {
             return Err(JobError::TooFar(self.key.to_string()));
         }
-        Ok(())
+        Ok(self)
     }
 }
 

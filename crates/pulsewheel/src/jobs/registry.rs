@@ -75,7 +75,7 @@ where
     ) -> Result<Registered, JobError> {
         let scheduler = host.scheduler();
         let function = (size_of_val(&call) == 0).then(|| call.type_id());
-        job.validate(scheduler.now())?;
+        let job = job.admitted(scheduler.now(), scheduler.rate())?;
         let known = self.admit(&job, function)?;
         self.follow(scheduler);
 

@@ -25,7 +25,7 @@ pub(super) struct Phase {
     pub(super) due: Tick,
     /// How far jitter put that from its beat.
     pub(super) offset: i64,
-    /// Runs completed since the job was enabled, for `Every::times`.
+    /// Runs completed since the job was enabled, for `Every::times`. `Every::beats` adds missed ones.
     pub(super) completed: u64,
     /// Whether the first call has been made.
     pub(super) begun: bool,

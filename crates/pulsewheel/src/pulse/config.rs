@@ -22,6 +22,9 @@ pub struct PulseConfig {
     pub(super) rate: Rate,
     pub(super) overrun: Overrun,
     scheduler: Overrides,
+    /// Apart from the rest, so that it survives a later call of `scheduler`. A file sets it there.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    seed: Option<u64>,
     pub(super) mailbox: Limits,
     #[cfg_attr(
         feature = "serde",
@@ -38,6 +41,7 @@ impl Default for PulseConfig {
             rate: Rate::default(),
             overrun: Overrun::default(),
             scheduler: Overrides::default(),
+            seed: None,
             mailbox: Limits::default(),
             maintenance_time: None,
             quiet_wait: Cadence::seconds(10),
@@ -58,10 +62,20 @@ impl PulseConfig {
     }
 
     /// The scheduler's settings, in place of [`Config::for_rate`]. When deserialized, only the keys
-    /// that are given differ from that.
+    /// that are given differ from that. Its rate is always the loop's.
     pub fn scheduler(self, config: Config) -> PulseConfig {
         PulseConfig {
             scheduler: config.into(),
+            ..self
+        }
+    }
+
+    /// The scheduler's [seed](Config::seed), whatever its other settings are. Loops with one seed
+    /// roll the same [jitter](crate::Every::jitter), so give each copy of a dungeon its own:
+    /// `config.clone().seed(instance_id)`.
+    pub fn seed(self, seed: u64) -> PulseConfig {
+        PulseConfig {
+            seed: Some(seed),
             ..self
         }
     }
@@ -97,7 +111,8 @@ impl PulseConfig {
 
     /// The settings that the loop gives its scheduler. Restore a snapshot with these.
     pub fn scheduler_config(&self) -> Config {
-        self.scheduler.apply_to(Config::for_rate(self.rate))
+        let config = self.scheduler.apply_to(Config::for_rate(self.rate));
+        (config.rate(self.rate)).seed(self.seed.unwrap_or(config.seed))
     }
 
     pub(super) fn maintenance_budget(&self) -> Duration {

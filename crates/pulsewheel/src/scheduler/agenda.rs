@@ -1,5 +1,5 @@
 //! When each timer is due. Every timer is in exactly one place: its lane's wheel, among its lane's
-//! latecomers, or frozen.
+//! latecomers, held, or frozen.
 
 use std::mem;
 use std::ops::{Index, IndexMut};
@@ -7,6 +7,7 @@ use std::ops::{Index, IndexMut};
 use super::latecomers::{Entry, Latecomer, Latecomers};
 use super::pass::Lane;
 use super::record::{Position, Record};
+use super::relations::Pace;
 use super::timing::Timing;
 use super::wheel::Wheel;
 use crate::storage::{Arena, Key, Pool};
@@ -19,6 +20,30 @@ pub(super) struct Pause {
     late: Ticks,
 }
 
+/// What keeps a timer from running. Each is a stronger restraint than the one before.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Standing {
+    Running,
+    /// Its time runs, but no pass sees it.
+    Held,
+    /// Its time stands still.
+    Frozen,
+}
+
+impl Standing {
+    /// `paused` is whether the timer itself is.
+    #[inline(always)]
+    pub(crate) fn of(paused: bool, owner: Pace) -> Standing {
+        if paused || owner.is_paused() {
+            Standing::Frozen
+        } else if owner.is_held() {
+            Standing::Held
+        } else {
+            Standing::Running
+        }
+    }
+}
+
 /// Where a timer is to be filed.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Route {
@@ -28,7 +53,8 @@ pub(super) enum Route {
     #[cfg(feature = "serde")]
     Backlog(Tick),
     Latecomer(Timing),
-    Frozen(Timing),
+    /// Held or frozen.
+    Aside(Timing, Standing),
 }
 
 /// The running timers of one priority.
@@ -90,6 +116,8 @@ pub(super) struct Agenda {
     urgent_lane: Lane,
     queues: [Queue; 2],
     frozen: Pool<Pause>,
+    /// As each was when it was filed.
+    held: Pool<Timing>,
 }
 
 impl Agenda {
@@ -104,6 +132,7 @@ impl Agenda {
             },
             queues: [Queue::new(now), Queue::new(now)],
             frozen: Pool::default(),
+            held: Pool::default(),
         }
     }
 
@@ -118,41 +147,50 @@ impl Agenda {
     /// The lowest deadline that a timer can be given. A running one cannot join an open pass; a
     /// frozen one is in no pass.
     #[inline(always)]
-    pub(super) fn floor(&self, frozen: bool) -> Tick {
-        if frozen {
-            self.now
-        } else {
-            self[Lane::Ordinary].wheel.cursor()
+    pub(super) fn floor(&self, standing: Standing) -> Tick {
+        match standing {
+            Standing::Frozen => self.now,
+            _ => self[Lane::Ordinary].wheel.cursor(),
         }
     }
 
-    #[inline]
-    pub(super) fn timing(&self, record: &Record) -> Timing {
+    /// With how much of its lateness has come while it was filed as held.
+    #[inline(always)]
+    pub(super) fn timing(&self, record: &Record) -> (Timing, Ticks) {
         let queue = &self[self.lane(record)];
-        match record.position() {
+        let timing = match record.position() {
             Position::Wheel(place) => Timing::of_deadline(queue.wheel.deadline(place), self.now),
             Position::Latecomer(key) => queue.latecomers.timing(key),
             Position::Frozen(key) => Timing {
                 runs_at: self.now + self.frozen[key].remaining,
                 late: self.frozen[key].late,
             },
-        }
+            Position::Held(key) => {
+                let filed = self.held[key];
+                let timing = Timing::of_deadline(filed.deadline(), filed.runs_at.max(self.now));
+                return (timing, self.now - filed.runs_at);
+            }
+        };
+        (timing, Ticks(0))
     }
 
     /// Prepares for reading or changing a timer's deadline.
     #[inline]
     pub(super) fn prefetch(&self, record: &Record) {
-        if let Position::Wheel(place) = record.position() {
-            self[self.lane(record)].wheel.prefetch(place);
+        match record.position() {
+            Position::Wheel(place) => self[self.lane(record)].wheel.prefetch(place),
+            Position::Frozen(key) => self.frozen.prefetch(key),
+            Position::Held(key) => self.held.prefetch(key),
+            Position::Latecomer(_) => {}
         }
     }
 
-    /// If the timer is to run, that is by [`Tick::LAST_DEADLINE`].
+    /// Unless the timer is frozen, it is to run by [`Tick::LAST_DEADLINE`].
     #[inline(always)]
-    pub(super) fn route(&self, timing: Timing, frozen: bool) -> Route {
-        if frozen {
-            Route::Frozen(timing)
-        } else if timing.late == Ticks(0) && timing.runs_at >= self.floor(false) {
+    pub(super) fn route(&self, timing: Timing, standing: Standing) -> Route {
+        if standing != Standing::Running {
+            Route::Aside(timing, standing)
+        } else if timing.late == Ticks(0) && timing.runs_at >= self.floor(standing) {
             Route::Wheel(timing.runs_at)
         } else {
             Route::Latecomer(timing)
@@ -161,8 +199,8 @@ impl Agenda {
 
     /// Overdue timers are restored in order, so the wheel can take them back.
     #[cfg(feature = "serde")]
-    pub(super) fn route_restored(&self, timing: Timing, frozen: bool) -> Route {
-        match self.route(timing, frozen) {
+    pub(super) fn route_restored(&self, timing: Timing, standing: Standing) -> Route {
+        match self.route(timing, standing) {
             Route::Latecomer(_) if timing.runs_at == self.now => Route::Backlog(timing.deadline()),
             route => route,
         }
@@ -181,7 +219,7 @@ impl Agenda {
             Route::Latecomer(timing) => {
                 Position::Latecomer(self.add_latecomer(lane, index, timing))
             }
-            Route::Frozen(timing) => Position::Frozen(self.add_pause(timing)),
+            Route::Aside(timing, standing) => self.set_aside(timing, standing),
         };
         record.set_sequence(self.next_sequence);
         record.set_position(position);
@@ -189,9 +227,12 @@ impl Agenda {
     }
 
     #[inline]
-    fn add_pause(&mut self, Timing { runs_at, late }: Timing) -> Key<Pause> {
-        let remaining = runs_at - self.now;
-        self.frozen.insert(Pause { remaining, late })
+    fn set_aside(&mut self, timing: Timing, standing: Standing) -> Position {
+        if standing == Standing::Held {
+            return Position::Held(self.held.insert(timing));
+        }
+        let (remaining, late) = (timing.runs_at - self.now, timing.late);
+        Position::Frozen(self.frozen.insert(Pause { remaining, late }))
     }
 
     #[cold]
@@ -200,7 +241,7 @@ impl Agenda {
             deadline: timing.deadline(),
             sequence: self.next_sequence,
             runs_at: timing.runs_at,
-            ready_at: timing.runs_at.max(self.floor(false)),
+            ready_at: timing.runs_at.max(self.floor(Standing::Running)),
             item,
         };
         self[lane].latecomers.insert(entry)
@@ -213,23 +254,26 @@ impl Agenda {
             Position::Wheel(place) => self[lane].wheel.remove(place),
             Position::Latecomer(key) => self[lane].latecomers.remove(key),
             Position::Frozen(key) => self.frozen.release(key),
+            Position::Held(key) => self.held.release(key),
         }
     }
 
-    /// Stops the countdown of a timer that is filed nowhere. It keeps its sequence.
+    /// Holds or freezes a timer that is filed nowhere. It keeps its sequence.
     #[inline]
-    pub(super) fn file_frozen(&mut self, record: &mut Record, timing: Timing) {
-        record.set_position(Position::Frozen(self.add_pause(timing)));
+    pub(super) fn file_aside(&mut self, record: &mut Record, timing: Timing, standing: Standing) {
+        record.set_position(self.set_aside(timing, standing));
     }
 
-    /// Stops a timer's countdown, if it is running. It keeps its sequence.
-    #[inline]
-    pub(super) fn freeze(&mut self, record: &mut Record) {
-        if !record.is_frozen() {
-            let timing = self.timing(record);
-            self.unfile(record);
-            self.file_frozen(record, timing);
-        }
+    /// Pauses a timer whose last run has been handed out, with no time left.
+    #[inline(always)]
+    pub(super) fn keep_spent(&mut self, record: &mut Record) {
+        record.set_paused(true);
+        record.set_repeats(false);
+        self.file_aside(record, Timing::on_time(self.now), Standing::Frozen);
+    }
+
+    pub(super) fn held_len(&self) -> usize {
+        self.held.len()
     }
 
     pub(super) fn frozen_len(&self) -> usize {
@@ -288,7 +332,7 @@ impl Agenda {
                 timers[index].set_position(Position::Wheel(place));
             });
         }
-        let frozen = mem::take(&mut self.frozen);
+        let (frozen, held) = (mem::take(&mut self.frozen), mem::take(&mut self.held));
         let latecomers = (self.queues.each_mut())
             .map(|queue| mem::replace(&mut queue.latecomers, Latecomers::new(self.now)));
         for index in Vec::from_iter(timers.iter().map(|(handle, ..)| handle.index)) {
@@ -301,6 +345,7 @@ impl Agenda {
                     Position::Latecomer(self[lane].latecomers.insert(entry))
                 }
                 Position::Frozen(key) => Position::Frozen(self.frozen.insert(frozen[key])),
+                Position::Held(key) => Position::Held(self.held.insert(held[key])),
             });
         }
     }

@@ -3,13 +3,19 @@
 //! The path of a plain timer is inlined into the caller, where the tests for links and repeats
 //! fold away.
 
+use std::hint::cold_path;
+
+use super::agenda::Standing;
+use super::countdown::{Countdown, Fine};
 use super::pass::Lane;
+use super::relations::Pace;
 use super::rhythm::Rhythm;
 use super::state::{Destination, TimerState};
+use super::timer::Links;
 use super::timing::Timing;
 use super::wheel::MAX_ITEMS;
+use super::work::Work;
 use super::{Cancelled, Error, Event, EventId, Every, Refused, Scheduler, Timer};
-use crate::time::Tick;
 
 /// Which checks a new timer is excused from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +61,30 @@ impl<E: Event> Scheduler<E> {
         self.arm(timer.into(), Some(every), Admission::Ordinary, event)
     }
 
+    /// Arms a one-shot in place of whichever timer has its owner and [key](Timer::key), as
+    /// [`replace`](Self::replace) does: a buff is cast again, a new spell cuts off the old one. If
+    /// there is no such timer, it is [`schedule`](Self::schedule).
+    ///
+    /// ```
+    /// use pulsewheel::{Scheduler, Ticks, Timer};
+    ///
+    /// const SHIELD: u64 = 1;
+    /// let mut scheduler = Scheduler::new();
+    /// let shield = Timer::after(Ticks(40)).owner(scheduler.add_owner(7)).key(SHIELD);
+    /// scheduler.set(shield, "the shield fades")?;
+    /// scheduler.set(shield, "the shield fades")?;
+    /// assert_eq!(scheduler.len(), 1);
+    /// # Ok::<(), pulsewheel::Error>(())
+    /// ```
+    pub fn set(&mut self, timer: impl Into<Timer>, event: E) -> Result<EventId, Refused<E>> {
+        let timer = timer.into();
+        let Links { owner, key, .. } = timer.links;
+        match key.and_then(|key| self.find(owner, key)) {
+            Some(holder) => self.replace(holder, timer, event),
+            None => self.schedule(timer, event),
+        }
+    }
+
     /// Swaps a pending timer for a new one-shot, and drops the old event. If the new timer is
     /// refused, the old one stays.
     ///
@@ -70,7 +100,8 @@ impl<E: Event> Scheduler<E> {
             Err(reason) => return Err(Refused { reason, event }),
         };
         let new = self.arm(timer.into(), None, Admission::Replacing(old), event)?;
-        self.disarm(old);
+        let _replaced = self.disarm(old);
+        self.settle_if_needed();
         Ok(new)
     }
 
@@ -102,7 +133,17 @@ impl<E: Event> Scheduler<E> {
         let record = &self.timers[index];
         self.agenda.unfile(record);
         self.relations.detach(index, record);
+        if record.is_special() {
+            self.end_restraint(index);
+        }
         Ok(index)
+    }
+
+    /// For a timer that has been unfiled and detached.
+    #[inline(never)]
+    pub(super) fn end_restraint(&mut self, index: u32) {
+        self.relations.lift_restraint(index, &self.timers[index]);
+        self.settle_if_needed();
     }
 
     #[inline(always)]
@@ -113,41 +154,93 @@ impl<E: Event> Scheduler<E> {
         admission: Admission,
         event: E,
     ) -> Result<EventId, Refused<E>> {
-        let (wanted, frozen) = match self.admit(&timer, every, admission) {
-            Ok(admitted) => admitted,
+        let pace = match self.relations.validate(&timer.links) {
+            Ok(pace) => pace,
             Err(reason) => return Err(Refused { reason, event }),
         };
-        let floor = self.agenda.floor(frozen);
+        let is_simple = pace == Pace::NORMAL
+            && timer.links.restraint.is_none()
+            && every.is_none_or(Every::is_simple);
+        let Some(wanted) = timer.when.deadline(self.now()).filter(|_| is_simple) else {
+            cold_path();
+            return self.arm_finely(timer, every, (admission, pace), event);
+        };
+        if let Err(reason) = self.admit(&timer.links, every, admission) {
+            return Err(Refused { reason, event });
+        }
+        let floor = self.earliest();
         let mut deadline = wanted.max(floor);
         let rhythm = every.map(|every| {
             let rhythm;
             (rhythm, deadline) = Rhythm::start(every, deadline, floor, &mut self.dealer);
             rhythm
         });
+        let (timing, fine) = (Timing::on_time(deadline), Fine::WHOLE);
         let state = TimerState {
-            timing: Timing::on_time(deadline),
+            countdown: Countdown { timing, fine },
             links: timer.links,
             urgent: timer.urgent,
             paused: false,
-            frozen,
+            standing: Standing::Running,
             rhythm,
         };
         Ok(self.install(Destination::NextSlot, state, event))
     }
 
-    /// Returns the deadline that was asked for, and whether the timer's owner is paused.
+    /// [`arm`](Self::arm), for any timer whose owners are live.
+    #[inline(never)]
+    fn arm_finely(
+        &mut self,
+        timer: Timer,
+        every: Option<Every>,
+        (admission, pace): (Admission, Pace),
+        event: E,
+    ) -> Result<EventId, Refused<E>> {
+        let (now, speed, standing) = (self.now(), pace.speed(), Standing::of(false, pace));
+        let admitted = match self.relations.stops_itself(&timer.links) {
+            true => Err(Error::StopsItself),
+            false => timer.when.work(now, speed, self.rate),
+        };
+        let admitted =
+            admitted.and_then(|work| Ok((work, self.admit(&timer.links, every, admission)?)));
+        let (work, every) = match admitted {
+            Ok(admitted) => admitted,
+            Err(reason) => return Err(Refused { reason, event }),
+        };
+        let mut countdown = self.asked_for(work, speed, standing);
+        let rhythm = every.map(|every| {
+            let least = Work((self.agenda.floor(standing) - now).0.into());
+            let beat = (countdown.work(now), least);
+            let (rhythm, work) = Rhythm::start_finely(every, beat, now, &mut self.dealer);
+            countdown = countdown.with_work(work, now);
+            rhythm
+        });
+        let state = TimerState {
+            countdown,
+            links: timer.links,
+            urgent: timer.urgent,
+            paused: false,
+            standing,
+            rhythm,
+        };
+        let id = self.install(Destination::NextSlot, state, event);
+        if !matches!(admission, Admission::Replacing(_)) {
+            self.settle_if_needed();
+        }
+        Ok(id)
+    }
+
+    /// The checks that come after those of the owners and the deadline.
     #[inline(always)]
     fn admit(
         &self,
-        timer: &Timer,
+        links: &Links,
         every: Option<Every>,
         admission: Admission,
-    ) -> Result<(Tick, bool), Error> {
-        let frozen = self.relations.validate(&timer.links)?;
-        let wanted = timer.when.deadline(self.now())?;
-        every.map_or(Ok(()), Every::validate)?;
-        if let Some(key) = timer.links.key
-            && let Some(holder) = self.relations.keyed(timer.links.owner, key)
+    ) -> Result<Option<Every>, Error> {
+        let every = every.map(|it| it.admitted(self.rate)).transpose()?;
+        if let Some(key) = links.key
+            && let Some(holder) = self.relations.keyed(links.owner, key)
             && admission != Admission::Replacing(holder)
         {
             return Err(Error::Duplicate(self.id_at(holder)));
@@ -158,19 +251,19 @@ impl<E: Event> Scheduler<E> {
         if !self.timers.has_slot_below(MAX_ITEMS) {
             return Err(Error::Exhausted);
         }
-        Ok((wanted, frozen))
+        Ok(every)
     }
 
-    /// Removes the timer in a live slot.
+    /// Removes the timer in a live slot. The caller must [settle](Self::settle).
     #[inline(always)]
     pub(super) fn disarm(&mut self, index: u32) -> Cancelled<E> {
         let (handle, record, _) = self.timers.live(index);
-        let (id, info) = (
-            self.id(handle),
-            self.state_of(index, record).info(self.now()),
-        );
+        let (id, info) = (self.id(handle), self.info_of(index, record));
         self.agenda.unfile(record);
         self.relations.detach(index, record);
+        if record.is_special() {
+            self.relations.lift_restraint(index, record);
+        }
         let event = self.timers.remove(index);
         Cancelled { id, event, info }
     }

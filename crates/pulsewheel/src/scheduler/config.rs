@@ -27,6 +27,17 @@ pub struct Config {
     pub(crate) start_at: Tick,
     pub(crate) seed: u64,
     pub(crate) tag: Option<u32>,
+    pub(crate) rate: KnownRate,
+}
+
+/// It changes no limit, so a config that a loop has told its rate still equals the one it was given.
+#[derive(Clone, Copy, Debug, Eq)]
+pub(crate) struct KnownRate(pub(crate) Option<Rate>);
+
+impl PartialEq for KnownRate {
+    fn eq(&self, _: &KnownRate) -> bool {
+        true
+    }
 }
 
 /// Cautious limits for 4 ticks a second: 25 ms or 4,000 events a pass.
@@ -43,15 +54,17 @@ impl Default for Config {
             start_at: Tick(0),
             seed: 0,
             tag: None,
+            rate: KnownRate(None),
         }
     }
 }
 
 impl Config {
     /// What we recommend: half of each tick for events, another tenth of the tick to catch up, no
-    /// limit on their number, and an urgent share of 20%.
+    /// limit on their number, and an urgent share of 20%. It also sets the [rate](Self::rate).
     pub fn for_rate(rate: Rate) -> Config {
         Config::default()
+            .rate(rate)
             .time_budget(rate.period() / 2)
             .catch_up_time(rate.period() / 10)
             .event_budget(0)
@@ -64,6 +77,16 @@ impl Config {
         Config::default()
             .time_budget(Duration::ZERO)
             .event_budget(0)
+    }
+
+    /// How many ticks make a second. A scheduler that knows it takes
+    /// [durations](crate::Timer::after_duration), and records it in what it saves. It changes no
+    /// limit, and is left out when configs are compared.
+    pub fn rate(self, rate: Rate) -> Config {
+        Config {
+            rate: KnownRate(Some(rate)),
+            ..self
+        }
     }
 
     /// Stops a pass once it has taken this long. A handler is never interrupted, so a pass can run

@@ -1,12 +1,29 @@
 //! Running ticks: opening a pass, handing out its events, and moving time on.
 
+use std::hint::cold_path;
+
 use super::agenda::Route;
+use super::countdown::{Countdown, Fine};
 use super::pass::Lane;
 use super::timer::Links;
 use super::timing::Timing;
 use super::{Cut, Event, Fired, Host, PassReport, Scheduler};
 use crate::storage::Handle;
 use crate::time::{Tick, Ticks};
+
+/// What a [`Fired`] says of a repeat.
+#[derive(Clone, Copy)]
+struct Run {
+    missed: u64,
+    last: bool,
+}
+
+impl Run {
+    const LAST: Run = Run {
+        missed: 0,
+        last: true,
+    };
+}
 
 impl<E: Event> Scheduler<E> {
     /// Hands each due event to `handler` until the pass stops, then advances one tick. For a
@@ -36,6 +53,7 @@ impl<E: Event> Scheduler<E> {
 
     /// [`next_due`](Self::next_due), but a timer's last run does not end it. It stays pending with
     /// its id, links and key, [paused](Self::pause) with no time left, and a clone is handed out.
+    /// If it is [pausing](crate::Timer::pausing) or holding an owner, it goes on doing so.
     ///
     /// Then [`cancel`](Self::cancel) it, or [`resume_after`](Self::resume_after) a delay. It is for
     /// bindings in which a callback decides, by what it returns, whether its timer goes on.
@@ -77,8 +95,8 @@ impl<E: Event> Scheduler<E> {
         self.pass.next_replay = Some(cut);
     }
 
-    /// The earliest deadline of a timer that is not paused. It is in the past if events are overdue.
-    /// A late timer that must still wait counts at the tick on which it may run.
+    /// The earliest deadline of a timer that is neither paused nor held. It is in the past if events
+    /// are overdue. A late timer that must still wait counts at the tick on which it may run.
     pub fn next_deadline(&self) -> Option<Tick> {
         self.agenda.first_tick()
     }
@@ -153,45 +171,70 @@ impl<E: Event> Scheduler<E> {
         let (handle @ Handle { index, .. }, (record, event)) = (timer.handle, timer.contents());
         if !record.has_parts() && copy.is_none() {
             let event = timer.remove();
-            return Some(self.fired(handle, due, Links::default(), None, event));
+            return Some(self.fired(handle, due, Links::default(), Run::LAST, event));
         }
         let (links, now) = (self.relations.links(index, record), self.agenda.now);
         // Events are cloned last, so that a panic in `clone` finds everything in order.
-        let (missed, event) = if record.repeats()
+        let (run, event) = if record.is_special() {
+            cold_path();
+            let run = self.run_special(index, due, copy.is_some());
+            match copy.or(self.clone_event.filter(|_| !run.last)) {
+                Some(clone) => (run, clone(self.timers.live(index).2)),
+                None => (run, self.timers.remove(index)),
+            }
+        } else if record.repeats()
             && let Some(next) = self.rhythms[index].next(due, now, &mut self.dealer)
         {
             self.agenda.file(index, record, Route::Wheel(next.deadline));
             let clone = copy.or(self.clone_event).expect("arming a repeat sets it");
-            (Some(next.missed), clone(event))
+            let (missed, last) = (next.missed, false);
+            (Run { missed, last }, clone(event))
         } else if let Some(copy) = copy {
-            record.set_paused(true);
-            record.set_repeats(false);
-            self.agenda.file_frozen(record, Timing::on_time(now));
-            (None, copy(event))
+            self.agenda.keep_spent(record);
+            (Run::LAST, copy(event))
         } else {
             self.relations.detach(index, record);
-            (None, timer.remove())
+            (Run::LAST, timer.remove())
         };
-        Some(self.fired(handle, due, links, missed, event))
+        Some(self.fired(handle, due, links, run, event))
     }
 
-    /// `missed` is `None` on a last run.
+    /// All that a special timer's run changes, but for emptying its slot.
+    #[inline(never)]
+    fn run_special(&mut self, index: u32, due: Tick, keeps_spent: bool) -> Run {
+        let (now, record) = (self.now(), &mut self.timers[index]);
+        let fine = &mut self.fines[index];
+        let countdown = Countdown {
+            timing: Timing::of_deadline(due, now),
+            fine: *fine,
+        };
+        let (missed, next) = match record.repeats() {
+            true => self.rhythms[index].next_finely(&countdown, now, &mut self.dealer),
+            false => (0, None),
+        };
+        if let Some(next) = next {
+            *fine = next.fine;
+            (self.agenda).file(index, record, Route::Wheel(next.timing.runs_at));
+        } else if keeps_spent {
+            *fine = Fine::at(fine.speed);
+            self.agenda.keep_spent(record);
+        } else {
+            self.relations.detach(index, record);
+            self.end_restraint(index);
+        }
+        let last = next.is_none();
+        Run { missed, last }
+    }
+
     #[inline(always)]
-    fn fired(
-        &self,
-        handle: Handle,
-        due: Tick,
-        links: Links,
-        missed: Option<u64>,
-        event: E,
-    ) -> Fired<E> {
+    fn fired(&self, handle: Handle, due: Tick, links: Links, run: Run, event: E) -> Fired<E> {
         Fired {
             id: self.id(handle),
             event,
             due,
             late: self.now() - due,
-            missed: missed.unwrap_or(0),
-            last: missed.is_none(),
+            missed: run.missed,
+            last: run.last,
             owner: links.owner,
             target: links.target,
             tie: links.tie,

@@ -24,7 +24,19 @@ pub enum Error {
     /// A timer with a target or a tie needs an owner too.
     #[error("a timer with a target or a tie needs an owner")]
     TargetWithoutOwner,
-    /// The deadline is after [`Tick::LAST_DEADLINE`](crate::Tick::LAST_DEADLINE).
+    /// Owners would form a cycle or a tree more than 16 deep, or the one to move is a named child.
+    #[error("owners cannot form a cycle or a tree over 16 deep, and a named child cannot be moved")]
+    BadParent,
+    /// A timer would pause or hold its own owner, or one above it, and so could never end.
+    #[error("a timer cannot pause or hold its own owner, or one above it")]
+    StopsItself,
+    /// A duration was given to a scheduler that knows no [rate](crate::Config::rate).
+    #[error(
+        "the scheduler knows no rate, so it cannot turn a duration into ticks; set `Config::rate`"
+    )]
+    NoRate,
+    /// The deadline is after [`Tick::LAST_DEADLINE`](crate::Tick::LAST_DEADLINE), or more than 2^40
+    /// ticks were to [elapse](crate::Scheduler::elapse).
     #[error("the deadline is after tick 2^63 - 1")]
     TooFar,
     /// A repeat has an interval or a count of zero.

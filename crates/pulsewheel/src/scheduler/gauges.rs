@@ -8,6 +8,7 @@ use super::{Event, Scheduler};
 #[derive(Debug, Default)]
 pub(crate) struct Gauges {
     pub(crate) paused: usize,
+    pub(crate) held: usize,
     pub(crate) owners: usize,
     pub(crate) slots: usize,
     pub(crate) max_pending: usize,
@@ -23,6 +24,7 @@ impl<E: Event> Scheduler<E> {
     pub(crate) fn gauges(&self) -> Gauges {
         let mut gauges = Gauges {
             paused: self.agenda.frozen_len(),
+            held: self.agenda.held_len(),
             owners: self.relations.owners.len(),
             slots: self.timers.slot_count(),
             max_pending: self.max_pending,

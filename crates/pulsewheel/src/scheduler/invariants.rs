@@ -2,11 +2,11 @@
 
 use std::sync::PoisonError;
 
-use super::agenda::Queue;
+use super::agenda::{Queue, Standing};
 use super::pass::Lane;
 use super::record::Position;
 use super::{Corruption, Event, Scheduler};
-use crate::storage::{Checked, ensure};
+use crate::storage::{Checked, Handle, ensure};
 use crate::time::Ticks;
 
 impl<E: Event> Scheduler<E> {
@@ -25,13 +25,14 @@ impl<E: Event> Scheduler<E> {
         let records = self.timers.iter().map(|(id, record, _)| (id.index, record));
         self.relations.check(records)?;
         let running = self.check_lane(Lane::Ordinary)? + self.check_lane(Lane::Urgent)?;
-        let frozen = self.check_pauses()?;
+        let aside = self.check_standings()?;
         ensure!(
-            running + frozen == self.len(),
-            "{running} timers run and {frozen} are paused, but {} are pending",
+            running + aside == self.len(),
+            "{running} timers run and {aside} are paused or held, but {} are pending",
             self.len()
         );
         self.check_rhythms()?;
+        self.check_countdowns()?;
         self.check_sequences()?;
         self.check_debt()
     }
@@ -77,29 +78,54 @@ impl<E: Event> Scheduler<E> {
         Ok(count)
     }
 
-    /// Returns how many timers are frozen.
-    fn check_pauses(&self) -> Checked<usize> {
-        let mut frozen = 0;
+    /// Returns how many timers are frozen or held.
+    fn check_standings(&self) -> Checked<usize> {
+        let (mut frozen, mut held) = (0, 0);
         for (handle, record, _) in self.timers.iter() {
-            let held = record.is_paused() || self.relations.owner_is_paused(record.owner);
+            let standing = Standing::of(record.is_paused(), self.relations.pace(record.owner));
             ensure!(
-                held == record.is_frozen(),
-                "timer {} disagrees with its pauses",
+                standing == record.standing(),
+                "timer {} disagrees with its pauses and holds",
                 handle.index
             );
-            frozen += usize::from(held);
+            frozen += usize::from(standing == Standing::Frozen);
+            held += usize::from(standing == Standing::Held);
         }
         ensure!(
-            frozen == self.agenda.frozen_len(),
-            "the remaining times do not match the paused timers"
+            (frozen, held) == (self.agenda.frozen_len(), self.agenda.held_len()),
+            "the remaining times do not match the paused and held timers"
         );
-        Ok(frozen)
+        Ok(frozen + held)
+    }
+
+    fn check_countdowns(&self) -> Checked {
+        for (Handle { index, .. }, record, _) in self.timers.iter() {
+            let needs_care = self.relations.links(index, record).restraint.is_some()
+                || (record.repeats() && !self.rhythms[index].every.is_simple());
+            ensure!(
+                match record.is_special() {
+                    true => self.fines.get(index).is_some(),
+                    false => !needs_care,
+                },
+                "timer {index} is wrongly marked as special or simple"
+            );
+            let countdown = self.countdown(index, record);
+            ensure!(
+                countdown.fine.speed == self.relations.pace(record.owner).speed(),
+                "timer {index} does not run at its owner's speed"
+            );
+            ensure!(
+                countdown.is_sound(self.now()),
+                "the fractions of timer {index} do not fit its deadline"
+            );
+        }
+        Ok(())
     }
 
     fn check_rhythms(&self) -> Checked {
         for (handle, ..) in self.timers.iter().filter(|it| it.1.repeats()) {
             let rhythm = self.rhythms.get(handle.index);
-            let valid = rhythm.is_some_and(|rhythm| rhythm.every.validate().is_ok());
+            let valid = rhythm.is_some_and(|rhythm| rhythm.every.admitted(None).is_ok());
             ensure!(valid, "timer {} has no valid repeat", handle.index);
         }
         Ok(())
@@ -124,17 +150,17 @@ impl<E: Event> Scheduler<E> {
     }
 
     fn check_debt(&self) -> Checked {
-        let earliest = self.agenda.floor(false);
+        let earliest = self.earliest();
         let (mut due, mut overdue) = (0, 0);
         for (_, record, _) in self.timers.iter() {
-            let deadline = self.agenda.timing(record).deadline();
+            let deadline = self.agenda.timing(record).0.deadline();
             let may_run = match record.position() {
                 Position::Wheel(_) => deadline < earliest,
                 Position::Latecomer(key) => {
                     let latecomers = &self.agenda[self.agenda.lane(record)].latecomers;
                     latecomers.entry(key).ready_at <= self.now()
                 }
-                Position::Frozen(_) => false,
+                Position::Frozen(_) | Position::Held(_) => false,
             };
             due += u64::from(may_run);
             overdue += u64::from(may_run && deadline < self.now());
@@ -155,21 +181,43 @@ impl<E: Event> Scheduler<E> {
 
 #[cfg(test)]
 mod tests {
-    use crate::{Every, Scheduler, Ticks, Timer};
+    use crate::scheduler::countdown::Fine;
+    use crate::scheduler::work::{Speed, Work};
+    use crate::{Every, Scheduler, Ticks, TimeScale, Timer};
 
     #[test]
     fn the_check_sees_each_kind_of_damage_and_repairs_none() {
         type Damage = fn(&mut Scheduler<()>);
-        let cases: [(Damage, &str); 10] = [
+        let cases: [(Damage, &str); 14] = [
             (|it| it.timers.remove(0), "has finished"),
             (|it| it.agenda.unfile(&it.timers[0]), "are pending"),
             (|it| it.timers[0] = it.timers[1], "not where its slot says"),
             (|it| it.timers[0].set_sequence(2), "out of sequence"),
             (|it| it.timers[2].set_sequence(0), "share a sequence"),
             (|it| it.agenda.next_sequence = 1, "yet to be issued"),
+            (|it| it.timers[2].set_paused(true), "with its pauses"),
+            (|it| it.timers[2].set_special(), "wrongly marked"),
             (
-                |it| it.relations.owners[0].pauses = 1,
-                "disagrees with its pauses",
+                |it| it.rhythms[2].every = Every::rate(Ticks(9)).beats(2),
+                "wrongly marked",
+            ),
+            (
+                |it| {
+                    let fine = Fine::at(Speed::NORMAL.times(TimeScale::percent(50)));
+                    it.fines.keep(2, &mut it.timers[2], fine);
+                },
+                "its owner's speed",
+            ),
+            (
+                |it| {
+                    let overshoot = Work::of(Ticks(1));
+                    let fine = Fine {
+                        overshoot,
+                        ..Fine::WHOLE
+                    };
+                    it.fines.keep(2, &mut it.timers[2], fine);
+                },
+                "do not fit its deadline",
             ),
             (|it| it.timers[0].set_repeats(true), "no valid repeat"),
             (|it| it.pass.budget.window = Some(0), "window"),

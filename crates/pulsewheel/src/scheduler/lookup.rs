@@ -1,8 +1,9 @@
 //! Finding pending timers, and reading them.
 
+use super::agenda::Standing;
 use super::{Error, Event, EventId, Owner, Scheduler, TimerInfo};
 use crate::storage::{Handle, Missing};
-use crate::time::Ticks;
+use crate::time::{Tick, Ticks};
 
 impl<E: Event> Scheduler<E> {
     /// The event of a pending timer.
@@ -20,16 +21,28 @@ impl<E: Event> Scheduler<E> {
 
     /// The state of a pending timer.
     pub fn info(&self, id: EventId) -> Option<TimerInfo> {
-        Some(self.describe(self.slot(id).ok()?).state.info(self.now()))
+        let index = self.slot(id).ok()?;
+        Some(self.info_of(index, &self.timers[index]))
     }
 
-    /// Ticks until a pending timer may run; zero when it is due or late.
+    /// Ticks of its owner's time until a pending timer may run, rounded up; zero when it is due or
+    /// late. Haste does not change it, but makes it fall faster. For a cast bar, use
+    /// [`runs_at`](Self::runs_at).
     pub fn remaining(&self, id: EventId) -> Option<Ticks> {
-        let record = &self.timers[self.slot(id).ok()?];
-        Some(self.agenda.timing(record).runs_at - self.now())
+        let index = self.slot(id).ok()?;
+        Some((self.countdown(index, &self.timers[index])).remaining(self.now()))
     }
 
-    /// The pending timer with this owner and [key](crate::Timer::key).
+    /// The tick on which a pending timer falls due at its owner's present speed, or
+    /// [`now`](Self::now) if it has. It is `None` while the timer is paused. One that is held runs
+    /// then only if it has been released.
+    pub fn runs_at(&self, id: EventId) -> Option<Tick> {
+        let record = &self.timers[self.slot(id).ok()?];
+        (record.standing() != Standing::Frozen).then(|| self.agenda.timing(record).0.runs_at)
+    }
+
+    /// The pending timer with this owner and [key](crate::Timer::key). Each owner has keys of its
+    /// own, so those below it are not searched.
     pub fn find(&self, owner: Option<Owner>, key: u64) -> Option<EventId> {
         if let Some(owner) = owner {
             self.relations.live(owner).ok()?;

@@ -2,8 +2,8 @@
 //!
 //! [`Scheduler`] joins four parts: the arena of timers, the `agenda` that knows when each is due,
 //! the `relations` that know whose each is, and the `pass` that decides how many run now. Its
-//! methods are in `arming`, `moving`, `ownership`, `lookup`, `dispatch`, `shrinking` and
-//! `invariants`. It reports its passes to the `observer`.
+//! methods are in `arming`, `moving`, `ownership`, `hierarchy`, `own_time`, `lookup`, `dispatch`,
+//! `shrinking` and `invariants`. It reports its passes to the `observer`.
 //!
 //! Its fields are private to this module. The rest of the crate sees timers through `state`, counts
 //! through `gauges`, a whole scheduler through `saved`, and one owner through `transfer`.
@@ -13,10 +13,14 @@ mod arming;
 mod budget;
 mod callback;
 mod config;
+mod countdown;
 mod dispatch;
 mod error;
 mod event;
+mod every;
+mod filing;
 mod gauges;
+mod hierarchy;
 mod host;
 mod id;
 mod invariants;
@@ -25,15 +29,19 @@ mod lookup;
 mod moving;
 pub(crate) mod observer;
 mod overrides;
+mod own_time;
 mod ownership;
 mod pass;
 mod picking;
 mod record;
 mod relations;
 mod report;
+#[cfg(feature = "serde")]
+mod rescaling;
 mod rhythm;
 #[cfg(feature = "serde")]
 pub(crate) mod saved;
+mod settling;
 mod shrinking;
 mod state;
 mod stopwatch;
@@ -43,6 +51,7 @@ mod timing;
 mod transfer;
 mod usual_cost;
 mod wheel;
+mod work;
 
 use std::fmt;
 
@@ -51,36 +60,51 @@ pub(crate) use config::within;
 pub use config::{Config, ConfigError};
 pub use error::{Corruption, Error, Refused};
 pub use event::{Durability, Event};
+pub use every::Every;
 pub use host::Host;
 pub use id::{EventId, Owner};
 pub(crate) use overrides::Overrides;
 pub use report::{Cancelled, Cut, Fired, PassReport, Stop, TimerInfo};
-pub use timer::{Every, Timer};
+pub use timer::Timer;
 
+pub(crate) use agenda::Standing;
 pub(crate) use gauges::Gauges;
 pub(crate) use pass::{Lane, URGENCY_LAPSES};
+pub(crate) use timer::Restraint;
 #[cfg(feature = "serde")]
-pub(crate) use {rhythm::Rhythm, state::TimerState, timer::Links, timing::Timing};
+pub(crate) use {
+    countdown::{Countdown, Fine},
+    relations::Controls,
+    rescaling::Rescaling,
+    rhythm::Rhythm,
+    state::TimerState,
+    timer::Links,
+    timing::Timing,
+    transfer::{Arrival, Party},
+    work::{MILLION, Speed, Work},
+};
 
 use crate::storage::{Arena, Table};
-use crate::time::{Clock, Tick, Timebase};
+use crate::time::{Clock, Rate, Tick, Timebase};
 use agenda::Agenda;
 use id::Tag;
 use observer::Observer;
-use ownership::{Listed, Ranked};
+use ownership::Listed;
 use pass::Pass;
 use record::Record;
 use relations::Relations;
 use rhythm::Dealer;
+use settling::Ranked;
 
 /// Holds timers, and hands out their events tick by tick.
 ///
 /// | To | Call |
 /// |---|---|
-/// | arm | [`schedule`](Self::schedule), [`repeat`](Self::repeat), [`replace`](Self::replace) |
+/// | arm | [`schedule`](Self::schedule), [`repeat`](Self::repeat), [`set`](Self::set), [`replace`](Self::replace) |
 /// | change | [`cancel`](Self::cancel), [`reschedule_at`](Self::reschedule_at), [`hasten_by`](Self::hasten_by), [`delay_by`](Self::delay_by), [`pause`](Self::pause), [`set_every`](Self::set_every) |
-/// | look | [`info`](Self::info), [`remaining`](Self::remaining), [`find`](Self::find), [`pending`](Self::pending) |
-/// | follow an entity | [`add_owner`](Self::add_owner), [`pause_owner`](Self::pause_owner), [`remove_owner`](Self::remove_owner) |
+/// | look | [`info`](Self::info), [`remaining`](Self::remaining), [`runs_at`](Self::runs_at), [`find`](Self::find), [`pending`](Self::pending) |
+/// | follow an entity | [`add_owner`](Self::add_owner), [`add_child`](Self::add_child), [`set_parent`](Self::set_parent), [`remove_owner`](Self::remove_owner) |
+/// | bend an entity's time | [`pause_owner`](Self::pause_owner), [`hold_owner`](Self::hold_owner), [`set_time_scale`](Self::set_time_scale), [`elapse`](Self::elapse) |
 /// | explain a slow tick | [`health`](Self::health), [`inspect`](Self::inspect), [`start_analytics`](Self::start_analytics) |
 /// | run a tick | [`run_tick`](Self::run_tick), or [`next_due`](Self::next_due) until `None` and then [`advance`](Self::advance) |
 ///
@@ -109,12 +133,16 @@ pub struct Scheduler<E> {
     relations: Relations,
     pass: Pass,
     rhythms: Table<rhythm::Rhythm>,
+    fines: Table<countdown::Fine>,
     /// Whether any timer has been bound or has repeated, so that there is more to prefetch.
     has_parts: bool,
     dealer: Dealer,
     /// Set by the first repeat, so that only those who repeat need `E: Clone`.
     clone_event: Option<fn(&E) -> E>,
     max_pending: usize,
+    rate: Option<Rate>,
+    /// Timers with an earlier sequence were saved at another rate.
+    rescaled_before: u64,
     /// Boxed to keep it clear of the fields that every event touches.
     observer: Box<Observer>,
     /// Whether `run_tick` or a pulse is running the tick.
@@ -153,10 +181,13 @@ impl<E: Event> Scheduler<E> {
             relations: Relations::new(config.tag.map_or_else(Tag::fresh, Tag)),
             pass: Pass::new(config, clock),
             rhythms: Table::default(),
+            fines: Table::default(),
             has_parts: false,
             dealer: Dealer::new(config.seed),
             clone_event: None,
             max_pending: config.max_pending,
+            rate: config.rate.0,
+            rescaled_before: 0,
             observer: Box::new(Observer::new(config)),
             tick_is_claimed: false,
             instance: Tag::fresh().0,
@@ -169,6 +200,12 @@ impl<E: Event> Scheduler<E> {
     #[inline]
     pub fn now(&self) -> Tick {
         self.agenda.now
+    }
+
+    /// How many ticks make a second, if it has been [told](Config::rate).
+    #[inline]
+    pub fn rate(&self) -> Option<Rate> {
+        self.rate
     }
 
     /// How many timers are pending, paused ones too.
@@ -185,7 +222,12 @@ impl<E: Event> Scheduler<E> {
 
     /// The first tick that can take a new timer.
     pub(crate) fn earliest(&self) -> Tick {
-        self.agenda.floor(false)
+        self.agenda.floor(Standing::Running)
+    }
+
+    /// Whether a restore has moved this pending timer to suit another rate.
+    pub(crate) fn was_rescaled(&self, id: EventId) -> bool {
+        self.timers[id.handle.index].sequence() < self.rescaled_before
     }
 
     /// Tells this scheduler from any other, even a restored copy.

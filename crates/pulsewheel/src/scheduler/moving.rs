@@ -1,8 +1,15 @@
 //! Changing when a pending timer fires. A timer that moves gets a fresh sequence, so it goes behind
 //! the others of its new deadline. Only giving it a new time makes it forget how late it was.
+//!
+//! Every `Ticks` here is in the time of the timer's owner.
 
+use super::agenda::Standing;
+use super::countdown::{Countdown, Fine};
+use super::relations::Pace;
+use super::rhythm::Rhythm;
 use super::timer::When;
 use super::timing::Timing;
+use super::work::Work;
 use super::{Error, Event, EventId, Every, Scheduler};
 use crate::time::{Tick, Ticks};
 
@@ -22,11 +29,18 @@ impl<E: Event> Scheduler<E> {
     /// One that is due or late stays where it is.
     pub fn hasten_by(&mut self, id: EventId, ticks: Ticks) -> Result<(), Error> {
         let index = self.slot(id)?;
-        let record = &self.timers[index];
-        let (old, frozen) = (self.agenda.timing(record), record.is_frozen());
-        let runs_at = (old.runs_at - ticks).max(self.agenda.floor(frozen));
-        if runs_at < old.runs_at {
-            self.refile(index, old.moved_to(runs_at), frozen);
+        let (record, now) = (&self.timers[index], self.now());
+        let (old, standing) = (self.countdown(index, record), record.standing());
+        let old_work = old.work(now);
+        if old_work <= Work::ZERO || ticks == Ticks(0) {
+            return Ok(());
+        }
+        let work = (old_work - Work::of(ticks)).max(Work::ZERO);
+        let raised = self.asked_for(work, old.fine.speed, standing).work(now);
+        let new = old.with_work(raised.min(old_work), now);
+        match new.timing.runs_at < old.timing.runs_at {
+            true => self.rearm(index, new, standing),
+            false => self.put_in_place(index, new, standing),
         }
         Ok(())
     }
@@ -35,7 +49,9 @@ impl<E: Event> Scheduler<E> {
     /// that long, and is then as late as it was.
     pub fn delay_by(&mut self, id: EventId, ticks: Ticks) -> Result<(), Error> {
         let index = self.slot(id)?;
-        self.delay(index, ticks);
+        if ticks > Ticks(0) {
+            self.add_work(index, Work::of(ticks));
+        }
         Ok(())
     }
 
@@ -43,20 +59,20 @@ impl<E: Event> Scheduler<E> {
     /// count, so refreshing a poison does not lose its beat.
     pub fn set_every(&mut self, id: EventId, every: Every) -> Result<(), Error> {
         let index = self.slot(id)?;
-        every.validate()?;
+        let every = every.admitted(self.rate)?;
         if !self.timers[index].repeats() {
             return Err(Error::NotRepeating);
         }
-        self.rhythms[index].change(every);
+        self.change_rhythm(index, |rhythm| rhythm.change(every));
         Ok(())
     }
 
     /// Freezes a timer's remaining time, and how late it is. Pausing it again does nothing.
     pub fn pause(&mut self, id: EventId) -> Result<(), Error> {
         let index = self.slot(id)?;
-        let record = &mut self.timers[index];
-        record.set_paused(true);
-        self.agenda.freeze(record);
+        self.timers[index].set_paused(true);
+        let countdown = self.countdown(index, &self.timers[index]);
+        self.put_in_place(index, countdown, Standing::Frozen);
         Ok(())
     }
 
@@ -64,8 +80,12 @@ impl<E: Event> Scheduler<E> {
     /// late is as late as it was, and stands in the backlog by that.
     pub fn resume(&mut self, id: EventId) -> Result<(), Error> {
         let index = self.slot(id)?;
-        self.timers[index].set_paused(false);
-        self.thaw(index);
+        let record = &mut self.timers[index];
+        let thaws = record.is_paused() && !self.relations.pace(record.owner).is_paused();
+        record.set_paused(false);
+        if thaws {
+            self.follow_owner(index);
+        }
         Ok(())
     }
 
@@ -76,58 +96,70 @@ impl<E: Event> Scheduler<E> {
         let index = self.slot(id)?;
         let record = &mut self.timers[index];
         record.set_paused(false);
-        let frozen = self.relations.owner_is_paused(record.owner);
-        self.restart(index, self.now() + delay, frozen);
+        if record.is_special() || self.relations.pace(record.owner) != Pace::NORMAL {
+            self.restart(index, Work::of(delay));
+            return Ok(());
+        }
+        // What `restart` would do, in whole ticks: bindings come this way on every run.
+        if record.repeats() {
+            self.rhythms[index].offset = 0;
+        }
+        let deadline = (self.now() + delay).max(self.earliest());
+        let timing = Timing::on_time(deadline.min(Tick::LAST_DEADLINE));
+        let fine = Fine::WHOLE;
+        self.rearm(index, Countdown { timing, fine }, Standing::Running);
         Ok(())
     }
 
     fn reschedule(&mut self, id: EventId, when: When) -> Result<(), Error> {
         let index = self.slot(id)?;
-        let deadline = when.deadline(self.now())?;
-        self.restart(index, deadline, self.timers[index].is_frozen());
+        let speed = self.countdown(index, &self.timers[index]).fine.speed;
+        self.restart(index, when.work(self.now(), speed, self.rate)?);
         Ok(())
     }
 
-    /// Gives a timer a new deadline, and a repeat a new beat.
-    #[inline(always)]
-    fn restart(&mut self, index: u32, deadline: Tick, frozen: bool) {
-        if self.timers[index].repeats() {
+    /// Gives a timer new work, and a repeat a new beat.
+    fn restart(&mut self, index: u32, work: Work) {
+        let record = &self.timers[index];
+        if record.repeats() {
             self.rhythms[index].offset = 0;
         }
-        self.refile(index, self.raised(deadline, frozen), frozen);
+        let pace = self.relations.pace(record.owner);
+        let standing = Standing::of(record.is_paused(), pace);
+        self.rearm(
+            index,
+            self.asked_for(work, pace.speed(), standing),
+            standing,
+        );
     }
 
-    /// A deadline that was asked for, brought into range.
-    #[inline(always)]
-    pub(super) fn raised(&self, deadline: Tick, frozen: bool) -> Timing {
-        let deadline = deadline.max(self.agenda.floor(frozen));
-        Timing::on_time(deadline.min(Tick::LAST_DEADLINE))
-    }
-
-    pub(super) fn delay(&mut self, index: u32, ticks: Ticks) {
-        if ticks > Ticks(0) {
-            let record = &self.timers[index];
-            let old = self.agenda.timing(record);
-            self.refile(index, old.moved_to(old.runs_at + ticks), record.is_frozen());
+    pub(super) fn change_rhythm(&mut self, index: u32, change: impl FnOnce(&mut Rhythm)) {
+        let (rhythm, record) = (&mut self.rhythms[index], &mut self.timers[index]);
+        change(rhythm);
+        if !rhythm.every.is_simple() && !record.is_special() {
+            self.fines.make_special(index, record, Fine::WHOLE);
         }
     }
 
-    /// Re-arms a frozen timer, if nothing holds it any more.
-    pub(super) fn thaw(&mut self, index: u32) {
-        let record = &self.timers[index];
-        if record.is_frozen()
-            && !record.is_paused()
-            && !self.relations.owner_is_paused(record.owner)
-        {
-            let old = self.agenda.timing(record);
-            self.refile(index, old.moved_to(old.runs_at), false);
-        }
+    pub(super) fn add_work(&mut self, index: u32, work: Work) {
+        let (record, now) = (&self.timers[index], self.now());
+        let old = self.countdown(index, record);
+        self.rearm(
+            index,
+            old.with_work(old.work(now) + work, now),
+            record.standing(),
+        );
     }
 
-    #[inline(always)]
-    fn refile(&mut self, index: u32, timing: Timing, frozen: bool) {
-        let (route, record) = (self.agenda.route(timing, frozen), &mut self.timers[index]);
-        self.agenda.unfile(record);
-        self.agenda.file(index, record, route);
+    /// Does some of a timer's work at once, unless it is paused. It may go below zero.
+    pub(super) fn take_work(&mut self, index: u32, work: Work) {
+        let (record, now) = (&self.timers[index], self.now());
+        let (old, standing) = (self.countdown(index, record), record.standing());
+        let new = old.with_work(old.work(now) - work, now);
+        match standing {
+            Standing::Frozen => {}
+            _ if old.timing.runs_at > now => self.rearm(index, new, standing),
+            _ => self.put_in_place(index, new, standing),
+        }
     }
 }

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use super::Config;
-use crate::time::Tick;
+use super::config::KnownRate;
 #[cfg(feature = "serde")]
 use crate::time::text::optional_duration;
+use crate::time::{Rate, Tick};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(
@@ -29,6 +30,7 @@ pub(crate) struct Overrides {
     start_at: Option<Tick>,
     seed: Option<u64>,
     tag: Option<u32>,
+    rate: Option<Rate>,
 }
 
 impl Overrides {
@@ -45,6 +47,7 @@ impl Overrides {
             start_at: self.start_at.unwrap_or(base.start_at),
             seed: self.seed.unwrap_or(base.seed),
             tag: self.tag.or(base.tag),
+            rate: KnownRate(self.rate.or(base.rate.0)),
         }
     }
 }

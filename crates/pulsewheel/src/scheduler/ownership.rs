@@ -1,17 +1,23 @@
-//! Acting on all the timers of one entity. The cost follows that entity's timers, not the world's.
+//! Adding and removing owners, and finding and cancelling their timers. Each call reaches all that
+//! is below the owner, and its cost follows that, not the world.
 
 use std::hint::black_box;
-use std::mem;
 
-use super::relations::{OwnerRecord, Role};
+use super::relations::Role;
 use super::{Cancelled, Error, Event, EventId, Owner, Scheduler};
-use crate::time::{Tick, Ticks};
 
 /// A timer's sequence and its slot.
 pub(super) type Listed = (u64, u32);
 
-/// A listed timer, behind its deadline and the tick on which it may run.
-pub(super) type Ranked = (Tick, Tick, Listed);
+/// Settles the owners whose stuns have been cancelled, also when the host's callback panics.
+struct Cancelling<'a, E: Event>(&'a mut Scheduler<E>);
+
+impl<E: Event> Drop for Cancelling<'_, E> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        self.0.settle_if_needed();
+    }
+}
 
 impl<E: Event> Scheduler<E> {
     /// Registers an entity under the host's own name for it, or returns the live owner that has
@@ -25,29 +31,37 @@ impl<E: Event> Scheduler<E> {
         self.relations.find_owner(key)
     }
 
-    /// The key of a live owner.
+    /// The key of a live owner. For a [named child](Self::add_child) it is that of the nearest
+    /// owner above it that has one, so an event's owner always leads to its entity.
     #[inline]
     pub fn owner_key(&self, owner: Owner) -> Option<u64> {
-        self.relations.live(owner).ok().map(|record| record.key)
+        let relations = &self.relations;
+        let of_entity = || relations.owners[relations.entity(owner.handle.index)].key();
+        relations.live(owner).ok()?.key().or_else(of_entity)
     }
 
-    /// Every live owner with its key. The order means nothing, but equal calls give an equal one.
+    /// Every live owner that has a key, with that key. The order means nothing, but equal calls
+    /// give an equal one.
     pub fn owners(&self) -> impl Iterator<Item = (Owner, u64)> {
         let owners = self.relations.owners.iter();
-        owners.map(|(handle, record, ())| (self.relations.owner(handle), record.key))
+        owners
+            .filter_map(|(handle, record, ())| Some((self.relations.owner(handle), record.key()?)))
     }
 
-    /// The timers whose owner this is, in the order in which they were last armed.
+    /// The timers whose owner is this one or is below it, in the order in which they were last
+    /// armed.
     pub fn owned(&self, owner: Owner) -> impl Iterator<Item = (EventId, &E)> {
-        let mut timers = Vec::from_iter(self.owned_slots(owner).into_iter().flatten());
-        timers.sort_unstable_by_key(|&index| self.timers[index].sequence());
-        timers
-            .into_iter()
-            .map(|index| (self.id_at(index), self.timers.live(index).2))
+        self.in_sequence(owner, Role::Owned)
     }
 
-    /// Cancels those of an owner's timers that `matches` picks: a caster is interrupted. They come
-    /// back in the order in which they were last armed.
+    /// Like [`owned`](Self::owned), for the timers whose target or tie it is: all that is about to
+    /// hit a player.
+    pub fn aimed_at(&self, owner: Owner) -> impl Iterator<Item = (EventId, &E)> {
+        self.in_sequence(owner, Role::Aimed)
+    }
+
+    /// Cancels those of the [`owned`](Self::owned) timers that `matches` picks: a caster is
+    /// interrupted. They come back in the order in which they were last armed.
     pub fn cancel_owned(
         &mut self,
         owner: Owner,
@@ -66,13 +80,14 @@ impl<E: Event> Scheduler<E> {
         self.cancel_matching(owner, Role::Aimed, matches)
     }
 
-    /// Removes an owner, and cancels every timer whose owner, target or tie it is, even one that is
-    /// due later in this pass. They come back in the order in which they were last armed.
+    /// Removes an owner and all below it, and cancels every timer whose owner, target or tie is one
+    /// of them, even one that is due later in this pass. They come back in the order in which they
+    /// were last armed.
     pub fn remove_owner(&mut self, owner: Owner) -> Result<Vec<Cancelled<E>>, Error> {
         self.list_for_removal(owner)?;
         let mut cancelled = Vec::with_capacity(self.scratch.len());
         self.cancel_listed(|timer| cancelled.push(timer));
-        self.relations.remove_owner(owner);
+        self.relations.remove_owner(owner.handle.index);
         Ok(cancelled)
     }
 
@@ -99,64 +114,18 @@ impl<E: Event> Scheduler<E> {
     ) -> Result<(), Error> {
         self.list_for_removal(owner)?;
         self.cancel_listed(cancelled);
-        self.relations.remove_owner(owner);
+        self.relations.remove_owner(owner.handle.index);
         Ok(())
     }
 
-    /// Freezes an owner's timers, and any that it is given meanwhile. Pauses nest: each needs its
-    /// own [`resume_owner`](Self::resume_owner).
-    ///
-    /// The timer that ends the pause must not belong to this owner, or it is frozen too.
-    pub fn pause_owner(&mut self, owner: Owner) -> Result<(), Error> {
-        if self.relations.live(owner)?.pauses == 0 {
-            self.list(owner, Role::Owned)?;
-            for &(_, index) in &self.scratch {
-                self.agenda.freeze(&mut self.timers[index]);
-            }
-        }
-        let pauses = &mut self.relations.owners[owner.handle.index].pauses;
-        *pauses = pauses.saturating_add(1);
-        Ok(())
-    }
-
-    /// Undoes one [`pause_owner`](Self::pause_owner). Does nothing if there is none.
-    pub fn resume_owner(&mut self, owner: Owner) -> Result<(), Error> {
-        let pauses = self.relations.live(owner)?.pauses;
-        self.relations.owners[owner.handle.index].pauses = pauses.saturating_sub(1);
-        match pauses {
-            1 => self.rearm_owned(owner, Self::thaw),
-            _ => Ok(()),
-        }
-    }
-
-    /// How many pauses a live owner is under.
-    pub fn owner_pauses(&self, owner: Owner) -> Option<u64> {
-        Some(self.relations.live(owner).ok()?.pauses.into())
-    }
-
-    /// Calls [`delay_by`](Self::delay_by) for each of an owner's timers, earliest deadline first.
-    pub fn delay_owner(&mut self, owner: Owner, ticks: Ticks) -> Result<(), Error> {
-        self.rearm_owned(owner, |scheduler, index| scheduler.delay(index, ticks))
-    }
-
-    /// Takes an owner's timers by deadline, then remaining time, then sequence.
-    fn rearm_owned(
-        &mut self,
-        owner: Owner,
-        mut rearm: impl FnMut(&mut Self, u32),
-    ) -> Result<(), Error> {
-        self.list(owner, Role::Owned)?;
-        let mut ranked = mem::take(&mut self.ranked);
-        ranked.extend(self.scratch.iter().map(|&listed| {
-            let timing = self.agenda.timing(&self.timers[listed.1]);
-            (timing.deadline(), timing.runs_at, listed)
-        }));
-        ranked.sort_unstable();
-        ranked
-            .drain(..)
-            .for_each(|(.., (_, index))| rearm(self, index));
-        self.ranked = ranked;
-        Ok(())
+    fn in_sequence(&self, owner: Owner, role: Role) -> impl Iterator<Item = (EventId, &E)> {
+        let mut timers = match self.relations.slot(owner) {
+            Ok(root) => Vec::from_iter(self.relations.timers_within(root, &[role])),
+            Err(_) => Vec::new(),
+        };
+        timers.sort_unstable_by_key(|&index| self.timers[index].sequence());
+        timers.dedup();
+        (timers.into_iter()).map(|index| (self.id_at(index), self.timers.live(index).2))
     }
 
     fn cancel_matching(
@@ -165,7 +134,8 @@ impl<E: Event> Scheduler<E> {
         role: Role,
         mut matches: impl FnMut(&E) -> bool,
     ) -> Result<Vec<Cancelled<E>>, Error> {
-        self.list(owner, role)?;
+        self.list_slots(self.relations.slot(owner)?, &[role]);
+        self.read_listed();
         self.sort_listed();
         // Ask about all of them first, so that a panic in `matches` loses no event.
         (self.scratch).retain(|&(_, index)| matches(self.timers.live(index).2));
@@ -176,39 +146,37 @@ impl<E: Event> Scheduler<E> {
 
     #[inline]
     fn cancel_listed(&mut self, mut cancelled: impl FnMut(Cancelled<E>)) {
-        for at in 0..self.scratch.len() {
-            cancelled(self.disarm(self.scratch[at].1));
+        let guard = Cancelling(self);
+        for at in 0..guard.0.scratch.len() {
+            cancelled(guard.0.disarm(guard.0.scratch[at].1));
         }
     }
 
     fn list_for_removal(&mut self, owner: Owner) -> Result<(), Error> {
-        let key = self.list_slots(owner, &[Role::Owned, Role::Aimed])?.key;
+        let key = self.relations.live(owner)?.key();
+        self.list_slots(owner.handle.index, &[Role::Owned, Role::Aimed]);
         // Looked up now, so that the table's cache misses overlap with those of the slots.
-        black_box(self.relations.find_owner(key));
+        black_box(key.map(|key| self.relations.find_owner(key)));
         self.read_listed();
         self.sort_listed();
         Ok(())
     }
 
-    /// Puts an owner's timers in the scratch list. It asks for all their slots at once, and then for
-    /// all that those lead to, so that a small owner costs two waits for memory and not twenty.
-    fn list(&mut self, owner: Owner, role: Role) -> Result<(), Error> {
-        self.list_slots(owner, &[role])?;
-        self.read_listed();
-        Ok(())
-    }
-
+    /// Puts the timers within an owner in the scratch list. It asks for all their slots at once, and
+    /// the caller then for all that those lead to, so that a small owner costs two waits for memory
+    /// and not twenty.
     #[inline(always)]
-    fn list_slots(&mut self, owner: Owner, roles: &[Role]) -> Result<&OwnerRecord, Error> {
-        let owner = self.relations.live(owner)?;
+    pub(super) fn list_slots(&mut self, root: u32, roles: &[Role]) {
         self.scratch.clear();
-        self.relations.timers(owner, roles).for_each(|index| {
-            self.timers.prefetch(index);
-            self.rhythms.prefetch(index);
-            self.relations.prefetch_bond(index);
-            self.scratch.push((0, index));
-        });
-        Ok(owner)
+        for owner in self.relations.downwards(root) {
+            let timers = self.relations.timers(&self.relations.owners[owner], roles);
+            timers.for_each(|index| {
+                self.timers.prefetch(index);
+                self.rhythms.prefetch(index);
+                self.relations.prefetch_bond(index);
+                self.scratch.push((0, index));
+            });
+        }
     }
 
     #[inline(always)]

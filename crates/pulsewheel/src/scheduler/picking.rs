@@ -40,9 +40,13 @@ impl<E: Event> Scheduler<E> {
     /// loses nothing.
     #[inline(always)]
     fn announce(&mut self, due: Tick, index: u32, elapsed: u64) {
-        let (kind, late) = (self.timers.live(index).2.kind(), self.now() - due);
+        let (_, record, event) = self.timers.live(index);
+        let mut late = self.now() - due;
+        if record.is_special() {
+            late -= self.fines[index].time_held;
+        }
         self.observer
-            .handing_out(kind, late, self.timers.len(), elapsed);
+            .handing_out(event.kind(), late, self.timers.len(), elapsed);
     }
 
     /// Takes the timer that the pass chooses out of the agenda, and gives its deadline and its slot.
@@ -125,7 +129,13 @@ impl<E: Event> Scheduler<E> {
     /// Only a timer's last run changes the records of its owners.
     #[inline(always)]
     fn prefetch_parties(&self, index: u32) {
-        if let Some(record) = self.timers.peek(index).filter(|record| !record.repeats()) {
+        let Some(record) = self.timers.peek(index) else {
+            return;
+        };
+        if record.is_special() {
+            self.fines.prefetch(index);
+        }
+        if !record.repeats() {
             self.relations.prefetch_parties(index, record);
         }
     }

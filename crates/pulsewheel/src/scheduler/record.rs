@@ -1,8 +1,9 @@
 //! What the scheduler keeps for every timer, in 20 bytes. Whatever only some timers have is in
 //! tables of its own, under the number of the timer's slot; a flag says whether to look.
 
-use super::agenda::Pause;
+use super::agenda::{Pause, Standing};
 use super::latecomers::Latecomer;
+use super::timing::Timing;
 use super::wheel::Place;
 use crate::storage::{Handle, Key};
 
@@ -13,6 +14,9 @@ const BONDED: u64 = 1 << 3;
 const FROZEN: u64 = 1 << 4;
 const LATECOMER: u64 = 1 << 5;
 const OWNED: u64 = 1 << 6;
+const SPECIAL: u64 = 1 << 7;
+/// A timer is in one place, so both flags together can mean a third.
+const HELD: u64 = FROZEN | LATECOMER;
 const FLAG_BITS: u32 = 8;
 
 /// Sequences last 200 years at ten million timers a second.
@@ -26,6 +30,8 @@ pub(super) enum Position {
     Latecomer(Key<Latecomer>),
     /// It or its owner is paused.
     Frozen(Key<Pause>),
+    /// Its owner is held, and nothing pauses it.
+    Held(Key<Timing>),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +65,7 @@ impl Record {
     /// Whether any of it is kept outside its slot and the agenda.
     #[inline(always)]
     pub(super) fn has_parts(&self) -> bool {
-        self.has(OWNED | BONDED | REPEATS)
+        self.has(OWNED | BONDED | REPEATS | SPECIAL)
     }
 
     /// For a timer that is in a wheel.
@@ -110,9 +116,25 @@ impl Record {
         self.set_flag(PAUSED, paused);
     }
 
+    /// Whether it has a [`Fine`](super::countdown::Fine) stored. So does any timer that the short
+    /// paths cannot handle: one that restrains its tie, or whose repeat is not a simple one.
     #[inline(always)]
-    pub(super) fn is_frozen(&self) -> bool {
-        self.has(FROZEN)
+    pub(super) fn is_special(&self) -> bool {
+        self.has(SPECIAL)
+    }
+
+    #[inline(always)]
+    pub(super) fn set_special(&mut self) {
+        self.set_flag(SPECIAL, true);
+    }
+
+    #[inline(always)]
+    pub(super) fn standing(&self) -> Standing {
+        match self.stamp & HELD {
+            FROZEN => Standing::Frozen,
+            HELD => Standing::Held,
+            _ => Standing::Running,
+        }
     }
 
     #[inline(always)]
@@ -120,8 +142,10 @@ impl Record {
         const KEYED: &str = "only a place can be zero";
         if !self.has(FROZEN | LATECOMER) {
             Position::Wheel(self.place())
-        } else if self.has(FROZEN) {
+        } else if !self.has(LATECOMER) {
             Position::Frozen(Key::from_bits(self.position).expect(KEYED))
+        } else if self.has(FROZEN) {
+            Position::Held(Key::from_bits(self.position).expect(KEYED))
         } else {
             Position::Latecomer(Key::from_bits(self.position).expect(KEYED))
         }
@@ -133,6 +157,7 @@ impl Record {
             Position::Wheel(place) => (0, place.0),
             Position::Latecomer(key) => (LATECOMER, key.bits()),
             Position::Frozen(key) => (FROZEN, key.bits()),
+            Position::Held(key) => (HELD, key.bits()),
         };
         self.stamp = self.stamp & !(FROZEN | LATECOMER) | flag;
         self.position = bits;

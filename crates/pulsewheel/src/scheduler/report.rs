@@ -15,7 +15,7 @@ pub struct Fired<E> {
     pub event: E,
     /// Its deadline.
     pub due: Tick,
-    /// How long after its deadline it was handed out.
+    /// How long after its deadline it was handed out, including any time for which it was held.
     pub late: Ticks,
     /// The beats of a [`rate`](Every::rate) that passed while this run was late. They are skipped.
     pub missed: u64,
@@ -64,15 +64,17 @@ impl<E> Fired<E> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TimerInfo {
-    /// Ticks until it may run; zero when it is due or late.
+    /// Ticks of its owner's time until it may run, rounded up; zero when it is due or late.
     pub remaining: Ticks,
-    /// Whether it or its owner is paused.
+    /// Whether it is paused, or its owner or one above that is.
     pub paused: bool,
+    /// Whether its owner or one above that is held.
+    pub held: bool,
     /// Whether it was armed as urgent.
     pub urgent: bool,
     /// Its key.
     pub key: Option<u64>,
-    /// How it repeats. The count, if any, is of the runs that are left.
+    /// How it repeats. The count, if any, is of the runs or beats that are left.
     pub every: Option<Every>,
     /// Its owner.
     pub owner: Option<Owner>,

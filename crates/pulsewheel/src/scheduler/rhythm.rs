@@ -1,17 +1,22 @@
 //! The arithmetic of repeats: phase, missed beats, jitter and spread.
+//!
+//! It is here twice: in whole ticks for the short path that most repeats take, and in work for the
+//! rest. The second gives what the first would wherever both apply.
 
 use foldhash::HashMap;
 
 use super::Every;
+use super::countdown::Countdown;
+use super::work::{MILLION, Speed, Work};
 use crate::time::{Tick, Ticks};
 
 /// The state of one repeat.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(32))]
 pub(crate) struct Rhythm {
-    /// Its count is of the runs that are left.
+    /// Its count is of the runs or beats that are left.
     pub(crate) every: Every,
-    /// How far jitter has put the deadline from its beat.
+    /// How far jitter has put the deadline from its beat, in its owner's ticks.
     pub(crate) offset: i64,
 }
 
@@ -40,7 +45,7 @@ impl Rhythm {
         floor: Tick,
         dealer: &mut Dealer,
     ) -> (Rhythm, Tick) {
-        let beat = match every.spread {
+        let beat = match every.is_spread() {
             true => dealer.spread(wanted, every.interval),
             false => wanted,
         };
@@ -53,15 +58,15 @@ impl Rhythm {
     /// Counts the run that was due at `due` and happens at `now`. Returns `None` after the last.
     #[inline]
     pub(crate) fn next(&mut self, due: Tick, now: Tick, dealer: &mut Dealer) -> Option<NextRun> {
-        if self.every.counted {
-            self.every.times -= 1;
-            if self.every.times == 0 {
+        if self.every.is_counted() {
+            self.every.count -= 1;
+            if self.every.count == 0 {
                 return None;
             }
         }
         let interval = self.every.interval;
         let (mut beat, mut missed) = (now + interval, 0);
-        if self.every.keeps_phase {
+        if self.every.keeps_phase() {
             if now - due >= interval {
                 missed = (now - due).0 / interval.0;
             }
@@ -75,9 +80,99 @@ impl Rhythm {
         Some(NextRun { deadline, missed })
     }
 
+    /// [`start`](Self::start), in work. `least` is the work that the first run must have left.
+    pub(super) fn start_finely(
+        every: Every,
+        (mut beat, least): (Work, Work),
+        now: Tick,
+        dealer: &mut Dealer,
+    ) -> (Rhythm, Work) {
+        if every.is_spread() {
+            let start = now + beat.ticks();
+            beat = beat + Work::of(dealer.spread(start, every.interval) - start);
+        }
+        let mut rhythm = Rhythm { every, offset: 0 };
+        let whole_ticks_early = Speed::NORMAL.ticks_for(beat - least + Work(1)) - Ticks(1);
+        let work = rhythm.work_near(beat, least, whole_ticks_early, dealer);
+        (rhythm, work)
+    }
+
+    /// [`next`](Self::next), for any repeat. Returns the beats that the run has missed, and the
+    /// countdown to the next unless this one is the last.
+    pub(super) fn next_finely(
+        &mut self,
+        run: &Countdown,
+        now: Tick,
+        dealer: &mut Dealer,
+    ) -> (u64, Option<Countdown>) {
+        let (every, speed) = (self.every, run.fine.speed);
+        let interval = every.exact_interval();
+        let (mut beat, mut missed) = (interval, 0);
+        if every.keeps_phase() {
+            let mut done = run.past_beat();
+            if done >= interval {
+                missed = u64::try_from(done.0 / interval.0).unwrap_or(u64::MAX);
+                done = Work(done.0 % interval.0);
+            }
+            beat = interval - done - Work(i128::from(self.offset) * i128::from(MILLION));
+        }
+        if every.is_counted() {
+            self.every.count -= 1;
+            if every.counts_beats() {
+                missed = missed.min(self.every.count.into());
+                self.every.count -= missed as u32;
+            }
+            if self.every.count == 0 {
+                return (if every.counts_beats() { missed } else { 0 }, None);
+            }
+        }
+        // A beat that is past the last deadline stops there before jitter, as it does in `next`.
+        let beat = beat.min(speed.over(Tick::LAST_DEADLINE - now));
+        let work = self.work_near(beat, Work(1), every.interval, dealer);
+        (missed, Some(Countdown::start(work, speed, now)))
+    }
+
+    /// For a chain, which has nowhere to keep an overshoot. It takes that of a repeat which has been
+    /// beating since tick 0, so its runs come at the same gaps as that one's, and do not drift.
+    fn next_on_grid(&mut self, due: Tick, now: Tick, dealer: &mut Dealer) -> Option<NextRun> {
+        let beat = Work::of(Ticks(due.0.saturating_sub_signed(self.offset)));
+        let overshoot = Work(beat.0 % self.every.exact_interval().0 % i128::from(MILLION));
+        let mut run = Countdown::start(-overshoot, Speed::NORMAL, due);
+        run.timing.late = now - due;
+        let from = match self.every.keeps_phase() {
+            true => now.max(due),
+            false => now,
+        };
+        let (missed, next) = self.next_finely(&run, from, dealer);
+        let deadline = next?.timing.runs_at;
+        Some(NextRun { deadline, missed })
+    }
+
+    /// Jitter moves a beat by whole ticks, so what is between them is never lost.
+    fn work_near(
+        &mut self,
+        beat: Work,
+        least: Work,
+        most_early: Ticks,
+        dealer: &mut Dealer,
+    ) -> Work {
+        let most = self.every.jitter.min(self.every.interval - Ticks(1));
+        let lowest = -(beat - least).0.div_euclid(MILLION.into());
+        let shift = match most {
+            Ticks(0) => lowest.max(0),
+            _ => {
+                let shift = lowest.max(dealer.jitter(most.min(most_early), most).into());
+                self.offset = shift.try_into().unwrap_or(i64::MAX);
+                shift
+            }
+        };
+        beat + Work(shift * i128::from(MILLION))
+    }
+
     /// Changes the repeat after its next run. The beat survives a refresh that only renews the count.
     pub(crate) fn change(&mut self, every: Every) {
-        if (every.interval, every.jitter) != (self.every.interval, self.every.jitter) {
+        let beat = |every: Every| (every.exact_interval(), every.jitter);
+        if beat(every) != beat(self.every) {
             self.offset = 0;
         }
         self.every = every;
@@ -131,15 +226,18 @@ impl Dealer {
     /// That chain's run after the one due at `due`, and its offset. The caller counts the runs.
     pub(crate) fn next_run(
         &mut self,
-        mut every: Every,
+        every: Every,
         (due, offset): (Tick, i64),
         now: Tick,
     ) -> (NextRun, i64) {
-        every.counted = false;
+        let every = every.uncounted();
         // A saved offset may come from an earlier definition, with more jitter.
         let offset = if every.jitter == Ticks(0) { 0 } else { offset };
         let mut rhythm = Rhythm { every, offset };
-        let next = rhythm.next(due, now, self);
+        let next = match every.is_simple() {
+            true => rhythm.next(due, now, self),
+            false => rhythm.next_on_grid(due, now, self),
+        };
         (next.expect("an uncounted repeat goes on"), rhythm.offset)
     }
 

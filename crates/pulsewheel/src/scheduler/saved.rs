@@ -1,14 +1,16 @@
 //! Taking a scheduler apart for the `snapshot` module, and putting one together from parts that are
 //! trusted in nothing.
 
+use super::agenda::Standing;
 use super::id::Tag;
 use super::record::SEQUENCES;
 use super::relations::Relations;
 use super::state::{Description, Destination, TimerState};
 use super::wheel::MAX_ITEMS;
+use super::work::Speed;
 use super::{Event, Owner, Scheduler};
 use crate::storage::{Arena, Checked, Vacancies, ensure};
-use crate::time::{Tick, Ticks};
+use crate::time::{Rate, Tick, Ticks};
 
 /// No scheduler can count this far past the furthest jump in time, or arm this many timers. Both
 /// leave room to go on counting.
@@ -21,11 +23,16 @@ pub(crate) type Id = (u32, u32);
 /// Its id, its key, and how many pauses it is under.
 pub(crate) type SavedOwner = (Id, u64, u64);
 
+/// An owner's slot; its parent's, and whether it is a named child; its holds; its scale in
+/// thousandths; and whether timers pause it, and hold it.
+pub(crate) type SavedBranch = (u32, Option<(u32, bool)>, u32, u32, (bool, bool));
+
 /// All that a snapshot holds but the timers.
 #[derive(Debug)]
 pub(crate) struct Frame {
     pub(crate) tag: u32,
     pub(crate) now: Tick,
+    pub(crate) rate: Option<Rate>,
     pub(crate) next_sequence: u64,
     pub(crate) debt_window: Option<u8>,
     pub(crate) mean_cost: Option<u64>,
@@ -33,6 +40,7 @@ pub(crate) struct Frame {
     /// Intervals, in order, each with the phase that it deals next.
     pub(crate) spread_phases: Vec<(u64, u64)>,
     pub(crate) owners: Vec<SavedOwner>,
+    pub(crate) branches: Vec<SavedBranch>,
     pub(crate) owner_vacancies: Vacancies,
     pub(crate) timer_vacancies: Vacancies,
 }
@@ -49,12 +57,14 @@ impl<E: Event> Scheduler<E> {
         Some(Frame {
             tag: self.relations.tag.0,
             now: self.now(),
+            rate: self.rate,
             next_sequence: self.agenda.next_sequence,
             debt_window: self.pass.budget.window,
             mean_cost: self.pass.stopwatch.mean(),
             random_state: self.dealer.random_state,
             spread_phases,
             owners: self.relations.saved_owners(),
+            branches: self.relations.saved_branches(),
             owner_vacancies: self.relations.owners.vacancies(),
             timer_vacancies: self.timers.vacancies(),
         })
@@ -67,10 +77,11 @@ impl<E: Event> Scheduler<E> {
     }
 
     /// Gives a frame to a new scheduler that stands at tick 0. Each of the `timers` must then be
-    /// [reinstalled](Self::reinstall).
+    /// [reinstalled](Self::reinstall) or [left out](Self::leave_out), and the restore
+    /// [finished](Self::finish_restore).
     pub(crate) fn set_frame(
         &mut self,
-        frame: Frame,
+        frame: &Frame,
         timers: impl Iterator<Item = (Id, u64)> + Clone,
     ) -> Checked {
         ensure!(
@@ -92,7 +103,7 @@ impl<E: Event> Scheduler<E> {
         self.agenda.next_sequence = frame.next_sequence;
 
         self.dealer.random_state = frame.random_state;
-        for (interval, phase) in frame.spread_phases {
+        for &(interval, phase) in &frame.spread_phases {
             ensure!(phase < interval, "a spread's phase is outside its interval");
             self.dealer.next_phases.insert(Ticks(interval), phase);
         }
@@ -101,13 +112,32 @@ impl<E: Event> Scheduler<E> {
         }
         self.pass.budget.window = frame.debt_window;
         self.pass.budget.check()?;
-        self.relations = Relations::rebuild(Tag(frame.tag), &frame.owners, &frame.owner_vacancies)?;
+        self.rate = self.rate.or(frame.rate);
+        let owners = (&frame.owners[..], &frame.branches[..]);
+        self.relations = Relations::rebuild(Tag(frame.tag), owners, &frame.owner_vacancies)?;
         self.timers = Arena::rebuild(&frame.timer_vacancies, timers.map(|it| it.0), MAX_ITEMS)?;
         Ok(())
     }
 
     pub(crate) fn owner_in_slot(&self, slot: u32) -> Option<Owner> {
         Some(self.relations.owner(self.relations.owners.get(slot)?.0))
+    }
+
+    /// The standing and the speed of a saved timer that has this live owner.
+    pub(crate) fn pace_under(&self, owner: Option<Owner>, paused: bool) -> (Standing, Speed) {
+        let pace = self.relations.pace(owner.map(|owner| owner.handle));
+        (Standing::of(paused, pace), pace.speed())
+    }
+
+    /// Frees the slot of a saved timer, so that its id is refused as a finished one's is.
+    pub(crate) fn leave_out(&mut self, slot: u32) {
+        self.timers.release_claimed(slot);
+    }
+
+    /// Owners that were paused or held by timers that have been left out now run again.
+    pub(crate) fn finish_restore(&mut self, frame: &Frame) {
+        self.relations.dismiss_stand_ins(&frame.branches);
+        self.settle_if_needed();
     }
 
     /// Puts a saved timer back. Those of one deadline must come in sequence, and overdue ones by
@@ -132,9 +162,14 @@ impl<E: Event> Scheduler<E> {
                 .is_none(),
             "two timers share a key"
         );
+        ensure!(!self.relations.stops_itself(&links), "a timer stops itself");
         ensure!(
-            state.timing.late.0 <= self.now().0,
+            state.countdown.timing.late.0 <= self.now().0,
             "a timer is later than time has run"
+        );
+        ensure!(
+            state.countdown.is_sound(self.now()),
+            "a timer's fractions do not fit its time"
         );
         self.clone_event = Some(E::clone);
         let next_sequence = std::mem::replace(&mut self.agenda.next_sequence, sequence);

@@ -31,6 +31,7 @@ impl<E: Event> Scheduler<E> {
         self.agenda.shrink_to_fit(&mut self.timers);
         let record = |slot| self.timers.get(slot).map(|(_, record, _)| record);
         (self.rhythms).retain(|slot, _| record(slot).is_some_and(|it| it.repeats()));
+        (self.fines).retain(|slot, _| record(slot).is_some_and(|it| it.is_special()));
         (self.relations).shrink_to_fit(|slot| record(slot).is_some_and(|it| it.is_bonded()));
         (self.scratch, self.ranked) = (Vec::new(), Vec::new());
     }

@@ -1,41 +1,24 @@
 //! A timer as plain data. This is the one way in which a timer is described, and the one way in
 //! which one is installed, so nothing else needs to know how timers are stored.
 
+use super::agenda::Standing;
+use super::countdown::Countdown;
 use super::record::Record;
 use super::relations::Role;
 use super::rhythm::Rhythm;
 use super::timer::Links;
-use super::timing::Timing;
 use super::{Error, Event, EventId, Lane, Owner, Scheduler, TimerInfo};
-use crate::time::Tick;
 
 /// All that a timer means, but for its id, its sequence and its event.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct TimerState {
-    pub(crate) timing: Timing,
+    pub(crate) countdown: Countdown,
     pub(crate) links: Links,
     pub(crate) urgent: bool,
     /// By its own pause, whatever its owner's.
     pub(crate) paused: bool,
-    /// By its own pause or its owner's.
-    pub(crate) frozen: bool,
+    pub(crate) standing: Standing,
     pub(crate) rhythm: Option<Rhythm>,
-}
-
-impl TimerState {
-    #[inline(always)]
-    pub(super) fn info(&self, now: Tick) -> TimerInfo {
-        TimerInfo {
-            remaining: self.timing.runs_at - now,
-            paused: self.frozen,
-            urgent: self.urgent,
-            every: self.rhythm.map(|rhythm| rhythm.every),
-            key: self.links.key,
-            owner: self.links.owner,
-            target: self.links.target,
-            tie: self.links.tie,
-        }
-    }
 }
 
 /// A pending timer.
@@ -74,26 +57,45 @@ impl<E: Event> Scheduler<E> {
     #[inline(always)]
     pub(super) fn state_of(&self, slot: u32, record: &Record) -> TimerState {
         TimerState {
-            timing: self.agenda.timing(record),
+            countdown: self.countdown(slot, record),
             links: self.relations.links(slot, record),
             urgent: record.is_urgent(),
             paused: record.is_paused(),
-            frozen: record.is_frozen(),
+            standing: record.standing(),
             rhythm: record.repeats().then(|| self.rhythms[slot]),
         }
     }
 
-    /// Files a timer that has passed every check, with the next sequence.
+    #[inline(always)]
+    pub(super) fn info_of(&self, slot: u32, record: &Record) -> TimerInfo {
+        let state = self.state_of(slot, record);
+        TimerInfo {
+            remaining: state.countdown.remaining(self.now()),
+            paused: state.standing == Standing::Frozen,
+            held: state.standing != Standing::Running
+                && self.relations.pace(record.owner).is_held(),
+            urgent: state.urgent,
+            every: state.rhythm.map(|rhythm| rhythm.every),
+            key: state.links.key,
+            owner: state.links.owner,
+            target: state.links.target,
+            tie: state.links.tie,
+        }
+    }
+
+    /// Files a timer that has passed every check, with the next sequence. If it restrains its tie,
+    /// the caller must [settle](Self::settle).
     #[inline(always)]
     pub(super) fn install(&mut self, to: Destination, state: TimerState, event: E) -> EventId {
         let (route, vacancy) = match to {
             Destination::NextSlot => (
-                self.agenda.route(state.timing, state.frozen),
+                self.agenda.route(state.countdown.timing, state.standing),
                 self.timers.take_vacancy(),
             ),
             #[cfg(feature = "serde")]
             Destination::Claimed(slot) => (
-                self.agenda.route_restored(state.timing, state.frozen),
+                self.agenda
+                    .route_restored(state.countdown.timing, state.standing),
                 self.timers.take_claimed(slot),
             ),
         };
@@ -102,6 +104,12 @@ impl<E: Event> Scheduler<E> {
         let mut record = Record::new(owner, state.urgent, links.any_but_owner());
         record.set_paused(state.paused);
         record.set_repeats(state.rhythm.is_some());
+        let fine = state.countdown.fine;
+        if links.restraint.is_some() || state.rhythm.is_some_and(|it| !it.every.is_simple()) {
+            self.fines.make_special(slot, &mut record, fine);
+        } else {
+            self.fines.keep(slot, &mut record, fine);
+        }
         if record.has_parts() {
             self.has_parts = true;
         }
@@ -127,9 +135,27 @@ impl<E: Event> Scheduler<E> {
         self.timers.end()
     }
 
-    /// The slots of the timers whose owner this is, in no useful order.
-    pub(crate) fn owned_slots(&self, owner: Owner) -> Result<impl Iterator<Item = u32>, Error> {
-        let owner = self.relations.live(owner)?;
-        Ok(self.relations.timers(owner, &[Role::Owned]))
+    /// For an owner and each below it, the slots of the timers that it owns, in no useful order.
+    pub(crate) fn owned_slots(
+        &self,
+        owner: Owner,
+    ) -> Result<impl Iterator<Item = impl Iterator<Item = u32>>, Error> {
+        let relations = &self.relations;
+        let owners = relations.downwards(relations.slot(owner)?);
+        Ok(owners.map(|owner| relations.timers(&relations.owners[owner], &[Role::Owned])))
+    }
+
+    /// Whether a live owner is `root` or is below it.
+    pub(crate) fn is_within(&self, owner: Owner, root: Owner) -> bool {
+        let root = self.relations.slot(root);
+        root.is_ok_and(|root| self.relations.is_within(owner.handle.index, root))
+    }
+
+    /// The names that lead down to a live owner from the one whose key it goes by.
+    pub(crate) fn path_of(&self, owner: Owner) -> Vec<u64> {
+        let upwards = self.relations.upwards(owner.handle.index);
+        let mut names = Vec::from_iter(upwards.map_while(|it| self.relations.name(it)));
+        names.reverse();
+        names
     }
 }

@@ -1,9 +1,13 @@
-//! What the host asks for: when a timer fires, whose it is, and how it repeats.
+//! What the host asks for: when a timer fires, and whose it is.
 
+use std::time::Duration;
+
+use super::work::{Speed, Work};
 use super::{Error, Owner};
-use crate::time::{Tick, Ticks};
+use crate::time::{Rate, Tick, Ticks};
 
-/// When an event is due, and what it is bound to. A bare [`Ticks`] or [`Tick`] converts to one.
+/// When an event is due, and what it is bound to. A bare [`Ticks`], [`Tick`] or [`Duration`]
+/// converts to one.
 ///
 /// A deadline that has passed is raised to the earliest tick whose pass has not begun.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,18 +22,40 @@ pub struct Timer {
 pub(crate) enum When {
     After(Ticks),
     At(Tick),
+    AfterDuration(Duration),
 }
 
 impl When {
-    #[inline]
-    pub(crate) fn deadline(self, now: Tick) -> Result<Tick, Error> {
+    /// At normal speed. It is `None` for a duration, and for a deadline that is too far.
+    #[inline(always)]
+    pub(super) fn deadline(self, now: Tick) -> Option<Tick> {
         let deadline = match self {
             When::After(delay) => now.0.checked_add(delay.0).map(Tick),
             When::At(tick) => Some(tick),
+            When::AfterDuration(_) => None,
         };
-        let in_range = deadline.filter(|&deadline| deadline <= Tick::LAST_DEADLINE);
-        in_range.ok_or(Error::TooFar)
+        deadline.filter(|&deadline| deadline <= Tick::LAST_DEADLINE)
     }
+
+    pub(super) fn work(self, now: Tick, speed: Speed, rate: Option<Rate>) -> Result<Work, Error> {
+        let (work, deadline) = match self {
+            When::After(delay) => (Work::of(delay), now + delay),
+            When::At(tick) => (speed.over(tick - now), tick),
+            When::AfterDuration(delay) => {
+                let work = Work::at_least(delay, rate.ok_or(Error::NoRate)?);
+                (work, now + work.ticks())
+            }
+        };
+        let in_range = deadline <= Tick::LAST_DEADLINE;
+        in_range.then_some(work).ok_or(Error::TooFar)
+    }
+}
+
+/// What a pending timer does to its tie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Restraint {
+    Pause,
+    Hold,
 }
 
 /// What a timer is bound to.
@@ -39,6 +65,8 @@ pub(crate) struct Links {
     pub(crate) target: Option<Owner>,
     pub(crate) tie: Option<Owner>,
     pub(crate) key: Option<u64>,
+    /// Only with a tie.
+    pub(crate) restraint: Option<Restraint>,
 }
 
 impl Links {
@@ -58,13 +86,20 @@ impl Timer {
         }
     }
 
-    /// Due `delay` ticks from now. From inside a handler, 0 means the next tick.
+    /// Due `delay` ticks from now, in its owner's time. From inside a handler, 0 means the next tick.
     #[inline]
     pub fn after(delay: Ticks) -> Timer {
         Timer::new(When::After(delay))
     }
 
-    /// Due at `tick`.
+    /// [`after`](Self::after), converted at the scheduler's [rate](crate::Config::rate) and never
+    /// early. A scheduler that knows no rate refuses it with [`Error::NoRate`].
+    #[inline]
+    pub fn after_duration(delay: Duration) -> Timer {
+        Timer::new(When::AfterDuration(delay))
+    }
+
+    /// Due at `tick`, unless its owner's time is paused or changes speed before then.
     #[inline]
     pub fn at(tick: Tick) -> Timer {
         Timer::new(When::At(tick))
@@ -85,9 +120,49 @@ impl Timer {
     }
 
     /// One more thing that it cannot outlive: the wand. Needs an owner.
+    ///
+    /// A timer has one tie, so the last call of this, [`pausing`](Self::pausing) and
+    /// [`holding`](Self::holding) wins.
     #[inline]
-    pub fn tie(mut self, tie: Owner) -> Timer {
-        self.links.tie = Some(tie);
+    pub fn tie(self, tie: Owner) -> Timer {
+        self.tied(tie, None)
+    }
+
+    /// Makes `paused` its tie, and [pauses](crate::Scheduler::pause_owner) it for as long as this
+    /// timer is pending: a stun. However the timer ends, the pause ends with it, and
+    /// `resume_owner` does not undo it.
+    ///
+    /// It needs an owner, which must not be `paused` or below it, or it is refused with
+    /// [`Error::StopsItself`].
+    ///
+    /// ```
+    /// use pulsewheel::{Scheduler, Ticks, Timer};
+    ///
+    /// let mut scheduler = Scheduler::new();
+    /// let [rogue, orc] = [1, 2].map(|key| scheduler.add_owner(key));
+    /// let swing = scheduler.schedule(Timer::after(Ticks(3)).owner(orc), "swing")?;
+    /// scheduler.schedule(Timer::after(Ticks(8)).owner(rogue).pausing(orc), "stun ends")?;
+    /// assert_eq!(scheduler.runs_at(swing), None);
+    ///
+    /// scheduler.remove_owner(rogue)?;
+    /// assert!(scheduler.runs_at(swing).is_some());
+    /// # Ok::<(), pulsewheel::Error>(())
+    /// ```
+    #[inline]
+    pub fn pausing(self, paused: Owner) -> Timer {
+        self.tied(paused, Some(Restraint::Pause))
+    }
+
+    /// Like [`pausing`](Self::pausing), but it [holds](crate::Scheduler::hold_owner): a cast, for
+    /// whose end the caster's other abilities wait.
+    #[inline]
+    pub fn holding(self, held: Owner) -> Timer {
+        self.tied(held, Some(Restraint::Hold))
+    }
+
+    #[inline]
+    pub(crate) fn tied(mut self, tie: Owner, restraint: Option<Restraint>) -> Timer {
+        (self.links.tie, self.links.restraint) = (Some(tie), restraint);
         self
     }
 
@@ -122,90 +197,9 @@ impl From<Tick> for Timer {
     }
 }
 
-/// How a timer repeats after its first run.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[must_use]
-pub struct Every {
-    pub(crate) interval: Ticks,
-    pub(crate) jitter: Ticks,
-    /// With `counted`, an `Option` that keeps a repeat's state within 32 bytes.
-    pub(crate) times: u32,
-    pub(crate) counted: bool,
-    pub(crate) keeps_phase: bool,
-    pub(crate) spread: bool,
-}
-
-impl Every {
-    /// Keeps its beat: each deadline is `interval` after the last deadline. Beats that pass while
-    /// a run is late are skipped, and counted in [`Fired::missed`](crate::Fired::missed).
+impl From<Duration> for Timer {
     #[inline]
-    pub fn rate(interval: Ticks) -> Every {
-        Every {
-            keeps_phase: true,
-            ..Every::delay(interval)
-        }
-    }
-
-    /// Keeps its gap: each deadline is `interval` after the tick on which the last run happened.
-    #[inline]
-    pub fn delay(interval: Ticks) -> Every {
-        Every {
-            interval,
-            jitter: Ticks(0),
-            times: 0,
-            counted: false,
-            keeps_phase: false,
-            spread: false,
-        }
-    }
-
-    /// Ends after this many runs, the first included.
-    #[inline]
-    pub fn times(self, runs: u32) -> Every {
-        Every {
-            times: runs,
-            counted: true,
-            ..self
-        }
-    }
-
-    /// Shifts each deadline, the first too, by a seeded amount of up to `most` ticks either way.
-    /// A `rate` does not drift. At most `interval − 1` is used.
-    #[inline]
-    pub fn jitter(self, most: Ticks) -> Every {
-        Every {
-            jitter: most,
-            ..self
-        }
-    }
-
-    /// Puts the first run off by less than one interval, so that repeats of this interval take its
-    /// ticks in turn, and 50,000 mobs made at once do not think at once. Implies `rate`.
-    #[inline]
-    pub fn spread(self) -> Every {
-        Every {
-            spread: true,
-            keeps_phase: true,
-            ..self
-        }
-    }
-
-    /// The ticks between runs.
-    pub fn interval(self) -> Ticks {
-        self.interval
-    }
-
-    /// How many runs there are to come, if they are counted.
-    #[inline]
-    pub fn runs_left(self) -> Option<u32> {
-        self.counted.then_some(self.times)
-    }
-
-    #[inline]
-    pub(crate) fn validate(self) -> Result<(), Error> {
-        if self.interval == Ticks(0) || self.runs_left() == Some(0) {
-            return Err(Error::ZeroInterval);
-        }
-        Ok(())
+    fn from(delay: Duration) -> Timer {
+        Timer::after_duration(delay)
     }
 }

@@ -4,7 +4,7 @@ use crate::time::{Tick, Ticks};
 
 /// Pausing, delaying and hastening move `runs_at` and keep `late`, so a timer never loses its
 /// standing in a backlog.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Timing {
     /// Never before now. For a paused timer, it is now plus its remaining time.
     pub(crate) runs_at: Tick,

@@ -22,12 +22,12 @@ pub(super) struct Envelope {
 pub(super) const SNAPSHOT: Envelope = Envelope {
     magic: *b"PWSS",
     name: "snapshot",
-    version: 2,
+    version: 3,
 };
 pub(super) const EXPORT: Envelope = Envelope {
     magic: *b"PWOE",
     name: "owner export",
-    version: 1,
+    version: 2,
 };
 
 /// A pass of its own, since the decoder does not count the variants of a recursive enum. Saving
@@ -37,6 +37,11 @@ fn check_nesting(body: &[u8]) -> Result<(), String> {
     deserializer.set_max_depth(MAX_NESTING);
     IgnoredAny::deserialize(&mut deserializer)
         .map(drop)
+        .map_err(|error| error.to_string())
+}
+
+pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    T::deserialize(&mut rmp_serde::Deserializer::from_read_ref(bytes).with_human_readable())
         .map_err(|error| error.to_string())
 }
 
@@ -60,8 +65,7 @@ impl Envelope {
     pub(super) fn open<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<T, SnapshotError> {
         let body = self.body(bytes)?;
         check_nesting(body).map_err(SnapshotError::Damaged)?;
-        T::deserialize(&mut rmp_serde::Deserializer::from_read_ref(body).with_human_readable())
-            .map_err(|error| SnapshotError::Decode(error.to_string()))
+        decode(body).map_err(SnapshotError::Decode)
     }
 
     fn body<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], SnapshotError> {

@@ -41,6 +41,7 @@ pub enum SnapshotError {
     #[error("an event could not be saved: {0}")]
     Encode(String),
     /// The bytes are intact but do not read as this type of event, which has probably changed.
+    /// [`Loader::skip_undecodable`](crate::Loader::skip_undecodable) loads those that do.
     #[error("the saved events do not fit the event type: {0}")]
     Decode(String),
     /// The settings for the restored scheduler are out of range.

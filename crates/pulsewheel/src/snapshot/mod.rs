@@ -5,10 +5,15 @@
 
 mod envelope;
 mod error;
+mod events;
 mod export;
 mod format;
+mod import;
+mod loader;
 mod restore;
 mod save;
 
 pub use error::SnapshotError;
-pub use export::{Imported, Orphan};
+pub use events::LeftOut;
+pub use import::{Imported, Orphan};
+pub use loader::{Loader, Restored};

@@ -3,11 +3,11 @@
 use foldhash::HashMap;
 use serde::de::DeserializeOwned;
 
-use super::SnapshotError;
-use super::envelope::SNAPSHOT;
-use super::format::{self, Details, Frontier, Snapshot};
+use super::events::{LeftOut, Reading};
+use super::format::{self, Details, Frontier, SavedTimer, Sequence, Snapshot};
+use super::{Loader, SnapshotError};
 use crate::scheduler::saved::{Frame, Id};
-use crate::scheduler::{TimerState, Timing};
+use crate::scheduler::{Countdown, Fine, Links, Standing, TimerState, Timing, Work};
 use crate::storage::{Checked, Vacancies, ensure};
 use crate::{Clock, Config, Event, Scheduler, Tick, Ticks};
 
@@ -26,7 +26,9 @@ impl<E: Event> Scheduler<E> {
     /// are good again, and unless events were left out, equal calls get the ids and the order that
     /// the original would have given.
     ///
-    /// Every timer loads, whatever `max_pending`. `seed`, `start_at` and `tag` are ignored.
+    /// Every timer loads, whatever `max_pending`. `seed`, `start_at` and `tag` are ignored. If
+    /// `config` has no rate, the saved one is kept. If the rate or the event type has changed since
+    /// the snapshot, use a [`Loader`].
     ///
     /// ```
     /// use pulsewheel::{Config, Scheduler, Ticks};
@@ -43,7 +45,7 @@ impl<E: Event> Scheduler<E> {
     where
         E: DeserializeOwned + Clone,
     {
-        Self::with_config(config.start_at(Tick(0)))?.load(bytes)
+        Ok(Loader::new().restore(bytes, config)?.scheduler)
     }
 
     /// [`restore`](Self::restore), with passes measured on `clock`.
@@ -55,24 +57,21 @@ impl<E: Event> Scheduler<E> {
     where
         E: DeserializeOwned + Clone,
     {
-        Self::with_clock(config.start_at(Tick(0)), clock)?.load(bytes)
-    }
-
-    fn load(mut self, bytes: &[u8]) -> Result<Self, SnapshotError>
-    where
-        E: DeserializeOwned + Clone,
-    {
-        self.fill(SNAPSHOT.open(bytes)?)
-            .map_err(SnapshotError::Damaged)?;
-        Ok(self)
+        Ok((Loader::new().restore_with_clock(bytes, config, clock)?).scheduler)
     }
 
     /// Fills a new scheduler that stands at tick 0.
-    fn fill(&mut self, saved: Snapshot<E>) -> Checked
+    pub(super) fn load<R: Reading<Event = E>>(
+        &mut self,
+        saved: Snapshot<R>,
+        loader: Loader,
+    ) -> Result<Vec<LeftOut>, SnapshotError>
     where
         E: Clone,
     {
-        let (owners, mut timers) = (saved.owners, saved.timers);
+        let rate = format::rate(saved.rate).map_err(SnapshotError::Damaged)?;
+        let rescaling = loader.rescaling(rate, self.rate())?;
+        let (owners, timers) = (saved.owners, saved.timers);
         let frame = Frame {
             tag: saved.tag,
             now: Tick(saved.now),
@@ -84,21 +83,53 @@ impl<E: Event> Scheduler<E> {
             owner_vacancies: vacancies(owners.len(), saved.unused_owner_ids, saved.owner_frontier),
             timer_vacancies: vacancies(timers.len(), saved.unused_timer_ids, saved.timer_frontier),
             owners,
+            branches: saved.branches,
+            rate,
         };
-        timers.sort_unstable_by_key(|&(_, sequence, (time, ..))| (time.min(saved.now), sequence));
+        let mut left_out = self
+            .fill(&frame, timers, HashMap::from_iter(saved.lateness))
+            .map_err(SnapshotError::Damaged)?;
+        if let Some(rescaling) = rescaling {
+            self.rescale(rescaling);
+            for timer in &mut left_out {
+                timer.remaining = rescaling.work(Work::of(timer.remaining)).ticks();
+            }
+        }
+        Ok(left_out)
+    }
+
+    fn fill<R: Reading<Event = E>>(
+        &mut self,
+        frame: &Frame,
+        mut timers: Vec<(Id, Sequence, SavedTimer<R>)>,
+        lateness: HashMap<u32, u64>,
+    ) -> Checked<Vec<LeftOut>>
+    where
+        E: Clone,
+    {
+        let now = frame.now;
+        timers.sort_unstable_by_key(|&(_, sequence, (time, ..))| (time.min(now.0), sequence));
         self.set_frame(
             frame,
             timers.iter().map(|&(id, sequence, _)| (id, sequence)),
         )?;
-
-        let lateness = HashMap::from_iter(saved.lateness);
+        let mut left_out = Vec::new();
         for ((slot, _), sequence, (time, details, event)) in timers {
             let late = lateness.get(&slot).copied().map(Ticks);
             let state =
                 self.saved_state(time, late, details.map_or_else(Details::default, |it| *it))?;
-            self.reinstall(slot, sequence, state, event)?;
+            match event.event() {
+                Ok(event) => self.reinstall(slot, sequence, state, event)?,
+                Err(event) => {
+                    let owner_key = state.links.owner.and_then(|owner| self.owner_key(owner));
+                    let remaining = state.countdown.remaining(now);
+                    left_out.push(event.left_out(remaining, owner_key, state.links.key));
+                    self.leave_out(slot);
+                }
+            }
         }
-        Ok(())
+        self.finish_restore(frame);
+        Ok(left_out)
     }
 
     fn saved_state(&self, time: u64, late: Option<Ticks>, details: Details) -> Checked<TimerState> {
@@ -107,8 +138,8 @@ impl<E: Event> Scheduler<E> {
             slot.map(|slot| live(slot).ok_or("a timer's owner is missing"))
                 .transpose()
         });
-        let owner_pauses = owner?.and_then(|owner| self.owner_pauses(owner));
-        let frozen = details.paused || owner_pauses > Some(0);
+        let (standing, speed) = self.pace_under(owner?, details.paused);
+        let frozen = standing == Standing::Frozen;
         let time = format::time(time)?;
         let mut timing = match frozen {
             true => Timing::on_time(self.now() + Ticks(time)),
@@ -119,6 +150,24 @@ impl<E: Event> Scheduler<E> {
             "a timer that may run has a lateness beside its deadline"
         );
         timing.late += late.unwrap_or_default();
-        details.state([owner?, target?, tie?], timing, frozen)
+        let fine = Fine {
+            overshoot: details.overshoot(),
+            time_held: details.time_held(),
+            speed,
+        };
+        Ok(TimerState {
+            countdown: Countdown { timing, fine },
+            links: Links {
+                owner: owner?,
+                target: target?,
+                tie: tie?,
+                key: details.key,
+                restraint: details.restraint()?,
+            },
+            urgent: details.urgent,
+            paused: details.paused,
+            standing,
+            rhythm: details.rhythm()?,
+        })
     }
 }

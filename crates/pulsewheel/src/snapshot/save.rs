@@ -5,12 +5,13 @@ use serde::Serialize;
 use super::SnapshotError;
 use super::envelope::SNAPSHOT;
 use super::format::{Details, Snapshot};
+use crate::scheduler::Standing;
 use crate::storage::Vacancies;
-use crate::{Durability, Event, Scheduler, Ticks};
+use crate::{Durability, Event, Rate, Scheduler, Ticks};
 
 impl<E: Event> Scheduler<E> {
-    /// Everything needed to go on from this tick: timers, owners, keys, pauses, lateness, repeats
-    /// and debt. Events that are not [`Durability::Saved`] are left out. See
+    /// Everything needed to go on from this tick: timers, trees of owners, keys, pauses, holds,
+    /// time scales, lateness, repeats, debt and the rate. Events that are not [`Durability::Saved`] are left out. See
     /// [`restore`](Self::restore).
     ///
     /// It fails while a pass is open, so call it after `advance`.
@@ -26,15 +27,16 @@ impl<E: Event> Scheduler<E> {
                 frame.timer_vacancies.used.push(id);
                 continue;
             }
-            let remaining = state.timing.runs_at - frame.now;
-            let waits = state.frozen || remaining > Ticks(0);
-            let time = match (state.frozen, waits) {
+            let (timing, frozen) = (state.countdown.timing, state.standing == Standing::Frozen);
+            let remaining = timing.runs_at - frame.now;
+            let waits = frozen || remaining > Ticks(0);
+            let time = match (frozen, waits) {
                 (true, _) => remaining.0,
-                (false, true) => state.timing.runs_at.0,
-                (false, false) => state.timing.deadline().0,
+                (false, true) => timing.runs_at.0,
+                (false, false) => timing.deadline().0,
             };
-            if waits && state.timing.late > Ticks(0) {
-                lateness.push((id.0, state.timing.late.0));
+            if waits && timing.late > Ticks(0) {
+                lateness.push((id.0, timing.late.0));
             }
             let details = Details::of(&state, |owner| owner.handle.index.into());
             timers.push((id, timer.sequence, (time, details, timer.event)));
@@ -55,6 +57,8 @@ impl<E: Event> Scheduler<E> {
             timer_frontier: frontier(&frame.timer_vacancies),
             unused_timer_ids: frame.timer_vacancies.used,
             lateness,
+            rate: frame.rate.map(Rate::per_second),
+            branches: frame.branches,
         })
     }
 }

@@ -99,6 +99,14 @@ impl<T: Default> Pool<T> {
         self[key]
     }
 
+    #[inline]
+    pub(crate) fn prefetch(&self, key: Key<T>)
+    where
+        T: Copy,
+    {
+        self.records.prefetch(key.index());
+    }
+
     /// For checks, which must not trust the key.
     pub(crate) fn get(&self, key: Key<T>) -> Option<&T> {
         self.records.get(key.index())

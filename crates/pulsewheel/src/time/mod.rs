@@ -3,6 +3,7 @@
 mod cadence;
 mod clock;
 mod rate;
+mod scale;
 pub(crate) mod text;
 mod tick;
 mod timebase;
@@ -11,5 +12,6 @@ pub use cadence::{Cadence, CadenceError};
 pub(crate) use clock::nanos;
 pub use clock::{Clock, ManualClock, SystemClock};
 pub use rate::{Rate, RateError};
+pub use scale::TimeScale;
 pub use tick::{Tick, Ticks};
 pub(crate) use timebase::Timebase;

@@ -56,12 +56,12 @@ fn a_newer_version_and_the_wrong_format_say_so() {
         restore(&export).unwrap_err().to_string(),
         "the bytes are not a pulsewheel snapshot"
     );
-    snapshot[4] = 3;
+    snapshot[4] = 4;
     assert!(matches!(
         restore(&snapshot),
         Err(SnapshotError::Newer {
-            found: 3,
-            supported: 2,
+            found: 4,
+            supported: 3,
             ..
         })
     ));

@@ -1,6 +1,9 @@
 //! Checks every link from both ends: from the timer, and from the owner's roll.
 
-use super::{Bond, Mention, Party, Record, Relations, Role, scoped};
+use foldhash::HashMap;
+
+use super::tree::{MAX_DEPTH, linked};
+use super::{Bond, Controls, Mention, Party, Record, Relations, Role, scoped};
 use crate::storage::{Checked, Handle, ensure};
 
 impl Relations {
@@ -9,7 +12,9 @@ impl Relations {
         &self,
         timers: impl Iterator<Item = (u32, &'a Record)>,
     ) -> Checked {
+        self.check_trees()?;
         let (mut mentions, mut keys_in_table) = (0, 0);
+        let mut restraints = HashMap::<u32, Controls>::default();
         for (timer, record) in timers {
             let bond = match record.is_bonded() {
                 true => *self.bonds.get(timer).ok_or("a bond does not exist")?,
@@ -27,7 +32,18 @@ impl Relations {
                     "timer {timer} is aimed, but has no owner"
                 );
             }
-            if let Some(key) = bond.key {
+            if let Some(restraint) = bond.restraint {
+                let tie = bond.tie.ok_or("a timer restrains no tie")?;
+                *restraints
+                    .entry(tie.index)
+                    .or_default()
+                    .timers_mut(restraint) += 1;
+                ensure!(
+                    !self.stops_itself(&self.links(timer, record)),
+                    "timer {timer} stops itself"
+                );
+            }
+            if let Some(key) = bond.key() {
                 let holder = match key_is_inline {
                     true => self.keyed(record.owner.map(|it| self.owner(it)), key),
                     false => self.timers_by_key.get(&scoped(record.owner, key)),
@@ -47,6 +63,59 @@ impl Relations {
             keys_in_table == self.timers_by_key.len(),
             "a key outlived its timer"
         );
+        self.check_paces(&restraints)
+    }
+
+    /// It trusts no link, so that the walks of the other checks can.
+    fn check_trees(&self) -> Checked {
+        let branch = |slot: u32| {
+            let has_one = self.owners.get(slot).is_some_and(|it| it.1.has_branch());
+            let branch = self.branches.get(slot).filter(|_| has_one);
+            branch.ok_or_else(|| format!("owner {slot} is linked to, but is in no tree"))
+        };
+        let (mut with_parents, mut in_rings) = (0, 0);
+        for (handle, ..) in self.owners.iter().filter(|it| it.1.has_branch()) {
+            let (slot, mut depth) = (handle.index, 1);
+            let mut above = linked(branch(slot)?.parent);
+            with_parents += usize::from(above.is_some());
+            while let Some(parent) = above {
+                (above, depth) = (linked(branch(parent)?.parent), depth + 1);
+                ensure!(
+                    depth <= MAX_DEPTH,
+                    "owner {slot} is too deep, or in a cycle"
+                );
+            }
+            let first = linked(branch(slot)?.first_child);
+            let mut next = first;
+            while let Some(child) = next {
+                let links = branch(child)?;
+                ensure!(
+                    links.parent == slot && branch(links.next)?.previous == child,
+                    "the children of owner {slot} do not link back"
+                );
+                in_rings += 1;
+                next = Some(links.next).filter(|&next| Some(next) != first);
+            }
+        }
+        ensure!(with_parents == in_rings, "a parent has lost a child");
+        Ok(())
+    }
+
+    /// `restraints` counts the timers that pause and hold each owner.
+    fn check_paces(&self, restraints: &HashMap<u32, Controls>) -> Checked {
+        ensure!(!self.is_unsettled(), "an owner has been left unsettled");
+        let timers = |it: Controls| (it.pausing_timers, it.holding_timers);
+        for (Handle { index, .. }, owner, ()) in self.owners.iter() {
+            ensure!(
+                timers(self.controls(index))
+                    == timers(restraints.get(&index).copied().unwrap_or_default()),
+                "owner {index} miscounts the timers that pause or hold it"
+            );
+            ensure!(
+                self.derived_pace(index) == { owner.pace },
+                "owner {index} is out of step with its controls or its parent"
+            );
+        }
         Ok(())
     }
 
@@ -62,14 +131,18 @@ impl Relations {
     fn check_owners(&self) -> Checked<usize> {
         self.owners.check()?;
         ensure!(
-            self.owners.len() == self.owners_by_key.len(),
+            self.owners.len() == self.owners_by_key.len() + self.children_by_name.len(),
             "an owner key outlived its owner"
         );
         let (mut mentions, mut large) = (0, 0);
         for (handle, owner, ()) in self.owners.iter() {
             let name = owner.key;
+            let found = match (owner.key(), self.parent(handle.index)) {
+                (Some(key), _) => self.owners_by_key.get(&key),
+                (None, parent) => parent.and_then(|it| self.children_by_name.get(&(it, name))),
+            };
             ensure!(
-                self.owners_by_key.get(&name) == Some(handle),
+                found == Some(handle),
                 "owner {name} is not found by its key"
             );
             mentions += self.timers(owner, &[Role::Owned, Role::Aimed]).count();
@@ -101,7 +174,7 @@ mod tests {
             (|it| it.owners.remove(1), "outlived its Target"),
             (|it| it.bonds[0].target = None, "not bound to it"),
             (|it| it.owners[0].key = 11, "owner 11 is not found"),
-            (|it| it.bonds[0].key = Some(77), "key 77 does not lead"),
+            (|it| it.bonds[0].key = 77, "key 77 does not lead"),
             (
                 |it| it.timers_by_key.remove(&(0, 8), 8),
                 "key 8 does not lead",
@@ -120,6 +193,39 @@ mod tests {
             for key in 1..=INLINE as u64 {
                 scheduler.schedule(rest.key(key), ()).unwrap();
             }
+            assert_eq!(scheduler.check_invariants(), Ok(()));
+            damage(&mut scheduler.relations);
+            let found = scheduler.check_invariants().unwrap_err().to_string();
+            assert!(found.contains(expected), "{found}");
+        }
+    }
+
+    #[test]
+    fn the_check_sees_each_kind_of_damage_to_a_tree() {
+        type Damage = fn(&mut Relations);
+        let cases: [(Damage, &str); 9] = [
+            (|it| it.branches[0].parent = 1, "in a cycle"),
+            (|it| it.branches[1].next = 7, "is in no tree"),
+            (|it| it.branches[2].previous = 2, "do not link back"),
+            (|it| it.branches[0].first_child = u32::MAX, "lost a child"),
+            (|it| it.owners[1].key = 9, "owner 9 is not found"),
+            (|it| it.branches[0].controls.holds = 1, "out of step"),
+            (|it| it.branches[2].controls.pausing_timers = 2, "miscounts"),
+            (|it| it.unsettled.push(0), "left unsettled"),
+            (
+                |it| {
+                    it.move_under(1, Some(2));
+                    it.unsettled.clear();
+                },
+                "stops itself",
+            ),
+        ];
+        for (damage, expected) in cases {
+            let mut scheduler = Scheduler::new();
+            let mage = scheduler.add_owner(10);
+            let [buffs, actions] = [1, 2].map(|name| scheduler.add_child(mage, name).unwrap());
+            let stun = Timer::after(Ticks(9)).owner(buffs).pausing(actions);
+            scheduler.schedule(stun, ()).unwrap();
             assert_eq!(scheduler.check_invariants(), Ok(()));
             damage(&mut scheduler.relations);
             let found = scheduler.check_invariants().unwrap_err().to_string();

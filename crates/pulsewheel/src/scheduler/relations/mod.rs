@@ -4,18 +4,24 @@
 //! it names has it on its roll. No timer outlives an owner that it names.
 
 mod check;
+mod pace;
 mod roll;
 #[cfg(feature = "serde")]
 mod saved;
+mod tree;
 
 use std::mem;
 
+pub(crate) use pace::{Controls, Pace};
 pub(super) use roll::Role;
 use roll::{Mention, Party, Roll, Spills};
+use tree::Branch;
+#[cfg(feature = "serde")]
+pub(super) use tree::MAX_DEPTH;
 
 use super::id::Tag;
 use super::record::Record;
-use super::timer::Links;
+use super::timer::{Links, Restraint};
 use super::{Error, Owner};
 use crate::storage::{Arena, Handle, Missing, SplitMap, Table};
 
@@ -23,19 +29,37 @@ use crate::storage::{Arena, Handle, Missing, SplitMap, Table};
 #[derive(Clone, Copy, Debug)]
 #[repr(Rust, packed(4))]
 pub(super) struct OwnerRecord {
-    pub(super) key: u64,
-    pub(super) pauses: u32,
+    /// Or the name of a named child.
+    key: u64,
+    pub(super) pace: Pace,
     roll: Roll,
 }
 
 impl OwnerRecord {
-    fn new(key: u64, pauses: u32) -> OwnerRecord {
+    fn new(key: u64) -> OwnerRecord {
         OwnerRecord {
             key,
-            pauses,
+            pace: Pace::NORMAL,
             roll: Roll::default(),
         }
     }
+
+    #[inline(always)]
+    pub(super) fn key(&self) -> Option<u64> {
+        (!self.roll.marks.is_named).then_some(self.key)
+    }
+
+    /// Whether it may have a parent or children.
+    #[inline(always)]
+    pub(super) fn has_branch(&self) -> bool {
+        self.roll.marks.has_branch
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+struct Marks {
+    is_named: bool,
+    has_branch: bool,
 }
 
 /// The links that most timers do not have.
@@ -44,17 +68,25 @@ impl OwnerRecord {
 struct Bond {
     target: Option<Handle>,
     tie: Option<Handle>,
-    key: Option<u64>,
+    /// With `has_key`, an `Option` that leaves room for the restraint.
+    key: u64,
+    has_key: bool,
+    restraint: Option<Restraint>,
 }
 
 impl Bond {
+    #[inline(always)]
+    fn key(&self) -> Option<u64> {
+        self.has_key.then_some(self.key)
+    }
+
     #[inline(always)]
     fn aims(&self) -> [(Option<Handle>, Party); 2] {
         [(self.target, Party::Target), (self.tie, Party::Tie)]
     }
 }
 
-/// An owner's slot and a timer's key.
+/// An owner's slot, and a timer's key or a child's name.
 type ScopedKey = (u32, u64);
 
 #[inline(always)]
@@ -76,6 +108,10 @@ pub(super) struct Relations {
     spills: Spills,
     /// The keyed timers that no roll holds inline: they have spilled, or have no owner.
     timers_by_key: SplitMap<ScopedKey, u32>,
+    branches: Table<Branch>,
+    children_by_name: SplitMap<ScopedKey, Handle>,
+    /// Owners whose paces may be out of date. Between the host's calls there are none.
+    unsettled: Vec<u32>,
 }
 
 impl Relations {
@@ -87,6 +123,9 @@ impl Relations {
             bonds: Table::default(),
             spills: Spills::default(),
             timers_by_key: SplitMap::default(),
+            branches: Table::default(),
+            children_by_name: SplitMap::default(),
+            unsettled: Vec::new(),
         }
     }
 
@@ -98,17 +137,26 @@ impl Relations {
         }
     }
 
+    pub(super) fn owner_at(&self, slot: u32) -> Owner {
+        self.owner(self.owners.live(slot).0)
+    }
+
     pub(super) fn add_owner(&mut self, key: u64) -> Owner {
-        let add = || self.owners.insert(OwnerRecord::new(key, 0), ());
+        let add = || self.owners.insert(OwnerRecord::new(key), ());
         let handle = *self.owners_by_key.get_or_insert_with(key, add);
         self.owner(handle)
     }
 
-    /// Removes a live owner whose roll is empty.
-    pub(super) fn remove_owner(&mut self, owner: Owner) {
-        let mut slot = self.owners.occupant(owner.handle.index);
-        let record = slot.contents().0;
-        self.owners_by_key.remove(&{ record.key }, owner.handle);
+    /// Removes a live owner and all below it. Their rolls are empty.
+    pub(super) fn remove_owner(&mut self, owner: u32) {
+        if self.owners[owner].has_branch() {
+            self.uproot(owner);
+        }
+        let mut slot = self.owners.occupant(owner);
+        let (handle, record) = (slot.handle, slot.contents().0);
+        if let Some(key) = record.key() {
+            self.owners_by_key.remove(&key, handle);
+        }
         self.spills.release(&record.roll);
         slot.remove();
     }
@@ -131,15 +179,40 @@ impl Relations {
             })
     }
 
-    /// Whether a timer could be bound so, leaving its key aside; and if so, whether its owner is
-    /// paused.
+    /// The slot of a live owner.
     #[inline(always)]
-    pub(super) fn validate(&self, links: &Links) -> Result<bool, Error> {
+    pub(super) fn slot(&self, owner: Owner) -> Result<u32, Error> {
+        self.live(owner).map(|_| owner.handle.index)
+    }
+
+    /// Whether the owners that these links name will do; and if so, the pace of the timer's own.
+    #[inline(always)]
+    pub(super) fn validate(&self, links: &Links) -> Result<Pace, Error> {
         let is_live = |party: Option<Owner>| party.is_none_or(|party| self.live(party).is_ok());
         match links.owner.map(|owner| self.live(owner)) {
-            Some(Ok(owner)) if is_live(links.target) && is_live(links.tie) => Ok(owner.pauses > 0),
-            None if links.target.is_none() && links.tie.is_none() => Ok(false),
+            Some(Ok(owner)) if is_live(links.target) && is_live(links.tie) => Ok(owner.pace),
+            None if links.target.is_none() && links.tie.is_none() => Ok(Pace::NORMAL),
             _ => Err(self.first_fault([links.owner, links.target, links.tie])),
+        }
+    }
+
+    /// Whether a timer with these valid links would pause or hold itself.
+    pub(super) fn stops_itself(&self, links: &Links) -> bool {
+        let parties = links.restraint.and(links.owner.zip(links.tie));
+        parties.is_some_and(|(owner, tie)| self.is_within(owner.handle.index, tie.handle.index))
+    }
+
+    /// The owner that a timer pauses or holds.
+    #[inline]
+    pub(super) fn restrained_by(&self, timer: u32, record: &Record) -> Option<(u32, Restraint)> {
+        let bond = (record.is_special() && record.is_bonded()).then(|| &self.bonds[timer])?;
+        Some((bond.tie?.index, bond.restraint?))
+    }
+
+    /// Lifts the restraint of a timer that has ended, which leaves its tie unsettled.
+    pub(super) fn lift_restraint(&mut self, timer: u32, record: &Record) {
+        if let Some((tie, restraint)) = self.restrained_by(timer, record) {
+            *self.controls_mut(tie).timers_mut(restraint) -= 1;
         }
     }
 
@@ -157,7 +230,7 @@ impl Relations {
     pub(super) fn keyed(&self, owner: Option<Owner>, key: u64) -> Option<u32> {
         if let Some(owner) = owner {
             let roll = &self.owners[owner.handle.index].roll;
-            let has_key = |&timer: &u32| self.bonds[timer].key == Some(key);
+            let has_key = |&timer: &u32| self.bonds[timer].key() == Some(key);
             let inline = roll.likely_holders(key).find(has_key);
             if inline.is_some() || !roll.has_spilled() {
                 return inline;
@@ -167,11 +240,12 @@ impl Relations {
     }
 
     #[inline(always)]
-    pub(super) fn owner_is_paused(&self, owner: Option<Handle>) -> bool {
-        owner.is_some_and(|owner| self.owners[owner.index].pauses > 0)
+    pub(super) fn pace(&self, owner: Option<Handle>) -> Pace {
+        owner.map_or(Pace::NORMAL, |owner| self.owners[owner.index].pace)
     }
 
-    /// Binds a timer to live owners. If another has its key, that one must be detached next.
+    /// Binds a timer to live owners. If another has its key, that one must be detached next. A
+    /// restraint leaves the tie unsettled.
     #[inline(always)]
     pub(super) fn attach(&mut self, timer: u32, links: Links) {
         let owner = handle(links.owner);
@@ -179,9 +253,14 @@ impl Relations {
             let bond = Bond {
                 target: handle(links.target),
                 tie: handle(links.tie),
-                key: links.key,
+                key: links.key.unwrap_or(0),
+                has_key: links.key.is_some(),
+                restraint: links.restraint,
             };
             self.attach_bonded(timer, owner, bond);
+            if let Some((tie, restraint)) = bond.tie.zip(bond.restraint) {
+                *self.controls_mut(tie.index).timers_mut(restraint) += 1;
+            }
         } else {
             self.enrol(owner, Mention::new(timer, Party::Owner), None);
         }
@@ -190,8 +269,8 @@ impl Relations {
     #[inline]
     fn attach_bonded(&mut self, timer: u32, owner: Option<Handle>, bond: Bond) {
         self.bonds.put(timer, bond);
-        if !self.enrol(owner, Mention::new(timer, Party::Owner), bond.key)
-            && let Some(key) = bond.key
+        if !self.enrol(owner, Mention::new(timer, Party::Owner), bond.key())
+            && let Some(key) = bond.key()
         {
             self.timers_by_key.insert(scoped(owner, key), timer);
         }
@@ -213,7 +292,7 @@ impl Relations {
     fn detach_bonded(&mut self, timer: u32, owner: Option<Handle>) {
         let bond = self.bonds[timer];
         if !self.strike_off(owner, Mention::new(timer, Party::Owner))
-            && let Some(key) = bond.key
+            && let Some(key) = bond.key()
         {
             self.timers_by_key.remove(&scoped(owner, key), timer);
         }
@@ -250,7 +329,8 @@ impl Relations {
             owner: party(record.owner),
             target: party(bond.target),
             tie: party(bond.tie),
-            key: bond.key,
+            key: bond.key(),
+            restraint: bond.restraint,
         }
     }
 
@@ -283,11 +363,24 @@ impl Relations {
         owner.roll.mentions(roles, &self.spills).map(Mention::timer)
     }
 
+    /// [`timers`](Self::timers), for an owner and all below it.
+    pub(super) fn timers_within<'a>(
+        &'a self,
+        root: u32,
+        roles: &'a [Role],
+    ) -> impl Iterator<Item = u32> {
+        (self.downwards(root)).flat_map(move |owner| self.timers(&self.owners[owner], roles))
+    }
+
     pub(super) fn shrink_to_fit(&mut self, is_bonded: impl Fn(u32) -> bool) {
         self.bonds.retain(|timer, _| is_bonded(timer));
         self.owners.shrink_to_fit();
         self.owners_by_key.shrink_to_fit();
         self.timers_by_key.shrink_to_fit();
+        self.children_by_name.shrink_to_fit();
+        self.unsettled = Vec::new();
+        let has_branch = |slot| self.owners.get(slot).is_some_and(|it| it.1.has_branch());
+        self.branches.retain(|slot, _| has_branch(slot));
         let old = mem::take(&mut self.spills);
         let large = self.owners.iter().filter(|it| it.1.roll.has_spilled());
         for index in Vec::from_iter(large.map(|(handle, ..)| handle.index)) {

@@ -3,6 +3,7 @@
 //! The first eight are in the owner's own record, so a despawn learns all their slots from one
 //! cache line. The rest spill into lists, and each of those timers remembers its place there.
 
+use super::Marks;
 use crate::storage::{Key, Pool, Table, set_bits};
 
 pub(super) const INLINE: usize = 8;
@@ -83,6 +84,8 @@ pub(super) struct Roll {
     spill: Option<Key<Spill>>,
     /// A bit for each of `mentions` that is in use.
     used: u8,
+    /// They are the owner's, and are here because they fit in what would be padding.
+    pub(super) marks: Marks,
 }
 
 impl Roll {

@@ -109,6 +109,18 @@ impl<R, V> Arena<R, V> {
         Ok(arena)
     }
 
+    /// Frees a slot that `rebuild` made room for, as if it had been filled and emptied.
+    pub(crate) fn release_claimed(&mut self, index: u32) {
+        let generation = self.last_generation(index);
+        self.slots[index].0 = Slot::Free {
+            generation,
+            next_free: self.ledger.first_free,
+        };
+        if generation != u32::MAX && index < self.ledger.frontier {
+            self.ledger.first_free = index;
+        }
+    }
+
     /// A slot that `rebuild` made room for.
     pub(crate) fn take_claimed(&mut self, index: u32) -> Vacancy<'_, R, V> {
         let generation = NonZeroU32::new(self.last_generation(index));

@@ -1,0 +1,69 @@
+//! Keeping timers' real lengths when they come from a scheduler with another rate.
+
+use super::countdown::Countdown;
+use super::rhythm::Rhythm;
+use super::work::Work;
+use super::{Event, Scheduler};
+use crate::time::{Rate, Tick, Ticks};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rescaling {
+    pub(crate) from: Rate,
+    pub(crate) to: Rate,
+}
+
+impl Rescaling {
+    fn rounded_down(self, length: i128) -> i128 {
+        let [from, to] = [self.from, self.to].map(|rate| i128::from(rate.per_second()));
+        (length * to).div_euclid(from)
+    }
+
+    fn ticks(self, ticks: Ticks) -> Ticks {
+        Ticks((self.rounded_down(ticks.0.into()).try_into()).unwrap_or(u64::MAX))
+    }
+
+    /// Rounded up, so that nothing happens early.
+    pub(crate) fn work(self, work: Work) -> Work {
+        Work(-self.rounded_down(-work.0))
+    }
+
+    pub(crate) fn rhythm(self, Rhythm { every, offset }: Rhythm) -> Rhythm {
+        let interval = Work(self.rounded_down(every.exact_interval().0).max(1));
+        let every = (every.with_interval(interval)).jitter(self.ticks(every.jitter));
+        let size = self.ticks(Ticks(offset.unsigned_abs())).min(every.jitter);
+        let offset = i64::try_from(size.0).unwrap_or(i64::MAX) * offset.signum();
+        Rhythm { every, offset }
+    }
+
+    fn countdown(self, mut countdown: Countdown, now: Tick) -> Countdown {
+        let late = self.ticks(countdown.timing.late).min(Ticks(now.0));
+        countdown.fine.time_held = self.ticks(countdown.fine.time_held).min(late);
+        countdown.timing.late = late;
+        countdown.with_work(self.work(countdown.work(now)), now)
+    }
+}
+
+impl<E: Event> Scheduler<E> {
+    /// Re-arms every timer of a scheduler that has just been restored, in their order.
+    pub(crate) fn rescale(&mut self, rescaling: Rescaling) {
+        let timers = self.timers.iter();
+        self.ranked = Vec::from_iter(timers.map(|(handle, ..)| self.rank(handle.index)));
+        self.in_rank(|scheduler, index| {
+            let record = &scheduler.timers[index];
+            let countdown = scheduler.countdown(index, record);
+            if record.repeats() {
+                scheduler.change_rhythm(index, |rhythm| *rhythm = rescaling.rhythm(*rhythm));
+            }
+            let standing = scheduler.timers[index].standing();
+            scheduler.rearm(
+                index,
+                rescaling.countdown(countdown, scheduler.now()),
+                standing,
+            );
+        });
+        self.ranked = Vec::new();
+        // They were the phases of the old intervals.
+        self.dealer.next_phases.clear();
+        self.rescaled_before = self.agenda.next_sequence;
+    }
+}
