@@ -149,23 +149,23 @@ impl Harness {
     }
 
     fn pull(&mut self) -> bool {
-        let held = self.dice.percent(10);
-        let fired = match held {
+        let kept = self.dice.percent(10);
+        let fired = match kept {
             true => self.real.next_due_held(),
             false => self.real.next_due(),
         };
         let Some(fired) = fired else {
-            assert_eq!(self.model.next_due(held), None, "the pass ended too soon");
+            assert_eq!(self.model.next_due(kept), None, "the pass ended too soon");
             return false;
         };
-        self.handle(fired, held);
+        self.handle(fired, kept);
         true
     }
 
-    fn handle(&mut self, fired: Fired<u64>, held: bool) {
-        assert_eq!(Some(Run::from(&fired)), self.model.next_due(held));
+    fn handle(&mut self, fired: Fired<u64>, kept: bool) {
+        assert_eq!(Some(Run::from(&fired)), self.model.next_due(kept));
         self.spend_time();
-        if held && fired.last && self.dice.percent(80) {
+        if kept && fired.last && self.dice.percent(80) {
             let again = Op::ResumeAfter(fired.id, self.dice.ticks(self.model.list.now));
             let goes_on = self.dice.percent(50);
             self.step(if goes_on { again } else { Op::Cancel(fired.id) });

@@ -3,6 +3,7 @@
 //! `PULSEWHEEL_SEED` runs one seed, `PULSEWHEEL_SEEDS` sets how many are run, and
 //! `PULSEWHEEL_PASSES` sets the length of each run.
 
+mod compare;
 mod dice;
 mod harness;
 mod list;

@@ -1,12 +1,10 @@
 //! Applies one operation to both the scheduler and the model, and compares what they answer.
 
-use std::collections::{HashMap, HashSet};
-use std::fmt::Debug;
+use pulsewheel::{EventId, Owner, Tick, Ticks, TimeScale};
 
-use pulsewheel::{Cancelled, Error, EventId, Every, Owner, Tick, Ticks, TimerInfo};
-
+use crate::compare::{agree, agree_on_cancelled};
 use crate::harness::Harness;
-use crate::list::Entry;
+use crate::list::{Label, Role};
 use crate::spec::{EverySpec, TimerSpec, When};
 
 #[derive(Clone, Copy, Debug)]
@@ -15,8 +13,10 @@ pub(crate) enum Op {
     Burst(TimerSpec, u32),
     Repeat(TimerSpec, EverySpec),
     Replace(EventId, TimerSpec),
+    Set(TimerSpec),
     Cancel(EventId),
-    Reschedule(EventId, When),
+    RescheduleAt(EventId, u64),
+    RescheduleAfter(EventId, u64),
     HastenBy(EventId, u64),
     DelayBy(EventId, u64),
     SetEvery(EventId, EverySpec),
@@ -27,6 +27,8 @@ pub(crate) enum Op {
     Inspect(EventId),
     Find(Option<Owner>, u64),
     AddOwner(u64),
+    AddChild(Owner, u64),
+    SetParent(Owner, Option<Owner>),
     RemoveOwner(Owner),
     RemoveOwnerWith(Owner),
     InspectOwner(Owner),
@@ -35,78 +37,43 @@ pub(crate) enum Op {
     CancelAimedAt(Owner, u64),
     PauseOwner(Owner),
     ResumeOwner(Owner),
+    HoldOwner(Owner),
+    ReleaseOwner(Owner),
+    /// In thousandths, which may be out of range.
+    SetTimeScale(Owner, u32),
     DelayOwner(Owner, u64),
+    Elapse(Owner, u64),
     SkipIdle(u64),
     ShrinkToFit,
 }
 
-#[track_caller]
-fn agree<T: PartialEq + Debug>(real: Result<T, Error>, model: Result<T, Error>) {
-    let real = real.map_err(|error| {
-        if error == Error::Stale {
-            Error::Inactive
-        } else {
-            error
-        }
-    });
-    assert_eq!(real, model, "scheduler on the left, model on the right");
-}
-
-fn assert_describes(info: &TimerInfo, entry: &Entry) {
-    let spec = entry.spec;
-    assert_eq!(info.remaining.0, entry.work, "{entry:?}");
-    assert_eq!(info.paused, entry.frozen, "{entry:?}");
-    assert_eq!(info.every, entry.every.map(Every::from), "{entry:?}");
-    assert_eq!(
-        (info.urgent, info.key),
-        (spec.urgent, spec.key),
-        "{entry:?}"
-    );
-    assert_eq!(
-        [info.owner, info.target, info.tie],
-        [spec.owner, spec.target, spec.tie]
-    );
-}
-
-fn agree_on_cancelled(real: Result<Vec<Cancelled<u64>>, Error>, model: Result<Vec<Entry>, Error>) {
-    let (Ok(real), Ok(model)) = (&real, &model) else {
-        return assert_eq!(real.err(), model.err());
-    };
-    assert_eq!(
-        real.iter()
-            .map(|timer| (timer.id, timer.event))
-            .collect::<Vec<_>>(),
-        model
-            .iter()
-            .map(|entry| (entry.id, entry.event))
-            .collect::<Vec<_>>(),
-    );
-    for (timer, entry) in real.iter().zip(model) {
-        assert_describes(&timer.info, entry);
-    }
+/// Which call arms a timer.
+#[derive(Clone, Copy)]
+enum Arming {
+    Schedule,
+    Repeat(EverySpec),
+    Replace(EventId),
+    Set,
 }
 
 impl Harness {
     pub(crate) fn apply(&mut self, op: Op) {
         let (real, list) = (&mut self.real, &mut self.model.list);
         match op {
-            Op::Schedule(spec) => self.add(spec, None, None),
-            Op::Burst(spec, count) => (0..count).for_each(|_| self.add(spec, None, None)),
-            Op::Repeat(spec, every) => self.add(spec, Some(every), None),
-            Op::Replace(id, spec) => self.add(spec, None, Some(id)),
+            Op::Schedule(spec) => self.add(spec, Arming::Schedule),
+            Op::Burst(spec, count) => (0..count).for_each(|_| self.add(spec, Arming::Schedule)),
+            Op::Repeat(spec, every) => self.add(spec, Arming::Repeat(every)),
+            Op::Replace(id, spec) => self.add(spec, Arming::Replace(id)),
+            Op::Set(spec) => self.add(spec, Arming::Set),
             Op::Cancel(id) => agree(real.cancel(id), list.cancel(id)),
-            Op::Reschedule(id, when @ When::At(tick)) => {
-                agree(
-                    real.reschedule_at(id, Tick(tick)),
-                    list.reschedule(id, when),
-                );
-            }
-            Op::Reschedule(id, when @ When::After(ticks)) => {
-                agree(
-                    real.reschedule_after(id, Ticks(ticks)),
-                    list.reschedule(id, when),
-                );
-            }
+            Op::RescheduleAt(id, tick) => agree(
+                real.reschedule_at(id, Tick(tick)),
+                list.reschedule(id, When::At(tick)),
+            ),
+            Op::RescheduleAfter(id, ticks) => agree(
+                real.reschedule_after(id, Ticks(ticks)),
+                list.reschedule(id, When::After(ticks)),
+            ),
             Op::HastenBy(id, by) => agree(real.hasten_by(id, Ticks(by)), list.hasten_by(id, by)),
             Op::DelayBy(id, by) => agree(real.delay_by(id, Ticks(by)), list.delay_by(id, by)),
             Op::SetEvery(id, every) => {
@@ -134,19 +101,53 @@ impl Harness {
             }
             Op::Find(owner, key) => assert_eq!(real.find(owner, key), list.find(owner, key)),
             Op::AddOwner(key) => self.add_owner(key),
+            Op::AddChild(parent, name) => self.add_child(parent, name),
+            Op::SetParent(owner, parent) => agree(
+                real.set_parent(owner, parent),
+                list.set_parent(owner, parent),
+            ),
             Op::RemoveOwner(owner) => {
-                agree_on_cancelled(real.remove_owner(owner), list.remove_owner(owner));
+                agree_on_cancelled(
+                    real.remove_owner(owner),
+                    list.remove_owner(owner),
+                    list.rate,
+                );
             }
             Op::RemoveOwnerWith(owner) => {
                 let mut cancelled = Vec::new();
                 let result = real.remove_owner_with(owner, |timer| cancelled.push(timer));
-                agree_on_cancelled(result.map(|()| cancelled), list.remove_owner(owner));
+                agree_on_cancelled(
+                    result.map(|()| cancelled),
+                    list.remove_owner(owner),
+                    list.rate,
+                );
             }
             Op::InspectOwner(owner) => self.compare_owner(owner),
-            Op::CancelOwned(owner, divisor) => self.cancel_some(owner, divisor, false),
-            Op::CancelAimedAt(owner, divisor) => self.cancel_some(owner, divisor, true),
-            Op::PauseOwner(owner) => agree(real.pause_owner(owner), list.add_pauses(owner, 1)),
-            Op::ResumeOwner(owner) => agree(real.resume_owner(owner), list.add_pauses(owner, -1)),
+            Op::CancelOwned(owner, divisor) => self.cancel_some(owner, divisor, Role::Owned),
+            Op::CancelAimedAt(owner, divisor) => self.cancel_some(owner, divisor, Role::Aimed),
+            Op::PauseOwner(owner) => agree(
+                real.pause_owner(owner),
+                list.change(owner, |node| node.pauses += 1),
+            ),
+            Op::ResumeOwner(owner) => agree(
+                real.resume_owner(owner),
+                list.change(owner, |node| node.pauses = node.pauses.saturating_sub(1)),
+            ),
+            Op::HoldOwner(owner) => agree(
+                real.hold_owner(owner),
+                list.change(owner, |node| node.holds += 1),
+            ),
+            Op::ReleaseOwner(owner) => agree(
+                real.release_owner(owner),
+                list.change(owner, |node| node.holds = node.holds.saturating_sub(1)),
+            ),
+            Op::SetTimeScale(owner, scale) => agree(
+                real.set_time_scale(owner, TimeScale::thousandths(scale)),
+                list.change(owner, |node| node.thousandths = scale.clamp(1, 1_000_000)),
+            ),
+            Op::Elapse(owner, ticks) => {
+                agree(real.elapse(owner, Ticks(ticks)), list.elapse(owner, ticks))
+            }
             Op::DelayOwner(owner, by) => {
                 agree(
                     real.delay_owner(owner, Ticks(by)),
@@ -160,13 +161,14 @@ impl Harness {
         }
     }
 
-    fn add(&mut self, spec: TimerSpec, every: Option<EverySpec>, replacing: Option<EventId>) {
-        let list = &mut self.model.list;
+    fn add(&mut self, spec: TimerSpec, arming: Arming) {
+        let (real, list) = (&mut self.real, &mut self.model.list);
         let event = self.dice.ids.len() as u64;
-        let result = match (every, replacing) {
-            (Some(every), _) => self.real.repeat(spec, every.into(), event),
-            (_, Some(old)) => self.real.replace(old, spec, event),
-            _ => self.real.schedule(spec, event),
+        let (result, every, replacing) = match arming {
+            Arming::Schedule => (real.schedule(spec, event), None, None),
+            Arming::Repeat(every) => (real.repeat(spec, every.into(), event), Some(every), None),
+            Arming::Replace(old) => (real.replace(old, spec, event), None, Some(old)),
+            Arming::Set => (real.set(spec, event), None, list.key_holder(spec)),
         };
         let verdict = result
             .as_ref()
@@ -176,10 +178,11 @@ impl Harness {
         match result {
             Ok(id) => {
                 assert!(self.issued.insert(id), "{id:?} was issued twice");
+                list.insert(id, spec, every, event);
+                // In this order, a stun that replaces another leaves no gap.
                 if let Some(old) = replacing {
                     list.cancel(old).unwrap();
                 }
-                list.insert(id, spec, every, event);
                 self.dice.ids.push(id);
             }
             Err(refused) => assert_eq!(refused.event, event),
@@ -187,114 +190,50 @@ impl Harness {
     }
 
     fn add_owner(&mut self, key: u64) {
-        let known = self.model.list.find_owner(key);
+        let known = self.model.list.tree.find_owner(key);
         assert_eq!(self.real.find_owner(key), known);
         let owner = self.real.add_owner(key);
-        if let Some(known) = known {
-            return assert_eq!(owner, known);
+        match known {
+            Some(known) => assert_eq!(owner, known),
+            None => self.adopt(owner, Label::Key(key), None),
         }
+    }
+
+    fn add_child(&mut self, parent: Owner, name: u64) {
+        let tree = &self.model.list.tree;
+        let known = tree.find_child(parent, name);
+        let child = self.real.add_child(parent, name);
+        agree(child.map(drop), tree.admit_child(parent));
+        match (child, known) {
+            (Ok(child), None) => self.adopt(child, Label::Name(name), Some(parent)),
+            _ => assert_eq!(child.ok(), known),
+        }
+    }
+
+    fn adopt(&mut self, owner: Owner, label: Label, parent: Option<Owner>) {
         assert!(
             !self.dice.owners.contains(&owner),
             "{owner:?} was issued twice"
         );
         self.dice.owners.push(owner);
-        self.model.list.add_owner(owner, key);
+        self.model.list.tree.insert(owner, label, parent);
     }
 
-    fn cancel_some(&mut self, owner: Owner, divisor: u64, aimed: bool) {
+    fn cancel_some(&mut self, owner: Owner, divisor: u64, role: Role) {
+        let doomed = |event: u64| event.is_multiple_of(divisor);
         let mut asked = Vec::new();
         let predicate = |event: &u64| {
             asked.push(*event);
-            event.is_multiple_of(divisor)
+            doomed(*event)
         };
-        let real = if aimed {
-            self.real.cancel_aimed_at(owner, predicate)
-        } else {
-            self.real.cancel_owned(owner, predicate)
+        let real = match role {
+            Role::Aimed => self.real.cancel_aimed_at(owner, predicate),
+            _ => self.real.cancel_owned(owner, predicate),
         };
         let list = &mut self.model.list;
-        let concerned = |e: &Entry| {
-            if aimed {
-                e.is_aimed_at(owner)
-            } else {
-                e.is_owned_by(owner)
-            }
-        };
-        let offered: Vec<_> = list
-            .in_sequence(concerned)
-            .iter()
-            .map(|entry| entry.event)
-            .collect();
-        assert_eq!(asked, offered);
-        let model = list.cancel_where(owner, |e| concerned(e) && e.event.is_multiple_of(divisor));
-        agree_on_cancelled(real, model);
-    }
-
-    fn compare_timer(&self, id: EventId, entry: Option<&Entry>) {
-        assert_eq!(self.real.get(id), entry.map(|entry| &entry.event));
-        assert_eq!(
-            self.real.remaining(id),
-            entry.map(|e| Ticks(e.work)),
-            "{entry:?}"
-        );
-        match entry {
-            Some(entry) => assert_describes(&self.real.info(id).unwrap(), entry),
-            None => assert!(self.real.info(id).is_none()),
-        }
-    }
-
-    fn compare_owner(&self, owner: Owner) {
-        let list = &self.model.list;
-        let key = list
-            .owner_index(owner)
-            .ok()
-            .map(|index| list.owners[index].key);
-        assert_eq!(self.real.owner_key(owner), key);
-        let owned = list.in_sequence(|entry| entry.is_owned_by(owner));
-        assert_eq!(
-            self.real.owned(owner).collect::<Vec<_>>(),
-            owned
-                .iter()
-                .map(|entry| (entry.id, &entry.event))
-                .collect::<Vec<_>>(),
-        );
-    }
-
-    /// Cheap enough to follow every operation.
-    pub(crate) fn compare_totals(&self) {
-        let list = &self.model.list;
-        assert_eq!(self.real.now().0, list.now);
-        assert_eq!(self.real.len(), list.entries.len());
-        assert_eq!(self.real.is_empty(), list.entries.is_empty());
-        assert_eq!(self.real.next_deadline(), list.next_deadline().map(Tick));
-    }
-
-    pub(crate) fn compare_everything(&self) {
-        let list = &self.model.list;
-        self.real.check_invariants().unwrap();
-        self.compare_totals();
-        assert_eq!(self.real.health().debt.count, self.model.debt());
-        list.entries
-            .iter()
-            .for_each(|entry| self.compare_timer(entry.id, Some(entry)));
-        list.owners
-            .iter()
-            .for_each(|live| self.compare_owner(live.owner));
-        assert_eq!(self.real.pending().count(), list.entries.len());
-        assert_eq!(
-            self.real.pending().collect::<HashMap<_, _>>(),
-            list.entries
-                .iter()
-                .map(|entry| (entry.id, &entry.event))
-                .collect(),
-        );
-        assert_eq!(self.real.owners().count(), list.owners.len());
-        assert_eq!(
-            self.real.owners().collect::<HashSet<_>>(),
-            list.owners
-                .iter()
-                .map(|live| (live.owner, live.key))
-                .collect(),
-        );
+        let offered = list.linked(owner, role).into_iter();
+        assert_eq!(asked, Vec::from_iter(offered.map(|entry| entry.event)));
+        let model = list.cancel_linked(owner, role, doomed);
+        agree_on_cancelled(real, model, list.rate);
     }
 }

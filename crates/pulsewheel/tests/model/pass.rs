@@ -201,8 +201,8 @@ impl Model {
         Ok(index)
     }
 
-    /// With `held`, a timer outlives its last run.
-    pub(crate) fn next_due(&mut self, held: bool) -> Option<Run> {
+    /// With `kept`, a timer outlives its last run.
+    pub(crate) fn next_due(&mut self, kept: bool) -> Option<Run> {
         self.sample_cost();
         let mut pass = self.pass.take().unwrap_or_else(|| self.open());
         self.list.pass_open = true;
@@ -212,7 +212,7 @@ impl Model {
                 Ok(index) => {
                     pass.ran += 1;
                     self.handed_out_at = Some(self.clock);
-                    run = Some(self.hand_out(index, held));
+                    run = Some(self.hand_out(index, kept));
                 }
                 Err(stop) => pass.stopped = Some((stop, self.clock - pass.opened)),
             }
@@ -221,39 +221,28 @@ impl Model {
         run
     }
 
-    fn hand_out(&mut self, index: usize, held: bool) -> Run {
+    fn hand_out(&mut self, index: usize, kept: bool) -> Run {
         let now = self.list.now;
-        let entry = &mut self.list.entries[index];
+        let entry = self.list.entries[index].clone();
         let due = entry.deadline(now);
-        let mut run = Run {
+        let beat = self.list.count_run(index);
+        match (beat.last, kept) {
+            (false, _) => {}
+            (true, true) => self.list.keep_spent(index),
+            (true, false) => drop(self.list.remove(index)),
+        }
+        Run {
             id: entry.id,
             event: entry.event,
             due,
             late: now - due,
-            missed: 0,
-            last: true,
+            missed: beat.missed,
+            last: beat.last,
             owner: entry.spec.owner,
             target: entry.spec.target,
             tie: entry.spec.tie,
             key: entry.spec.key,
-        };
-        let Some(every) = entry.every.as_mut().filter(|every| every.times != Some(1)) else {
-            match held {
-                true => self.list.keep_spent(index),
-                false => drop(self.list.entries.swap_remove(index)),
-            }
-            return run;
-        };
-        run.last = false;
-        every.times = every.times.map(|times| times - 1);
-        let next = if every.rate || every.spread {
-            run.missed = run.late / every.interval;
-            due.saturating_add((run.missed + 1) * every.interval)
-        } else {
-            now.saturating_add(every.interval)
-        };
-        self.list.arm(index, next);
-        run
+        }
     }
 
     /// The timers that may run and are overdue.
@@ -278,7 +267,7 @@ impl Model {
             Some(1) => Some(4),
             Some(left) => Some(left - 1),
         };
-        self.list.elapse(1);
+        self.list.pass_time(1);
         Report {
             tick,
             ran: pass.ran,
@@ -300,7 +289,7 @@ impl Model {
         }
         self.window = None;
         let skipped = goal - self.list.now;
-        self.list.elapse(skipped);
+        self.list.pass_time(skipped);
         skipped
     }
 }
