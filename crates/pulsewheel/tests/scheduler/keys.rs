@@ -103,3 +103,34 @@ fn a_key_is_told_from_every_other_on_a_small_owner_and_a_large_one() {
         }
     }
 }
+
+#[test]
+fn setting_a_key_replaces_its_holder_and_inherits_nothing() {
+    let mut s = with(Config::unbounded().max_pending(1));
+    let old = s
+        .repeat(at(5).key(7), Every::rate(Ticks(1)), "weak")
+        .unwrap();
+    s.pause(old).unwrap();
+    let new = s.set(at(9).key(7), "strong").unwrap();
+    assert_eq!((s.get(old), s.find(None, 7)), (None, Some(new)));
+    assert_eq!(run_to(&mut s, 20), [("strong", 9)]);
+}
+
+#[test]
+fn setting_a_free_key_or_none_only_schedules() {
+    let mut s = unbounded();
+    let mob = s.add_owner(1);
+    for timer in [at(1).key(7), at(2).owner(mob).key(7), at(3), at(3)] {
+        s.set(timer, ()).unwrap();
+    }
+    assert_eq!(ticks_to(&mut s, 9), [1, 2, 3, 3]);
+}
+
+#[test]
+fn a_refused_set_leaves_the_keys_holder() {
+    let mut s = unbounded();
+    s.set(at(5).key(7), "old").unwrap();
+    let refused = s.set(at(u64::MAX).key(7), "new").unwrap_err();
+    assert_eq!((refused.reason, refused.event), (Error::TooFar, "new"));
+    assert_eq!(run_out(&mut s), [("old", 5)]);
+}

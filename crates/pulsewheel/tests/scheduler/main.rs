@@ -3,6 +3,7 @@
 mod callbacks;
 mod config;
 mod deadlines;
+mod durations;
 mod idle;
 mod ids;
 mod jitter;
@@ -15,7 +16,10 @@ mod passes;
 mod pausing;
 mod repeats;
 mod replay;
+mod scaled_jitter;
+mod scales;
 mod shrinking;
+mod stuns;
 mod support;
 mod time;
 mod urgent_share;

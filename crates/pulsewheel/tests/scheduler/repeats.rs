@@ -148,3 +148,32 @@ fn an_endless_interval_saturates() {
         assert_eq!(s.remaining(id), Some(Ticks(LAST_DEADLINE - 10)));
     }
 }
+
+#[test]
+fn beats_that_are_missed_count_towards_the_end() {
+    let mut s = unbounded();
+    s.repeat(at(10), Every::rate(Ticks(10)).beats(5), ())
+        .unwrap();
+    assert_eq!(missed_to(&mut s, 20), [(10, 0)]);
+    stall_to(&mut s, 45);
+    assert_eq!(missed_to(&mut s, 100), [(45, 2), (50, 0)]);
+    assert!(s.is_empty());
+}
+
+#[test]
+fn a_last_run_misses_no_more_beats_than_were_left() {
+    let mut s = unbounded();
+    s.repeat(at(10), Every::rate(Ticks(10)).beats(5), ())
+        .unwrap();
+    stall_to(&mut s, 500);
+    let fired = s.next_due().unwrap();
+    assert_eq!((fired.missed, fired.last), (4, true));
+}
+
+#[test]
+fn the_later_of_times_and_beats_wins() {
+    let every = Every::rate(Ticks(10));
+    assert_eq!(every.times(3).beats(5), every.beats(5));
+    assert_eq!(every.beats(5).times(3), every.times(3));
+    assert_ne!(every.beats(3), every.times(3));
+}

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use pulsewheel::{Config, Event, Fired, ManualClock, PassReport, Scheduler, Tick, Ticks, Timer};
+use pulsewheel::{
+    Config, Event, Fired, ManualClock, Owner, PassReport, Scheduler, Tick, Ticks, TimeScale, Timer,
+};
 
 pub(crate) const LAST_DEADLINE: u64 = i64::MAX as u64;
 
@@ -32,6 +34,14 @@ pub(crate) fn counted(events: u32, catch_up: u32) -> Config {
         .catch_up_events(catch_up)
 }
 
+/// The owner with key 1, its time passing at `percent` of the scheduler's.
+pub(crate) fn scaled_owner<E: Event>(scheduler: &mut Scheduler<E>, percent: u32) -> Owner {
+    let owner = scheduler.add_owner(1);
+    let scale = TimeScale::percent(percent);
+    scheduler.set_time_scale(owner, scale).unwrap();
+    owner
+}
+
 /// Runs every pass before `end`, and lists each event with the tick on which it ran.
 pub(crate) fn run_to<E: Event>(scheduler: &mut Scheduler<E>, end: u64) -> Vec<(E, u64)> {
     let mut log = Vec::new();
@@ -48,6 +58,16 @@ pub(crate) fn ticks_to<E: Event>(scheduler: &mut Scheduler<E>, end: u64) -> Vec<
         .into_iter()
         .map(|(_, tick)| tick)
         .collect()
+}
+
+/// Like [`run_to`], but lists each run's tick with the beats that it missed.
+pub(crate) fn missed_to<E: Event>(scheduler: &mut Scheduler<E>, end: u64) -> Vec<(u64, u64)> {
+    let mut log = Vec::new();
+    while scheduler.now().0 < end {
+        scheduler.run_tick(|scheduler, fired| log.push((scheduler.now().0, fired.missed)));
+    }
+    scheduler.check_invariants().unwrap();
+    log
 }
 
 /// Closes every pass before `end` without running anything.
