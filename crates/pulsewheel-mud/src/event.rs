@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::rules::affects::{self, Affect};
 use crate::rules::spells::{self, Spell};
-use crate::rules::{auction, regeneration};
+use crate::rules::{auction, daze, regeneration};
 use crate::world::World;
 
 /// Only affects are saved, with their player. Renaming that variant would lose the stored ones.
@@ -18,6 +18,8 @@ pub(crate) enum Event {
     Affect(Affect),
     #[serde(skip)]
     Cast(Spell),
+    #[serde(skip)]
+    DazeEnds,
     #[serde(skip)]
     Regenerate,
     #[serde(skip)]
@@ -34,16 +36,20 @@ pub(crate) mod key {
     pub(crate) const REGENERATE: u64 = 2;
     pub(crate) const HASTE: u64 = 3;
     pub(crate) const POISON: u64 = 4;
+    pub(crate) const DAZE: u64 = 5;
 }
 
 /// A timer dies with its owner and its target, so neither needs checking here.
 pub(crate) fn handle(world: &mut World, fired: Fired<Event>, _: &mut Context<World>) {
     let [owner, target] = [fired.owner, fired.target].map(|party| world.character_of(party?));
     match (fired.event, owner) {
-        (Event::Affect(affect), Some(bearer)) => affects::act(world, bearer, affect, fired.last),
+        (Event::Affect(affect), Some(bearer)) => {
+            affects::act(world, bearer, affect, fired.missed, fired.last)
+        }
         (Event::Cast(spell), Some(caster)) => {
             spells::land(world, caster, target.unwrap_or(caster), spell)
         }
+        (Event::DazeEnds, Some(who)) => daze::end(world, who),
         (Event::Regenerate, Some(who)) => regeneration::step(world, who, fired.id),
         (Event::Auction(delivery), _) => auction::step(world, &delivery),
         // The engine logs and counts a script's errors.
@@ -57,6 +63,7 @@ impl pulsewheel::Event for Event {
         match self {
             Event::Affect(affect) => affect.name(),
             Event::Cast(_) => "cast",
+            Event::DazeEnds => "daze",
             Event::Regenerate => "regenerate",
             Event::Auction(_) => "auction",
             Event::Script(wake) => wake.kind(),
@@ -68,7 +75,9 @@ impl pulsewheel::Event for Event {
         match self {
             Event::Affect(_) => Durability::Saved,
             Event::Regenerate | Event::Job(_) => Durability::Reconstructible,
-            Event::Cast(_) | Event::Auction(_) | Event::Script(_) => Durability::Ephemeral,
+            Event::Cast(_) | Event::DazeEnds | Event::Auction(_) | Event::Script(_) => {
+                Durability::Ephemeral
+            }
         }
     }
 }

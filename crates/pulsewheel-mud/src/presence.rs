@@ -60,12 +60,7 @@ fn enter(world: &mut World, name: Name) -> CharacterId {
             world.player(who).held = Some(object);
         }
     }
-    let owner = world.owner(who);
-    if !record.timers.is_empty()
-        && let Err(error) = world.scheduler.import_owner(owner, &record.timers)
-    {
-        tracing::warn!(player = %world.characters[who].name, %error, "saved affects were lost");
-    }
+    saving::restore_affects(world, who, &record.timers);
     regeneration::start(world, who);
     who
 }

@@ -3,8 +3,8 @@
 use pulsewheel::Ticks;
 
 use super::{Outcome, first_word, show_room};
-use crate::rules::combat;
 use crate::rules::spells::{self, Spell};
+use crate::rules::{combat, daze};
 use crate::world::{CharacterId, World};
 
 /// With no word, it is whoever is being fought.
@@ -29,18 +29,14 @@ pub(super) fn kill(world: &mut World, who: CharacterId, word: &str) -> Outcome {
 
 pub(super) fn bash(world: &mut World, who: CharacterId, word: &str) -> Outcome {
     let victim = victim(world, who, word)?;
-    // Whoever gets up has a moment to act, or a gang could hold their input for ever.
-    if !world.characters[victim]
-        .daze
-        .is_open(world.scheduler.now() - Ticks(2))
-    {
+    if daze::is_down(world, victim) {
         return Err("They are already down.");
     }
     combat::attack(world, who, victim)?;
     let (now, one_round, two_rounds) = (world.scheduler.now(), rounds(world, 1), rounds(world, 2));
     world.characters[who].wait.set(now, two_rounds);
     world.characters[victim].wait.set_at_least(now, one_round);
-    world.characters[victim].daze.set_at_least(now, one_round);
+    daze::set(world, victim, one_round);
     world.tell(victim, "You are knocked down, and dazed.");
     world.announce(victim, "is knocked down, and dazed.");
     spells::interrupt(world, victim);

@@ -1,16 +1,18 @@
 //! Short affects. An affect *is* its timer, so there is no flag to fall out of step with it, and
 //! saving a player's timers saves the affects with the time that they have left.
 
-use pulsewheel::{Every, Ticks, Timer};
+use pulsewheel::{Every, Ticks, TimeScale, Timer};
 use serde::{Deserialize, Serialize};
 
-use super::combat;
+use super::{actions, combat};
 use crate::event::{Event, key};
-use crate::world::{CharacterId, Thing, World};
+use crate::world::{CharacterId, World};
 
 const HASTE_LASTS: Ticks = Ticks(240);
+const HASTE_SPEED: TimeScale = TimeScale::percent(200);
 const POISON_BEAT: Ticks = Ticks(12);
 const POISON_BITES: u32 = 5;
+const POISON_DAMAGE: u32 = 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Affect {
@@ -38,18 +40,21 @@ impl Affect {
 
 /// A second dose renews the first.
 pub(crate) fn apply(world: &mut World, who: CharacterId, affect: Affect) {
+    // The character owns it and not its actions, or haste would hurry its own end.
     let owner = world.owner(who);
     let (scheduler, event) = (&mut world.scheduler, Event::Affect(affect));
     let timer = |delay| Timer::after(delay).owner(owner).key(affect.key()).urgent();
-    let bites = Every::rate(POISON_BEAT).times(POISON_BITES);
-    let took_hold = match (affect, scheduler.find(Some(owner), affect.key())) {
-        (Affect::Haste, None) => scheduler.schedule(timer(HASTE_LASTS), event).is_ok(),
-        (Affect::Haste, Some(id)) => scheduler.reschedule_after(id, HASTE_LASTS).is_ok(),
-        (Affect::Poison, None) => scheduler.repeat(timer(POISON_BEAT), bites, event).is_ok(),
-        // This keeps the beat, so frequent doses cannot put off the next bite.
-        (Affect::Poison, Some(id)) => scheduler.set_every(id, bites).is_ok(),
+    let bites = Every::rate(POISON_BEAT).beats(POISON_BITES);
+    let took_hold = match affect {
+        Affect::Haste => scheduler.set(timer(HASTE_LASTS), event).is_ok(),
+        Affect::Poison => match scheduler.find(Some(owner), affect.key()) {
+            None => scheduler.repeat(timer(POISON_BEAT), bites, event).is_ok(),
+            // This keeps the beat, so frequent doses cannot put off the next bite.
+            Some(id) => scheduler.set_every(id, bites).is_ok(),
+        },
     };
     if took_hold {
+        update_speed(world, who);
         world.tell(
             who,
             format_args!("You feel the {} take hold.", affect.name()),
@@ -59,18 +64,48 @@ pub(crate) fn apply(world: &mut World, who: CharacterId, affect: Affect) {
 
 /// The time until it next acts, if `who` has it.
 pub(crate) fn remaining(world: &World, who: CharacterId, affect: Affect) -> Option<Ticks> {
-    let owner = world.scheduler.find_owner(Thing::from(who).key())?;
-    world
-        .scheduler
-        .remaining(world.scheduler.find(Some(owner), affect.key())?)
+    let timer = world.find_timer(who, affect.key())?;
+    world.scheduler.remaining(timer)
 }
 
-pub(crate) fn act(world: &mut World, bearer: CharacterId, affect: Affect, is_last: bool) {
+/// `missed` counts the beats that passed while this one was late.
+pub(crate) fn act(
+    world: &mut World,
+    bearer: CharacterId,
+    affect: Affect,
+    missed: u64,
+    is_last: bool,
+) {
     if affect == Affect::Poison {
+        let bites = u32::try_from(1 + missed).expect("`beats` bounds them");
         world.tell(bearer, "The poison burns.");
-        combat::hurt(world, bearer, 2, None);
+        combat::hurt(world, bearer, POISON_DAMAGE * bites, None);
     }
     if is_last {
+        update_speed(world, bearer);
         world.tell(bearer, format_args!("The {} wears off.", affect.name()));
     }
+}
+
+/// Brings affects that have just been loaded under the present rules. In the oldest saves haste has
+/// no speed, and poison counts its runs and not its beats.
+pub(crate) fn adopt_saved(world: &mut World, who: CharacterId) {
+    update_speed(world, who);
+    if let Some(poison) = world.find_timer(who, key::POISON)
+        && let Some(every) = world.scheduler.info(poison).and_then(|info| info.every)
+        && let Some(bites) = every.runs_left()
+    {
+        let counted = world.scheduler.set_every(poison, every.beats(bites));
+        counted.expect("it is a pending repeat");
+    }
+}
+
+/// Call it whenever an affect comes or goes. The speed is worked out afresh from the timers, so
+/// nothing has to be undone, and doses cannot pile up.
+fn update_speed(world: &mut World, who: CharacterId) {
+    let speed = match remaining(world, who, Affect::Haste) {
+        Some(_) => HASTE_SPEED,
+        None => TimeScale::NORMAL,
+    };
+    actions::set_speed(world, who, speed);
 }

@@ -1,7 +1,7 @@
 //! Fights, wounds and death.
 
 use super::affects::{self, Affect};
-use super::{regeneration, spells};
+use super::{daze, regeneration, spells};
 use crate::commands;
 use crate::scripting::fire;
 use crate::text::capitalized;
@@ -62,10 +62,7 @@ pub(crate) fn round(world: &mut World) {
             continue;
         };
         world.fights.entry(victim).or_insert(fighter);
-        if world.characters[fighter]
-            .daze
-            .is_open(world.scheduler.now())
-        {
+        if !daze::is_dazed(world, fighter) {
             strike(world, fighter, victim);
         }
         fire(world, fighter.into(), "onFight", victim.into());

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use super::combat;
+use super::{combat, daze};
 use crate::scripting::fire_alone;
 use crate::world::content::Temper;
 use crate::world::{CharacterId, World};
@@ -14,11 +14,10 @@ pub(crate) fn remove_dead(world: &mut World) {
 }
 
 fn is_free(world: &World, mob: CharacterId) -> bool {
-    let (character, now) = (&world.characters[mob], world.scheduler.now());
     world.is_alive(mob)
-        && character.wait.is_open(now)
-        && character.daze.is_open(now)
+        && world.characters[mob].wait.is_open(world.scheduler.now())
         && !world.fights.contains_key(&mob)
+        && !daze::is_dazed(world, mob)
 }
 
 /// It starts from the players, who are few, and not from the mobs.

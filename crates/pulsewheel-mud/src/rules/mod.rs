@@ -1,9 +1,11 @@
 //! What happens as time passes. `heartbeat` says when each rule runs.
 
+pub(crate) mod actions;
 pub(crate) mod affects;
 pub(crate) mod areas;
 pub(crate) mod auction;
 pub(crate) mod combat;
+pub(crate) mod daze;
 pub(crate) mod hour;
 pub(crate) mod mobs;
 pub(crate) mod objects;

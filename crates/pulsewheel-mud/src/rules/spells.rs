@@ -1,10 +1,10 @@
-//! Casting. A cast is a timer that its caster owns and that is aimed at its victim, so it dies with
+//! Casting. A cast is one of its caster's actions and is aimed at its victim, so it dies with
 //! either. It is urgent, so a backlog of other events does not hold it up.
 
 use pulsewheel::{Error, Ticks, Timer};
 
 use super::affects::{self, Affect};
-use super::{combat, regeneration, rooms};
+use super::{actions, combat, daze, regeneration, rooms};
 use crate::event::{Event, key};
 use crate::world::{CharacterId, World};
 
@@ -42,17 +42,16 @@ pub(crate) fn begin(
     target: CharacterId,
     spell: Spell,
 ) -> Result<(), &'static str> {
-    let character = &world.characters[caster];
-    if !character.daze.is_open(world.scheduler.now()) {
+    if daze::is_dazed(world, caster) {
         return Err("You are too dazed.");
     }
-    let mana = character
+    let mana = world.characters[caster]
         .vitals
         .mana
         .checked_sub(MANA)
         .ok_or("You have too little mana.")?;
     let timer = Timer::after(CASTING_TIME)
-        .owner(world.owner(caster))
+        .owner(actions::owner(world, caster))
         .target(world.owner(target));
     match world
         .scheduler
@@ -72,8 +71,7 @@ pub(crate) fn begin(
 }
 
 pub(crate) fn interrupt(world: &mut World, caster: CharacterId) {
-    let owner = world.owner(caster);
-    let cast = world.scheduler.find(Some(owner), key::CAST);
+    let cast = actions::find(world, caster, key::CAST);
     if cast.is_some_and(|cast| world.scheduler.cancel(cast).is_ok()) {
         world.tell(caster, "Your spell is broken.");
     }

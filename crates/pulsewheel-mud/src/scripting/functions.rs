@@ -2,12 +2,11 @@
 //! trigger can go on with what it was holding.
 
 use pulsewheel::Ticks;
-use pulsewheel::pulse::Gate;
 use pulsewheel_lua::{Error, Scripts};
 
-use crate::rules::{combat, rooms};
+use crate::rules::{combat, daze, rooms};
 use crate::text::{capitalized, plain};
-use crate::world::{Character, RoomId, Thing, World};
+use crate::world::{CharacterId, RoomId, Thing, World};
 
 const LONGEST_MESSAGE: usize = 1_000;
 const LONGEST_PLAGUE: u32 = 24;
@@ -44,26 +43,29 @@ pub(crate) fn offer_functions(scripts: &Scripts<World>) -> Result<(), Error> {
         }
         Ok(())
     })?;
-    offer_gate(scripts, "set_wait", |character| &mut character.wait)?;
-    offer_gate(scripts, "set_daze", |character| &mut character.daze)?;
+    offer_hindrance(scripts, "set_wait", |world, who, pulses| {
+        let now = world.scheduler.now();
+        world.characters[who].wait.set(now, pulses);
+    })?;
+    offer_hindrance(scripts, "set_daze", daze::set)?;
     scripts.register("infect", |world, (handle, hours): (u64, u32)| {
         rooms::infect(world, room(world, handle)?, hours.min(LONGEST_PLAGUE));
         Ok(())
     })
 }
 
-fn offer_gate(
+fn offer_hindrance(
     scripts: &Scripts<World>,
     name: &'static str,
-    gate: fn(&mut Character) -> &mut Gate,
+    hinder: fn(&mut World, CharacterId, Ticks),
 ) -> Result<(), Error> {
     scripts.register(name, move |world, (handle, pulses): (u64, u64)| {
         // A script that went wrong could otherwise keep an immortal from reloading it.
         if let Some(Thing::Character(who)) = Thing::from_key(handle)
             && !world.is_immortal(who)
-            && let Some(character) = world.characters.get_mut(who)
+            && world.characters.contains_key(who)
         {
-            gate(character).set(world.scheduler.now(), Ticks(pulses).min(LONGEST_WAIT));
+            hinder(world, who, Ticks(pulses).min(LONGEST_WAIT));
         }
         Ok(())
     })

@@ -4,13 +4,14 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context as _, Result, ensure};
-use pulsewheel::Ticks;
 use pulsewheel::jobs::{Cursor, Outcome};
 use pulsewheel::maintenance::{Budget, Maintenance};
 use pulsewheel::pulse::Context;
+use pulsewheel::{Loader, Ticks};
 
 use super::PlayerRecord;
 use super::records::{Change, RoomRecord, Saved};
+use crate::rules::affects;
 use crate::text::Name;
 use crate::world::{CharacterId, Place, RoomId, Sheet, World};
 
@@ -97,6 +98,7 @@ pub(crate) fn save_player(world: &mut World, who: CharacterId) -> PlayerRecord {
         vitals: character.vitals,
         sheet: Sheet {
             held: player.held.map(|id| world.objects[id].item.serial),
+            timers_have_rate: true,
             ..player.sheet.clone()
         },
         items: player
@@ -111,6 +113,25 @@ pub(crate) fn save_player(world: &mut World, who: CharacterId) -> PlayerRecord {
     };
     world.saver.push(Change::Player(record.clone()));
     record
+}
+
+/// They keep their real length if the pulse rate has changed.
+pub(crate) fn restore_affects(world: &mut World, who: CharacterId, timers: &[u8]) {
+    if timers.is_empty() {
+        return;
+    }
+    // Rescaling what has no rate changes nothing, and logs a warning for each such player.
+    let loader = match world.players[&who].sheet.timers_have_rate {
+        true => Loader::new().rescale(),
+        false => Loader::new(),
+    };
+    let owner = world.owner(who);
+    match loader.import_owner(&mut world.scheduler, owner, timers) {
+        Ok(_) => affects::adopt_saved(world, who),
+        Err(error) => {
+            tracing::warn!(player = %world.characters[who].name, %error, "saved affects were lost");
+        }
+    }
 }
 
 pub(crate) fn save_absent(world: &mut World, name: &Name) {

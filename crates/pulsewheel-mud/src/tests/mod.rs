@@ -1,8 +1,10 @@
 //! The game on a manual clock and a real database, with links in place of sockets. The tests of the
 //! whole program are with the `pulsewheel` command.
 
+mod affects;
 mod areas;
 mod cadences;
+mod daze;
 mod files;
 mod playing;
 mod saving;
@@ -13,6 +15,7 @@ use std::sync::mpsc;
 use pulsewheel::calendar::GameTime;
 use pulsewheel::pulse::PulseLoop;
 use pulsewheel::{ManualClock, Tick};
+use pulsewheel_durable::rusqlite::Connection;
 use tempfile::TempDir;
 use tokio::sync::mpsc::{Sender, UnboundedReceiver};
 
@@ -133,6 +136,13 @@ impl Rig {
         heard.unwrap_or_else(|| panic!("{part:?} was never heard"))
     }
 
+    /// The pulses from the command to its effect.
+    #[track_caller]
+    fn casting_time(&mut self, client: &mut Client) -> u64 {
+        assert_has(&self.play(client, "cast bless"), "You begin to chant.");
+        self.until(client, "Your spell takes effect.")
+    }
+
     fn script(&mut self, name: &str, source: &str) {
         let world = self.world();
         world
@@ -154,6 +164,16 @@ impl Client {
     fn heard(&mut self) -> String {
         std::iter::from_fn(|| Some(self.shown.try_recv().ok()?.0)).collect()
     }
+}
+
+fn with_bob() -> (Rig, Client) {
+    let mut rig = Rig::new(SMALL, "");
+    let bob = rig.join("bob");
+    (rig, bob)
+}
+
+fn sql(folder: &TempDir) -> Connection {
+    Connection::open(folder.path().join("game.db")).unwrap()
 }
 
 #[track_caller]

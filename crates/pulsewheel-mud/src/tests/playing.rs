@@ -14,12 +14,6 @@ fn spawn(rig: &mut Rig, client: &Client, species: usize) -> CharacterId {
     )
 }
 
-fn with_bob() -> (Rig, Client) {
-    let mut rig = Rig::new(SMALL, "");
-    let bob = rig.join("bob");
-    (rig, bob)
-}
-
 #[test]
 fn input_is_held_in_order_during_a_wait() {
     let (mut rig, mut bob) = with_bob();
@@ -172,11 +166,10 @@ fn a_script_can_make_a_mortal_wait_or_be_dazed() {
     bob.typed.try_send("cast haste".into()).unwrap();
     assert_has(&rig.play(&mut odin, "cast haste"), "You begin to chant.");
     assert_eq!(rig.until(&mut bob, "too dazed"), 5);
-    let world = rig.world();
-    let dazed = world.characters[bob.who]
-        .daze
-        .remaining(world.scheduler.now());
-    assert_eq!(dazed, Some(pulsewheel::Ticks(HOUR - 7)));
+    rig.script("player", "");
+    rig.run(HOUR - 7);
+    assert_has(&rig.play(&mut bob, "cast haste"), "too dazed");
+    assert_has(&rig.play(&mut bob, "cast haste"), "You begin to chant.");
 }
 
 #[test]

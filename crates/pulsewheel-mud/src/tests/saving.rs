@@ -1,12 +1,6 @@
 use std::time::{Duration, Instant};
 
-use pulsewheel_durable::rusqlite::Connection;
-
 use super::*;
-
-fn sql(folder: &TempDir) -> Connection {
-    Connection::open(folder.path().join("game.db")).unwrap()
-}
 
 /// Runs pulses until `client` hears `part`, which depends on the database's thread.
 #[track_caller]

@@ -1,6 +1,10 @@
 //! Bots that come, play at random and go, while every registry is checked against the world.
 
+use pulsewheel::TimeScale;
+
 use super::*;
+use crate::rules::actions;
+use crate::rules::affects::{self, Affect};
 use crate::world::Thing;
 
 const COMMANDS: &str = "n;s;e;w;e;e;look;score;get a;get sword;drop a;hold torch;hold sword;eat bread;drink flask;kill a;\
@@ -35,6 +39,14 @@ fn check(rig: &mut Rig) {
             .sum::<usize>(),
         world.objects.len()
     );
+
+    for who in world.player_ids() {
+        let actions = actions::owner(world, who);
+        assert_eq!(
+            world.scheduler.time_scale(actions) > Some(TimeScale::NORMAL),
+            affects::remaining(world, who, Affect::Haste).is_some(),
+        );
+    }
 
     let mut owners = world
         .scheduler

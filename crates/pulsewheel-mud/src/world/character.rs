@@ -18,8 +18,8 @@ pub(crate) struct Character {
     pub(crate) vitals: Vitals,
     /// While it is shut a player's input is held, and a mob does nothing of its own accord.
     pub(crate) wait: Gate,
-    /// While it is shut there is no casting and no striking back.
-    pub(crate) daze: Gate,
+    /// It is shut for a moment after a daze, and no bash lands meanwhile.
+    pub(crate) getting_up: Gate,
 }
 
 /// Each is full at `most`.
@@ -59,6 +59,8 @@ pub(crate) struct Sheet {
     pub(crate) kills: u32,
     /// The serial of what was held when this was saved.
     pub(crate) held: Option<i64>,
+    /// Whether the timers that were saved with this record their pulse rate. The oldest do not.
+    pub(crate) timers_have_rate: bool,
     /// In game hours.
     pub(crate) hunger: u32,
     pub(crate) thirst: u32,
@@ -70,13 +72,13 @@ pub(crate) struct Sheet {
 
 impl Character {
     pub(crate) fn new(name: Cow<'static, str>, vitals: Vitals, room: RoomId) -> Character {
-        let (wait, daze) = Default::default();
+        let (wait, getting_up) = Default::default();
         Character {
             name,
             room,
             vitals,
             wait,
-            daze,
+            getting_up,
         }
     }
 }

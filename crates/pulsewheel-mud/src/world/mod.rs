@@ -14,7 +14,7 @@ use std::sync::mpsc::SyncSender;
 use pulsewheel::calendar::Calendar;
 use pulsewheel::maintenance::Maintenance;
 use pulsewheel::pulse::sweeps::Roster;
-use pulsewheel::{Host, Owner, Scheduler};
+use pulsewheel::{EventId, Host, Owner, Scheduler};
 use pulsewheel_lua::Scripts;
 use slotmap::{SecondaryMap, SlotMap};
 
@@ -139,6 +139,16 @@ impl World {
         self.scheduler.add_owner(thing.into().key())
     }
 
+    pub(crate) fn find_owner(&self, thing: impl Into<Thing>) -> Option<Owner> {
+        self.scheduler.find_owner(thing.into().key())
+    }
+
+    /// The timer with this key that the thing itself owns.
+    pub(crate) fn find_timer(&self, thing: impl Into<Thing>, key: u64) -> Option<EventId> {
+        self.scheduler.find(Some(self.find_owner(thing)?), key)
+    }
+
+    /// The character that `owner` is, or is a part of.
     pub(crate) fn character_of(&self, owner: Owner) -> Option<CharacterId> {
         match Thing::from_key(self.scheduler.owner_key(owner)?)? {
             Thing::Character(who) => Some(who),
@@ -173,7 +183,7 @@ impl World {
     fn forget(&mut self, thing: Thing) {
         self.scripted.remove(&thing);
         self.rosters.on_area.leave(thing);
-        let owner = self.scheduler.find_owner(thing.key());
+        let owner = self.find_owner(thing);
         let cancelled = owner.and_then(|owner| self.scheduler.remove_owner(owner).ok());
         for timer in cancelled.into_iter().flatten() {
             if let (Event::Cast(_), Some(caster)) = (
