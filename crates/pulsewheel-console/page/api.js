@@ -10,7 +10,7 @@
  *   spans: Span[], omitted: number,
  *   kinds: {name: string, calls: number, total_ms: number, worst_ms: number}[]}} Pulse
  * @typedef {{pulse: number, tick: number, overflows: number, dropped: number | null, panics: number | null,
- *   pending: number, paused: number, owners: number, backlog: number, debt_ms: number,
+ *   pending: number, paused: number, held: number, owners: number, backlog: number, debt_ms: number,
  *   period_ms: number, frozen: boolean, speed: number | null, silent_ms: number}} Status
  * @typedef {{instance: string, has_token: boolean, status: Status, pulses: Summary[],
  *   slow: Summary[]}} Live

@@ -1,6 +1,7 @@
 // Numbers and names, as people read them.
 
 const threeDigits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
+const finePercent = new Intl.NumberFormat("en", { style: "percent", maximumFractionDigits: 1 });
 
 /** @param {number} number @returns {string} */
 export function count(number) {
@@ -18,6 +19,11 @@ export function time(ms) {
 export function percent(part, whole) {
   const share = whole > 0 ? (100 * part) / whole : 0;
   return share > 0 && share < 1 ? "<1%" : `${Math.round(share)}%`;
+}
+
+/** @param {number} factor A time scale, which is kept in thousandths. @returns {string} */
+export function scale(factor) {
+  return finePercent.format(factor);
 }
 
 /** @param {import("./api.js").Cause | null} cause @returns {string} */

@@ -48,7 +48,7 @@ export function showOverview(status, recent) {
     figure(
       "Pending timers",
       count(status.pending),
-      `paused ${count(status.paused)}, owners ${count(status.owners)}`,
+      `paused ${count(status.paused)}, held ${count(status.held)}, owners ${count(status.owners)}`,
     ),
     figure("Backlog", count(status.backlog), `debt ${time(status.debt_ms)}`),
   ]);

@@ -3,12 +3,13 @@
 
 import { explain, read } from "./api.js";
 import { byId, setText, showTable, typed } from "./dom.js";
-import { count } from "./format.js";
+import { count, scale } from "./format.js";
 
 /**
  * @typedef {{kind: string, deadline: string, late: number, priority: string, paused: boolean,
  *   repeats: boolean, key: string | null, owner: string | null, target: string | null,
- *   tie: string | null}} Timer
+ *   tie: string | null, owner_path: string[], held: boolean, time_scale: number, pauses_tie: boolean,
+ *   holds_tie: boolean}} Timer
  */
 
 const PAGE = 50;
@@ -21,18 +22,27 @@ const COLUMNS = [
   ["Due on tick", (timer) => BigInt(timer.deadline).toLocaleString("en")],
   ["Late", (timer) => (timer.late > 0 ? count(timer.late) : "")],
   ["Owner", (timer) => timer.owner ?? ""],
+  ["Part", (timer) => timer.owner_path.join(" / "), "text"],
+  ["Time scale", (timer) => (timer.time_scale === 1 ? "" : scale(timer.time_scale))],
   ["Target", (timer) => timer.target ?? ""],
   ["Tie", (timer) => timer.tie ?? ""],
   ["Key", (timer) => timer.key ?? ""],
-  [
-    "Notes",
-    (timer) =>
-      [timer.priority !== "Ordinary" && "urgent", timer.repeats && "repeats", timer.paused && "paused"]
-        .filter(Boolean)
-        .join(", "),
-    "text",
-  ],
+  ["Notes", notes, "text"],
 ];
+
+/** @param {Timer} timer */
+function notes(timer) {
+  return [
+    timer.priority !== "Ordinary" && "urgent",
+    timer.repeats && "repeats",
+    timer.paused && "paused",
+    timer.held && "held",
+    timer.pauses_tie && "pauses its tie",
+    timer.holds_tie && "holds its tie",
+  ]
+    .filter(Boolean)
+    .join(", ");
+}
 
 /** The query for each page that has been reached. @type {Record<string, string>[]} */
 let starts = [];

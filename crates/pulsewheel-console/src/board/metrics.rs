@@ -59,6 +59,11 @@ impl Scrape {
                 it.pending as f64,
             ),
             ("paused_timers", "Timers paused.", it.paused as f64),
+            (
+                "held_timers",
+                "Timers held, and not paused.",
+                it.held as f64,
+            ),
             ("owners", "Live owners.", it.owners as f64),
             ("backlog_events", "Events overdue.", it.backlog as f64),
             (

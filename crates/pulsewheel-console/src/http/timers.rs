@@ -46,7 +46,7 @@ pub(super) async fn find(
     })))
 }
 
-/// Keys and deadlines go as text, since a browser's numbers hold only 53 bits.
+/// Keys, names and deadlines go as text, since a browser's numbers hold only 53 bits.
 fn row(timer: &PendingTimer) -> Value {
     let text = |key: Option<u64>| key.map(|key| key.to_string());
     json!({
@@ -60,5 +60,10 @@ fn row(timer: &PendingTimer) -> Value {
         "owner": text(timer.owner_key),
         "target": text(timer.target_key),
         "tie": text(timer.tie_key),
+        "owner_path": Vec::from_iter(timer.owner_path.iter().map(u64::to_string)),
+        "held": timer.held,
+        "time_scale": f64::from(timer.time_scale.to_thousandths()) / 1e3,
+        "pauses_tie": timer.pauses_tie,
+        "holds_tie": timer.holds_tie,
     })
 }

@@ -112,6 +112,31 @@ fn timers_are_looked_up_in_pages() {
 
 #[test]
 #[ignore = "needs Chromium and chromedriver"]
+fn an_owners_tree_shows_its_parts_scales_and_holds() {
+    let (game, page) = open();
+    game.add_boss();
+    page.await_text("#figures", "paused 1, held 2");
+    page.type_in("#search-owner", &format!("{BOSS}{}", Key::Enter));
+    page.await_text("#search-state", "Page 1, the last");
+    let table = "(([head, ...rows]) => rows
+        .map(row => ['Kind', 'Owner', 'Part', 'Time scale', 'Notes'].map(it => row[head.indexOf(it)]))
+        .sort()
+    )([...document.querySelectorAll('#timers tr')].map(row => [...row.cells].map(it => it.textContent)))";
+    let (boss, part) = (BOSS.to_string(), format!("{PHASE} / 2"));
+    assert_eq!(
+        page.value(table),
+        json!([
+            ["bite", "77", "", "", "paused"],
+            ["cast", boss, "", "", "holds its tie"],
+            ["cleave", boss, part, "112.5%", "held"],
+            ["roar", boss, part, "112.5%", "held"],
+            ["stun", boss, "", "", "pauses its tie"],
+        ])
+    );
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
 fn it_asks_for_the_token_and_is_plain_about_a_lost_connection() {
     let config = any_port()
         .allow_host("game.example")

@@ -10,13 +10,17 @@ use pulsewheel::pulse::pacing::Control;
 use pulsewheel::pulse::sweeps::Sweep;
 use pulsewheel::pulse::{Context, Idle, Priority, PulseConfig, PulseLoop, Remote, Task};
 use pulsewheel::{
-    Cadence, Callback, Clock, Every, Host, Rate, Scheduler, SystemClock, Ticks, Timer,
+    Cadence, Callback, Clock, Every, Host, Rate, Scheduler, SystemClock, Ticks, TimeScale, Timer,
 };
 
 use crate::*;
 
 /// The name of a kind of event, and the start of a job's.
 pub(crate) const MARKUP: &str = "<img src=x onerror=\"document.body.id='hacked'\">";
+
+/// An owner's key and a child's name, which a JavaScript number would round.
+pub(crate) const BOSS: u64 = u64::MAX - 1;
+pub(crate) const PHASE: u64 = (1 << 53) + 1;
 
 /// Real time, plus whatever the game pretends to have spent.
 #[derive(Clone)]
@@ -100,6 +104,34 @@ impl Game {
             control,
             thread,
         }
+    }
+
+    /// Adds the owner `BOSS`, with five far timers in its tree, and waits until they are counted.
+    pub(crate) fn add_boss(&self) {
+        let add = |world: &mut World, _: &mut _| {
+            let scheduler = &mut world.scheduler;
+            let [boss, minion] = [BOSS, 77].map(|key| scheduler.add_owner(key));
+            scheduler.set_parent(minion, Some(boss)).unwrap();
+            let phase = scheduler.add_child(boss, PHASE).unwrap();
+            let abilities = scheduler.add_child(phase, 2).unwrap();
+            for (owner, percent) in [(phase, 150), (abilities, 75)] {
+                let scale = TimeScale::percent(percent);
+                scheduler.set_time_scale(owner, scale).unwrap();
+            }
+            let far = |owner| Timer::after(Ticks(900_000)).owner(owner);
+            for (kind, timer) in [
+                ("cast", far(boss).holding(abilities)),
+                ("stun", far(boss).pausing(minion)),
+                ("cleave", far(abilities)),
+                ("roar", far(abilities)),
+                ("bite", far(minion)),
+            ] {
+                let event = Callback::new(kind, |_, _| {});
+                scheduler.schedule(timer, event).unwrap();
+            }
+        };
+        self.remote.request_reload(add).unwrap();
+        eventually(|| (self.status("pending") == 127).then_some(()));
     }
 
     pub(crate) fn slow_task(&self, name: &'static str, priority: Priority) {

@@ -14,7 +14,7 @@ use std::time::{Duration, Instant};
 use pulsewheel_console::{Console, ConsoleConfig};
 use serde_json::{Value, json};
 
-use game::{Game, MARKUP};
+use game::{BOSS, Game, MARKUP, PHASE};
 
 fn any_port() -> ConsoleConfig {
     ConsoleConfig::default().address(([127, 0, 0, 1], 0))

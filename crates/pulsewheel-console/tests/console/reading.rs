@@ -150,6 +150,45 @@ fn timers_are_found_by_kind_or_owner_a_page_at_a_time() {
     );
 }
 
+#[test]
+fn a_search_by_owner_covers_its_tree_and_says_how_each_timers_time_runs() {
+    let game = Game::start(any_port());
+    game.add_boss();
+    let rows = |owner: u64| {
+        let page = game.json(&format!("/page/timers?owner={owner}"));
+        let fields = "kind owner owner_path time_scale paused held pauses_tie holds_tie".split(' ');
+        let row = |timer: &Value| Value::from_iter(fields.clone().map(|it| timer[it].clone()));
+        let mut rows = Vec::from_iter(page["timers"].as_array().unwrap().iter().map(row));
+        rows.sort_by_key(Value::to_string);
+        rows
+    };
+    let (boss, path) = (BOSS.to_string(), [PHASE.to_string(), "2".into()]);
+    let bite = json!(["bite", "77", [], 1.0, true, false, false, false]);
+    assert_eq!(
+        rows(BOSS),
+        [
+            bite.clone(),
+            json!(["cast", boss, [], 1.0, false, false, false, true]),
+            json!(["cleave", boss, path, 1.125, false, true, false, false]),
+            json!(["roar", boss, path, 1.125, false, true, false, false]),
+            json!(["stun", boss, [], 1.0, false, false, true, false]),
+        ]
+    );
+    assert_eq!(rows(77), [bite]);
+}
+
+#[test]
+fn held_timers_are_counted_apart_from_paused_ones() {
+    let game = Game::start(any_port());
+    game.add_boss();
+    assert_eq!(["held", "paused"].map(|it| game.status(it)), [2, 1]);
+    let metrics = game.text("/metrics");
+    assert!(
+        metrics.contains("# TYPE pulsewheel_held_timers gauge\npulsewheel_held_timers 2\n"),
+        "{metrics}"
+    );
+}
+
 fn metrics_with_every_name(game: &Game) -> String {
     eventually(|| Some(game.text("/metrics")).filter(|text| text.contains("kind_window_seconds")))
 }
