@@ -17,6 +17,9 @@ pub enum Reason {
     /// No pending timer has that owner and key: it finished, or was never armed.
     #[error("no pending timer has that key")]
     NoSuchKey,
+    /// No live owner has that [name](super::OwnerName): it was removed, or never added.
+    #[error("no live owner has that key or name")]
+    NoSuchOwner,
     /// The scheduler refused it.
     #[error(transparent)]
     Refused(#[from] Error),
@@ -27,7 +30,7 @@ pub enum Reason {
 pub struct Returned<E = ()> {
     /// Why it came back.
     pub reason: Reason,
-    /// The event, untouched. A cancel or a move has none.
+    /// The event, untouched. Only a request to arm a timer has one.
     pub event: E,
 }
 

@@ -1,4 +1,4 @@
-//! Lets other threads and async tasks schedule, cancel and move timers.
+//! Lets other threads and async tasks schedule, cancel and move timers, and change owners' time.
 //!
 //! The game thread keeps the [`Mailbox`] and applies it once a tick. Everyone else gets a
 //! [`Sender`], whose calls never block. Each returns a [`Receipt`], to wait for or to drop.
@@ -23,6 +23,8 @@
 mod error;
 mod ledger;
 mod limits;
+mod names;
+mod owners;
 mod receipt;
 mod report;
 mod request;
@@ -33,6 +35,7 @@ use std::sync::Arc;
 
 pub use error::{Reason, Returned};
 pub use limits::Limits;
+pub use names::{NamedTimer, OwnerName};
 pub use receipt::{Receipt, ReceiptFuture};
 pub use report::{Report, Totals};
 pub use request::Address;

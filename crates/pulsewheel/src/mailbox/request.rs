@@ -3,8 +3,9 @@
 use std::sync::Arc;
 
 use super::ledger::{Fate, Ledger};
+use super::owners::Change;
 use super::receipt::Reply;
-use super::{Reason, Returned};
+use super::{NamedTimer, OwnerName, Reason, Returned};
 use crate::{Event, EventId, Every, Owner, Refused, Scheduler, Tick, Ticks, Timer};
 
 /// Which timer to cancel or move. An [`EventId`] converts to one.
@@ -20,6 +21,8 @@ pub enum Address {
     Key(u64),
     /// This owner's timer with this key.
     Owned(Owner, u64),
+    /// The same, for an owner that is known by name.
+    Named(OwnerName, u64),
 }
 
 impl From<EventId> for Address {
@@ -34,23 +37,31 @@ impl Address {
             Address::Id(id) => Some(id),
             Address::Key(key) => scheduler.find(None, key),
             Address::Owned(owner, key) => scheduler.find(Some(owner), key),
+            Address::Named(owner, key) => scheduler.find(Some(owner.find(scheduler)?), key),
         }
         .ok_or(Reason::NoSuchKey)
     }
 }
 
 /// [`Scheduler::repeat`], captured where `E: Clone` is known, so that nothing else needs the bound.
-pub(super) type Repeat<E> = fn(&mut Scheduler<E>, Timer, Every, E) -> Result<EventId, Refused<E>>;
+type Repeat<E> = fn(&mut Scheduler<E>, Timer, Every, E) -> Result<EventId, Refused<E>>;
+
+pub(super) enum Arming<E> {
+    Schedule,
+    Set,
+    Repeat(Every, Repeat<E>),
+}
 
 pub(super) enum Request<E> {
     Arm {
-        timer: Timer,
-        repeat: Option<(Every, Repeat<E>)>,
+        timer: NamedTimer,
+        how: Arming<E>,
         event: E,
         reply: Reply<EventId, E>,
     },
     Cancel(Address, Reply<E, ()>),
     Move(Address, Move, Reply<(), ()>),
+    Change(Box<OwnerName>, Change, Reply<(), ()>),
 }
 
 #[derive(Clone, Copy)]
@@ -61,6 +72,25 @@ pub(super) enum Move {
     Delay(Ticks),
 }
 
+impl<E: Event> Arming<E> {
+    fn apply(
+        self,
+        scheduler: &mut Scheduler<E>,
+        timer: Timer,
+        event: E,
+    ) -> Result<EventId, Returned<E>> {
+        let armed = match self {
+            Arming::Schedule => scheduler.schedule(timer, event),
+            Arming::Set => scheduler.set(timer, event),
+            Arming::Repeat(every, repeat) => repeat(scheduler, timer, every, event),
+        };
+        armed.map_err(|refused| Returned {
+            reason: refused.reason.into(),
+            event: refused.event,
+        })
+    }
+}
+
 impl<E> Request<E> {
     pub(super) fn apply(self, scheduler: &mut Scheduler<E>, ledger: &Arc<Ledger>) -> Fate
     where
@@ -69,19 +99,19 @@ impl<E> Request<E> {
         match self {
             Request::Arm {
                 timer,
-                repeat,
+                how,
                 event,
                 reply,
             } => {
-                let armed = match repeat {
-                    Some((every, repeat)) => repeat(scheduler, timer, every, event),
-                    None => scheduler.schedule(timer, event),
+                let outcome = match timer.find(scheduler) {
+                    Ok(timer) => how.apply(scheduler, timer, event),
+                    Err(reason) => Err(Returned { reason, event }),
                 };
-                let outcome = armed.map_err(|refused| Returned {
-                    reason: refused.reason.into(),
-                    event: refused.event,
-                });
                 reply.answer(outcome, ledger)
+            }
+            Request::Change(owner, change, reply) => {
+                let outcome = change.apply(&owner, scheduler);
+                reply.answer(outcome.map_err(Returned::bare), ledger)
             }
             Request::Cancel(address, reply) => {
                 let outcome = address
@@ -112,7 +142,9 @@ impl<E> Request<E> {
                 reply.answer(Err(Returned { reason, event }), ledger)
             }
             Request::Cancel(_, reply) => reply.answer(Err(Returned::bare(reason)), ledger),
-            Request::Move(.., reply) => reply.answer(Err(Returned::bare(reason)), ledger),
+            Request::Move(.., reply) | Request::Change(.., reply) => {
+                reply.answer(Err(Returned::bare(reason)), ledger)
+            }
         };
     }
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use super::ledger::Ledger;
 use super::receipt::{self, Kind, Reply};
-use super::request::{Move, Repeat, Request};
-use super::{Address, Receipt, Returned, Totals};
-use crate::{Event, EventId, Every, Scheduler, Tick, Ticks, Timer};
+use super::request::{Arming, Move, Request};
+use super::{Address, NamedTimer, Receipt, Returned, Totals};
+use crate::{Event, EventId, Every, Scheduler, Tick, Ticks};
 
 /// Sends requests to a [`Mailbox`](super::Mailbox). It is `Clone`, and `Send + Sync` if `E` is
 /// `Send`.
@@ -24,23 +24,36 @@ impl<E: Event> Sender<E> {
     /// Asks for [`Scheduler::schedule`]. The receipt gives the timer's id.
     pub fn schedule(
         &self,
-        timer: impl Into<Timer>,
+        timer: impl Into<NamedTimer>,
         event: E,
     ) -> Result<Receipt<EventId, E>, Returned<E>> {
-        self.arm(timer.into(), None, event)
+        self.arm(timer.into(), Arming::Schedule, event)
+    }
+
+    /// Asks for [`Scheduler::set`]. The receipt gives the timer's id.
+    pub fn set(
+        &self,
+        timer: impl Into<NamedTimer>,
+        event: E,
+    ) -> Result<Receipt<EventId, E>, Returned<E>> {
+        self.arm(timer.into(), Arming::Set, event)
     }
 
     /// Asks for [`Scheduler::repeat`]. The receipt gives the timer's id.
     pub fn repeat(
         &self,
-        timer: impl Into<Timer>,
+        timer: impl Into<NamedTimer>,
         every: Every,
         event: E,
     ) -> Result<Receipt<EventId, E>, Returned<E>>
     where
         E: Clone,
     {
-        self.arm(timer.into(), Some((every, Scheduler::repeat)), event)
+        self.arm(
+            timer.into(),
+            Arming::Repeat(every, Scheduler::repeat),
+            event,
+        )
     }
 
     /// Asks for [`Scheduler::cancel`]. The receipt gives the cancelled event.
@@ -91,13 +104,13 @@ impl<E: Event> Sender<E> {
 
     fn arm(
         &self,
-        timer: Timer,
-        repeat: Option<(Every, Repeat<E>)>,
+        timer: NamedTimer,
+        how: Arming<E>,
         event: E,
     ) -> Result<Receipt<EventId, E>, Returned<E>> {
         self.send(event, E::kind, |event, reply| Request::Arm {
             timer,
-            repeat,
+            how,
             event,
             reply,
         })
@@ -111,7 +124,7 @@ impl<E: Event> Sender<E> {
         )
     }
 
-    fn send<T, P>(
+    pub(super) fn send<T, P>(
         &self,
         event: P,
         kind: Kind<P>,

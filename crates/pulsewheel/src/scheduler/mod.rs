@@ -70,6 +70,7 @@ pub use timer::Timer;
 pub(crate) use agenda::Standing;
 pub(crate) use gauges::Gauges;
 pub(crate) use pass::{Lane, URGENCY_LAPSES};
+pub(crate) use relations::MAX_DEPTH;
 pub(crate) use timer::Restraint;
 #[cfg(feature = "serde")]
 pub(crate) use {

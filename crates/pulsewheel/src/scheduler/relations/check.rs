@@ -2,8 +2,8 @@
 
 use foldhash::HashMap;
 
-use super::tree::{MAX_DEPTH, linked};
-use super::{Bond, Controls, Mention, Party, Record, Relations, Role, scoped};
+use super::tree::linked;
+use super::{Bond, Controls, MAX_DEPTH, Mention, Party, Record, Relations, Role, scoped};
 use crate::storage::{Checked, Handle, ensure};
 
 impl Relations {

@@ -16,8 +16,7 @@ pub(crate) use pace::{Controls, Pace};
 pub(super) use roll::Role;
 use roll::{Mention, Party, Roll, Spills};
 use tree::Branch;
-#[cfg(feature = "serde")]
-pub(super) use tree::MAX_DEPTH;
+pub(crate) use tree::MAX_DEPTH;
 
 use super::id::Tag;
 use super::record::Record;

@@ -1,5 +1,7 @@
 //! The mailbox, with real threads and a real executor.
 
+mod owners;
+
 use std::cell::Cell;
 use std::sync::{Arc, Barrier, LazyLock};
 use std::thread;
