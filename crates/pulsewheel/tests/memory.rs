@@ -2,7 +2,7 @@
 
 use allocation_counter::measure;
 use pulsewheel::jobs::{Job, JobRun, Jobs, Outcome};
-use pulsewheel::{Config, Every, ManualClock, Scheduler, Tick, Ticks, Timer};
+use pulsewheel::{Config, Every, ManualClock, Scheduler, Tick, Ticks, TimeScale, Timer};
 
 fn scheduler() -> Scheduler<u64> {
     Scheduler::with_clock(Config::unbounded(), ManualClock::new()).unwrap()
@@ -76,6 +76,29 @@ fn a_warm_steady_state_does_not_allocate() {
     };
     run(500);
     assert_eq!(measure(|| run(5_000)).count_total, 0);
+}
+
+#[test]
+fn warm_trees_haste_and_stuns_do_not_allocate() {
+    let mut s = scheduler();
+    let dungeon = s.add_owner(u64::MAX);
+    let mut round = |n: u64| {
+        let mob = s.add_owner(n);
+        s.set_parent(mob, Some(dungeon)).unwrap();
+        let [actions, effects] = [1, 2].map(|name| s.add_child(mob, name).unwrap());
+        let swing = Timer::after(Ticks(0)).owner(actions);
+        s.repeat(swing, Every::rate(Ticks(9)).beats(4), n).unwrap();
+        s.set_time_scale(dungeon, TimeScale::percent(100 + n as u32 % 50))
+            .unwrap();
+        let stun = Timer::after(Ticks(0)).owner(effects);
+        s.schedule(stun.holding(actions), n).unwrap();
+        s.schedule(stun.pausing(actions), n).unwrap();
+        (0..2).for_each(|_| _ = s.run_tick(|_, _| {}));
+        s.elapse(dungeon, Ticks(3)).unwrap();
+        s.remove_owner_with(mob, drop).unwrap();
+    };
+    (0..3_000).for_each(&mut round);
+    assert_eq!(measure(|| (3_000..6_000).for_each(round)).count_total, 0);
 }
 
 #[test]

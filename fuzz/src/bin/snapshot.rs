@@ -1,10 +1,11 @@
 #![no_main]
 
-use pulsewheel::{Config, Scheduler};
-use pulsewheel_fuzz::saved::{exercise, resealed};
+use pulsewheel_fuzz::saved::{exercise, loaders, resealed};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
-    if let Ok(scheduler) = Scheduler::restore(&resealed(bytes), Config::default()) {
-        exercise(scheduler);
+    for (loader, config) in loaders() {
+        if let Ok(restored) = loader.restore(&resealed(bytes), config) {
+            exercise(restored.scheduler);
+        }
     }
 });

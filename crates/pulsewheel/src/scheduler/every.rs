@@ -56,7 +56,7 @@ impl Every {
     }
 
     /// A [`period`](Self::period) at the [rate](crate::Config::rate) of the scheduler that it is
-    /// given to. One that knows no rate refuses it with [`Error::NoRate`].
+    /// given to. One that knows no rate refuses it with [`Error::NoRate`]. It is at most 584 years.
     pub fn rate_duration(interval: Duration) -> Every {
         Every::delay_duration(interval).with(KEEPS_PHASE)
     }

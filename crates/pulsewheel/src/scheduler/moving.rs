@@ -26,7 +26,8 @@ impl<E: Event> Scheduler<E> {
     }
 
     /// Takes from a timer's remaining time, at most to the earliest tick that can still take it.
-    /// One that is due or late stays where it is.
+    /// One that is due or late stays where it is. For haste that lasts, use
+    /// [`set_time_scale`](Self::set_time_scale).
     pub fn hasten_by(&mut self, id: EventId, ticks: Ticks) -> Result<(), Error> {
         let index = self.slot(id)?;
         let (record, now) = (&self.timers[index], self.now());
@@ -46,7 +47,8 @@ impl<E: Event> Scheduler<E> {
     }
 
     /// Adds to a timer's remaining time, stopping at [`Tick::LAST_DEADLINE`]. A late timer waits
-    /// that long, and is then as late as it was.
+    /// that long, and is then as late as it was. Time by which [`elapse`](Self::elapse) has carried
+    /// it past its deadline is used up first.
     pub fn delay_by(&mut self, id: EventId, ticks: Ticks) -> Result<(), Error> {
         let index = self.slot(id)?;
         if ticks > Ticks(0) {

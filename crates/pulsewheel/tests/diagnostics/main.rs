@@ -4,6 +4,7 @@ mod analytics;
 mod health;
 mod listing;
 mod logs;
+mod own_time;
 mod random;
 mod reports;
 mod support;

@@ -1,8 +1,10 @@
 //! When jobs run.
 
+use std::time::Duration;
+
 use pulsewheel::jobs::Outcome::*;
-use pulsewheel::jobs::{Job, Outcome};
-use pulsewheel::{Config, Every, Scheduler, Tick, Ticks};
+use pulsewheel::jobs::{Job, JobError, Outcome};
+use pulsewheel::{Config, Every, Rate, Scheduler, Tick, Ticks};
 
 use crate::support::*;
 
@@ -136,4 +138,32 @@ fn a_panic_is_a_failure_with_its_message_and_is_retried_after_the_interval() {
         rig.jobs.list().next().unwrap().to_string(),
         r#"job: every 10, next at 22; calls 2, completed 1, failures 1; last panicked at tick 2: "disk 1 is\nfull""#
     );
+}
+
+#[test]
+fn a_job_whose_period_is_not_whole_ticks_does_not_drift() {
+    let config = Config::default().rate(Rate::new(64).unwrap());
+    let every = Every::rate_duration(Duration::from_millis(100));
+    for every in [every, every.jitter(Ticks(2))] {
+        let mut rig = Rig::with_config(config, Job::new(KEY, every));
+        let calls = rig.run_to(6_400 + 4).len();
+        assert!((999..=1_001).contains(&calls), "{calls} calls in 100 s");
+    }
+}
+
+#[test]
+fn a_job_in_real_time_needs_a_rate() {
+    let mut rig = Rig::around(Scheduler::new());
+    let job = Job::new(KEY, Every::delay_duration(Duration::from_secs(1)));
+    let refused = rig.jobs.register(&mut rig.world, job, scripted);
+    assert_eq!(refused, Err(JobError::NoRate(KEY.into())));
+}
+
+#[test]
+fn a_job_with_beats_counts_those_that_it_missed() {
+    let mut rig = Rig::new(Job::new(KEY, Every::rate(Ticks(10)).beats(5)));
+    rig.run_to(11);
+    rig.stall_to(45);
+    assert_eq!(rig.run_to(200), [10, 45, 50]);
+    assert!(!rig.health().enabled);
 }

@@ -89,3 +89,31 @@ fn a_wrong_config_file_names_the_cause() {
     );
     assert_eq!(refused.unwrap_err().setting(), "urgent_share");
 }
+
+#[test]
+fn a_loops_scheduler_knows_the_loops_rate_whatever_its_own_settings() {
+    let rate = Rate::new(20).unwrap();
+    let config = PulseConfig::default().rate(rate);
+    for config in [config.clone(), config.scheduler(Config::default())] {
+        let scheduler = Scheduler::<()>::with_config(config.scheduler_config()).unwrap();
+        assert_eq!(scheduler.rate(), Some(rate));
+    }
+}
+
+#[test]
+fn a_copy_with_its_own_seed_rolls_its_own_jitter_and_keeps_its_other_settings() {
+    let rolls = |config: &PulseConfig| {
+        let mut scheduler = Scheduler::with_config(config.scheduler_config()).unwrap();
+        let every = pulsewheel::Every::rate(Ticks(100)).jitter(Ticks(50));
+        [(); 8].map(|()| {
+            let id = scheduler.repeat(Ticks(100), every, ()).unwrap();
+            scheduler.remaining(id)
+        })
+    };
+    let own = Config::default().event_budget(9);
+    let shared = PulseConfig::default().scheduler(own);
+    let [first, second] = [1, 2].map(|seed| shared.clone().seed(seed));
+    assert_ne!(rolls(&first), rolls(&second));
+    assert_eq!(first.scheduler_config(), own.seed(1));
+    assert_eq!(first.scheduler(own).scheduler_config(), own.seed(1));
+}

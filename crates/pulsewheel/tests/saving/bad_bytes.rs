@@ -1,5 +1,3 @@
-use pulsewheel::SnapshotError;
-
 use crate::*;
 
 fn restore(bytes: &[u8]) -> Result<World, SnapshotError> {
@@ -14,13 +12,20 @@ fn import(bytes: &[u8]) -> Result<World, SnapshotError> {
 
 type Load = fn(&[u8]) -> Result<World, SnapshotError>;
 
-fn formats() -> [(Vec<u8>, Load); 3] {
-    let world = rich_world();
-    let export = world.export_owner(world.find_owner(1).unwrap());
+fn restore_forgivingly(bytes: &[u8]) -> Result<World, SnapshotError> {
+    let loader = Loader::new().rescale().skip_undecodable();
+    Ok((loader.restore(bytes, Config::default().rate(rate(30)))?).scheduler)
+}
+
+fn formats() -> [(Vec<u8>, Load); 6] {
+    let export = |world: World| world.export_owner(world.find_owner(1).unwrap()).unwrap();
     [
-        (world.snapshot().unwrap(), restore),
-        (export.unwrap(), import),
+        (rich_world().snapshot().unwrap(), restore),
+        (export(rich_world()), import),
         (late_world().snapshot().unwrap(), restore),
+        (dungeon_world().snapshot().unwrap(), restore),
+        (dungeon_world().snapshot().unwrap(), restore_forgivingly),
+        (export(dungeon_world()), import),
     ]
 }
 
@@ -51,7 +56,7 @@ fn every_flipped_bit_and_an_extra_byte_are_refused() {
 
 #[test]
 fn a_newer_version_and_the_wrong_format_say_so() {
-    let [(mut snapshot, _), (export, _), _] = formats();
+    let [(mut snapshot, _), (export, _), ..] = formats();
     assert_eq!(
         restore(&export).unwrap_err().to_string(),
         "the bytes are not a pulsewheel snapshot"

@@ -1,5 +1,3 @@
-use pulsewheel::{Error, SnapshotError};
-
 use crate::*;
 
 fn mage_export() -> Vec<u8> {

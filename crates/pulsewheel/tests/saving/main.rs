@@ -1,11 +1,19 @@
 //! Snapshots and owner exports, through the public API.
 
 mod bad_bytes;
+mod changed_events;
+mod changed_rates;
 mod exports;
+mod own_time;
 mod samples;
 mod snapshots;
 
-use pulsewheel::{Config, Durability, Event, Every, ManualClock, Scheduler, Tick, Ticks, Timer};
+use std::time::Duration;
+
+use pulsewheel::{
+    Config, Durability, Error, Event, Every, Loader, ManualClock, Rate, Scheduler, SnapshotError,
+    Tick, Ticks, TimeScale, Timer,
+};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -124,5 +132,44 @@ fn late_world() -> World {
     world.pause(paused).unwrap();
     world.pause_owner(statue).unwrap();
     world.shrink_to_fit();
+    world
+}
+
+const ACTIONS: u64 = 1;
+const BUFFS: u64 = 2;
+const PHASE: u64 = 3;
+
+fn rate(per_second: u32) -> Rate {
+    Rate::new(per_second).unwrap()
+}
+
+/// A hasted, stunned mage and a casting boss in a fast dungeon. The samples of snapshot 3 and of
+/// export 2, which is of the mage, were made from it.
+fn dungeon_world() -> World {
+    let config = Config::unbounded().tag(7).rate(rate(20));
+    let mut world = Scheduler::with_clock(config, ManualClock::new()).unwrap();
+    let [mage, boss, dungeon] = [1, 2, 3].map(|key| world.add_owner(key));
+    for entity in [boss, mage] {
+        world.set_parent(entity, Some(dungeon)).unwrap();
+    }
+    let [actions, buffs] = [ACTIONS, BUFFS].map(|name| world.add_child(mage, name).unwrap());
+    let abilities = world.add_child(boss, ACTIONS).unwrap();
+    let phase = world.add_child(abilities, PHASE).unwrap();
+    (world.set_time_scale(dungeon, TimeScale::percent(110))).unwrap();
+    (world.set_time_scale(actions, TimeScale::percent(137))).unwrap();
+    let timers = [
+        (after(30).owner(actions).target(boss).key(8), "fireball"),
+        (after(12).owner(buffs).pausing(actions), "stun"),
+        (after(2).owner(phase), "cleave"),
+        (after(20).owner(boss).holding(abilities), "cast"),
+    ];
+    for (timer, text) in timers {
+        world.schedule(timer, say(text)).unwrap();
+    }
+    let bites = Every::period(Duration::from_millis(330), rate(20)).beats(6);
+    (world.repeat(after(7).owner(buffs), bites, say("bite"))).unwrap();
+    (0..5).for_each(|_| _ = world.run_tick(|_, _| {}));
+    world.hold_owner(buffs).unwrap();
+    world.elapse(mage, Ticks(16)).unwrap();
     world
 }

@@ -67,6 +67,38 @@ fn a_version_1_export_opens_whole() {
     );
 }
 
+#[test]
+fn a_version_3_snapshot_opens_with_its_trees_holds_and_scales() {
+    let mut world =
+        World::restore(include_bytes!("samples/v3.snapshot"), Config::unbounded()).unwrap();
+    world.check_invariants().unwrap();
+    assert_eq!(world.snapshot(), dungeon_world().snapshot());
+    assert_eq!(world.rate(), Some(rate(20)));
+    let buffs = world.find_child(world.find_owner(1).unwrap(), BUFFS);
+    world.release_owner(buffs.unwrap()).unwrap();
+    // The bite has missed two beats, and has 5.3 ticks of work to its next, at 110%.
+    assert_eq!(
+        run_until(&mut world, 99),
+        "bite@5 stun@5 bite@10 bite@16 cast@19 cleave@20 bite@22 fireball@25"
+    );
+}
+
+#[test]
+fn a_version_2_export_opens_with_its_children() {
+    let mut world = world();
+    let [mage, _] = [1, 2].map(|key| world.add_owner(key));
+    (world.import_owner(mage, include_bytes!("samples/v2.export"))).unwrap();
+    world.check_invariants().unwrap();
+    let buffs = world.find_child(mage, BUFFS).unwrap();
+    assert_eq!(run_until(&mut world, 1), "");
+    world.release_owner(buffs).unwrap();
+    // Out of the dungeon, only the haste of 137% is left.
+    assert_eq!(
+        run_until(&mut world, 99),
+        "bite@1 stun@1 bite@6 bite@12 bite@19 fireball@23"
+    );
+}
+
 /// What a host keeps in its own save, beside the snapshot.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 struct Values {
@@ -75,6 +107,20 @@ struct Values {
     cut: Cut,
     gate: Gate,
     cursor: Cursor<u32>,
+}
+
+#[test]
+fn a_time_scale_is_its_thousandths_and_is_clamped_when_read() {
+    assert_eq!(
+        serde_json::to_string(&TimeScale::percent(130)).unwrap(),
+        "1300"
+    );
+    let read = |text| {
+        serde_json::from_str::<TimeScale>(text)
+            .unwrap()
+            .to_thousandths()
+    };
+    assert_eq!(["1300", "0", "4000000"].map(read), [1_300, 1, 1_000_000]);
 }
 
 #[test]

@@ -1,6 +1,4 @@
-use std::time::Duration;
-
-use pulsewheel::{Error, EventId, Owner, Rate, SnapshotError};
+use pulsewheel::{EventId, Owner};
 
 use crate::*;
 

@@ -54,6 +54,10 @@ impl Relations {
         let marks = &mut self.owners[owner].roll.marks;
         if !marks.has_branch {
             marks.has_branch = true;
+            // A dungeon's mobs may be far apart, and walking them must not be slower for it.
+            if self.owners.peek(owner).is_some() {
+                self.branches.reach(owner);
+            }
             self.branches.put(owner, Branch::default());
         }
         &mut self.branches[owner]
