@@ -78,6 +78,23 @@ impl Entities {
         id
     }
 
+    pub(super) fn arm_repeat(&mut self, entity: u64, interval: u64) {
+        self.arm(entity as usize, entity, interval, interval as u32, NO_KEY);
+    }
+
+    /// Cancels and arms again each timer of every entity, in this order. That makes every id in the
+    /// buckets stale, and they are dropped at no cost, where a game's ticks would have to skip them.
+    pub(super) fn rearm_all(&mut self, order: &[u64]) {
+        self.ring.empty_buckets();
+        for &entity in order {
+            let entity = &mut self.entities[entity as usize];
+            for id in &mut entity.owned[..entity.len.into()] {
+                let timer = self.ring.timers.remove(*id).expect("the timer is pending");
+                *id = self.ring.arm(timer.interval.into(), timer);
+            }
+        }
+    }
+
     /// A repeat is filed again in place, under its old id.
     #[inline(always)]
     fn run_tick(&mut self, mut handler: impl FnMut(&mut Self, u64)) {

@@ -50,6 +50,10 @@ impl<T> Ring<T> {
         bucket.push(id);
     }
 
+    pub(super) fn empty_buckets(&mut self) {
+        self.buckets.iter_mut().for_each(Vec::clear);
+    }
+
     /// The ids of this tick, stale ones too. Give them back to [`end_tick`](Self::end_tick).
     #[inline]
     pub(super) fn begin_tick(&mut self) -> Vec<Id> {

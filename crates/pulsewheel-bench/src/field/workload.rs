@@ -30,7 +30,7 @@ pub(crate) enum Workload {
 
 /// The rate changes only the length of the budget. The lowest keeps a busy machine from cutting a
 /// pass short, which would be different work.
-fn recommended() -> Scheduler<Order> {
+pub(super) fn recommended() -> Scheduler<Order> {
     scheduler_of(Config::for_rate(
         Rate::new(1).expect("the rate is in range"),
     ))
