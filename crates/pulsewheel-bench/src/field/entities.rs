@@ -86,10 +86,14 @@ impl Entities {
     /// buckets stale, and they are dropped at no cost, where a game's ticks would have to skip them.
     pub(super) fn rearm_all(&mut self, order: &[u64]) {
         self.ring.empty_buckets();
+        let mut cancelled = Vec::with_capacity(MOST_OWNED);
         for &entity in order {
             let entity = &mut self.entities[entity as usize];
-            for id in &mut entity.owned[..entity.len.into()] {
-                let timer = self.ring.timers.remove(*id).expect("the timer is pending");
+            // All the cancels come first, so that their cache misses overlap.
+            for &id in entity.owned() {
+                cancelled.push(self.ring.timers.remove(id).expect("it is pending"));
+            }
+            for (id, timer) in entity.owned.iter_mut().zip(cancelled.drain(..)) {
                 *id = self.ring.arm(timer.interval.into(), timer);
             }
         }

@@ -98,7 +98,6 @@ pub(crate) fn save_player(world: &mut World, who: CharacterId) -> PlayerRecord {
         vitals: character.vitals,
         sheet: Sheet {
             held: player.held.map(|id| world.objects[id].item.serial),
-            timers_have_rate: true,
             ..player.sheet.clone()
         },
         items: player
@@ -120,11 +119,9 @@ pub(crate) fn restore_affects(world: &mut World, who: CharacterId, timers: &[u8]
     if timers.is_empty() {
         return;
     }
-    // Rescaling what has no rate changes nothing, and logs a warning for each such player.
-    let loader = match world.players[&who].sheet.timers_have_rate {
-        true => Loader::new().rescale(),
-        false => Loader::new(),
-    };
+    // The oldest saves record no rate, and the present one is the best guess.
+    let rate = world.config.pulse.pulse_rate();
+    let loader = Loader::new().rescale().assume_rate(rate);
     let owner = world.owner(who);
     match loader.import_owner(&mut world.scheduler, owner, timers) {
         Ok(_) => affects::adopt_saved(world, who),

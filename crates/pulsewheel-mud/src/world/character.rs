@@ -59,8 +59,6 @@ pub(crate) struct Sheet {
     pub(crate) kills: u32,
     /// The serial of what was held when this was saved.
     pub(crate) held: Option<i64>,
-    /// Whether the timers that were saved with this record their pulse rate. The oldest do not.
-    pub(crate) timers_have_rate: bool,
     /// In game hours.
     pub(crate) hunger: u32,
     pub(crate) thirst: u32,

@@ -70,6 +70,7 @@ pub(super) enum Move {
     After(Ticks),
     Hasten(Ticks),
     Delay(Ticks),
+    Every(Every),
 }
 
 impl<E: Event> Arming<E> {
@@ -126,6 +127,7 @@ impl<E> Request<E> {
                         Move::After(delay) => scheduler.reschedule_after(id, delay),
                         Move::Hasten(ticks) => scheduler.hasten_by(id, ticks),
                         Move::Delay(ticks) => scheduler.delay_by(id, ticks),
+                        Move::Every(every) => scheduler.set_every(id, every),
                     }
                     .map_err(Reason::from)
                 });

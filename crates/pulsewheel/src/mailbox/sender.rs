@@ -102,6 +102,15 @@ impl<E: Event> Sender<E> {
         self.shift(timer.into(), Move::Delay(ticks))
     }
 
+    /// Asks for [`Scheduler::set_every`].
+    pub fn set_every(
+        &self,
+        timer: impl Into<Address>,
+        every: Every,
+    ) -> Result<Receipt<()>, Returned> {
+        self.shift(timer.into(), Move::Every(every))
+    }
+
     fn arm(
         &self,
         timer: NamedTimer,

@@ -112,7 +112,7 @@ impl PulseConfig {
     /// The settings that the loop gives its scheduler. Restore a snapshot with these.
     pub fn scheduler_config(&self) -> Config {
         let config = self.scheduler.apply_to(Config::for_rate(self.rate));
-        (config.rate(self.rate)).seed(self.seed.unwrap_or(config.seed))
+        (config.implying(self.rate)).seed(self.seed.unwrap_or(config.seed))
     }
 
     pub(super) fn maintenance_budget(&self) -> Duration {

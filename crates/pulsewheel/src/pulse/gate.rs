@@ -2,8 +2,8 @@
 
 use crate::time::{Tick, Ticks};
 
-/// Shut for a number of pulses, and then open. Keep one in each entity for its wait, and another for
-/// its daze.
+/// Shut for a number of pulses, and then open. Keep one in each entity for its wait. A daze that must
+/// also stop what is under way is better as a [timer that pauses](crate::Timer::pausing).
 ///
 /// It holds only the tick on which it opens. Nothing counts it down and no timer has to fire, so it
 /// is the same for players, mobs and the link-dead, and cannot stick. That tick belongs to one

@@ -175,7 +175,7 @@ impl Agenda {
     }
 
     /// Prepares for reading or changing a timer's deadline.
-    #[inline]
+    #[inline(always)]
     pub(super) fn prefetch(&self, record: &Record) {
         match record.position() {
             Position::Wheel(place) => self[self.lane(record)].wheel.prefetch(place),
@@ -226,7 +226,7 @@ impl Agenda {
         self.next_sequence += 1;
     }
 
-    #[inline]
+    #[inline(always)]
     fn set_aside(&mut self, timing: Timing, standing: Standing) -> Position {
         if standing == Standing::Held {
             return Position::Held(self.held.insert(timing));
@@ -259,7 +259,7 @@ impl Agenda {
     }
 
     /// Holds or freezes a timer that is filed nowhere. It keeps its sequence.
-    #[inline]
+    #[inline(always)]
     pub(super) fn file_aside(&mut self, record: &mut Record, timing: Timing, standing: Standing) {
         record.set_position(self.set_aside(timing, standing));
     }

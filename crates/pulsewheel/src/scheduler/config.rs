@@ -30,13 +30,17 @@ pub struct Config {
     pub(crate) rate: KnownRate,
 }
 
-/// It changes no limit, so a config that a loop has told its rate still equals the one it was given.
-#[derive(Clone, Copy, Debug, Eq)]
-pub(crate) struct KnownRate(pub(crate) Option<Rate>);
+/// One that is only implied is not compared, so a config that a loop has told its rate still equals
+/// the one that the loop was given.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+pub(crate) struct KnownRate {
+    stated: Option<Rate>,
+    pub(super) in_effect: Option<Rate>,
+}
 
 impl PartialEq for KnownRate {
-    fn eq(&self, _: &KnownRate) -> bool {
-        true
+    fn eq(&self, other: &KnownRate) -> bool {
+        self.stated == other.stated
     }
 }
 
@@ -54,7 +58,7 @@ impl Default for Config {
             start_at: Tick(0),
             seed: 0,
             tag: None,
-            rate: KnownRate(None),
+            rate: KnownRate::default(),
         }
     }
 }
@@ -64,7 +68,7 @@ impl Config {
     /// limit on their number, and an urgent share of 20%. It also sets the [rate](Self::rate).
     pub fn for_rate(rate: Rate) -> Config {
         Config::default()
-            .rate(rate)
+            .implying(rate)
             .time_budget(rate.period() / 2)
             .catch_up_time(rate.period() / 10)
             .event_budget(0)
@@ -81,12 +85,15 @@ impl Config {
 
     /// How many ticks make a second. A scheduler that knows it takes
     /// [durations](crate::Timer::after_duration), and records it in what it saves. It changes no
-    /// limit, and is left out when configs are compared.
-    pub fn rate(self, rate: Rate) -> Config {
-        Config {
-            rate: KnownRate(Some(rate)),
-            ..self
-        }
+    /// limit.
+    pub fn rate(mut self, rate: Rate) -> Config {
+        self.rate.stated = Some(rate);
+        self.implying(rate)
+    }
+
+    pub(crate) fn implying(mut self, rate: Rate) -> Config {
+        self.rate.in_effect = Some(rate);
+        self
     }
 
     /// Stops a pass once it has taken this long. A handler is never interrupted, so a pass can run

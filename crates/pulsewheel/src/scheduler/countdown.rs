@@ -79,6 +79,11 @@ impl Countdown {
         self
     }
 
+    #[inline]
+    pub(super) fn plus(self, work: Work, now: Tick) -> Countdown {
+        self.with_work(self.work(now) + work, now)
+    }
+
     /// The same work, at another speed.
     #[inline]
     pub(super) fn with_speed(mut self, speed: Speed, now: Tick) -> Countdown {

@@ -53,7 +53,8 @@ impl<E: Event> Scheduler<E> {
 
     /// [`next_due`](Self::next_due), but a timer's last run does not end it. It stays pending with
     /// its id, links and key, [paused](Self::pause) with no time left, and a clone is handed out.
-    /// If it is [pausing](crate::Timer::pausing) or holding an owner, it goes on doing so.
+    /// If it is [pausing](crate::Timer::pausing) or holding an owner, it goes on doing so. The
+    /// name has nothing to do with [`hold_owner`](Self::hold_owner).
     ///
     /// Then [`cancel`](Self::cancel) it, or [`resume_after`](Self::resume_after) a delay. It is for
     /// bindings in which a callback decides, by what it returns, whether its timer goes on.

@@ -77,8 +77,8 @@ impl Every {
     }
 
     /// Ends after this many beats, whether they were run or missed. Over all its runs,
-    /// `1 + missed` adds up to exactly `beats`, so damage over time deals the same under lag. It
-    /// undoes [`times`](Self::times).
+    /// `1 + missed` adds up to exactly `beats`, so damage over time deals the same under lag. Use it
+    /// on a `rate`, since a `delay` misses no beats. It undoes [`times`](Self::times).
     #[inline]
     pub fn beats(self, beats: u32) -> Every {
         self.times(beats).with(COUNTS_BEATS)

@@ -33,6 +33,11 @@ impl<E: Event> Scheduler<E> {
         (self.relations).find_child(self.relations.slot(parent).ok()?, name)
     }
 
+    /// The name of a live named child. It is `None` for an owner that has a key.
+    pub fn child_name(&self, owner: Owner) -> Option<u64> {
+        self.relations.name(self.relations.slot(owner).ok()?)
+    }
+
     /// Puts an owner that has a key below any other, or with `None` below none: an add below its
     /// boss, a player into a dungeon and out again. It is at once under the pauses, holds and time
     /// scales of its new place, and free of the old one's.

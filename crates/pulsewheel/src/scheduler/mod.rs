@@ -34,6 +34,7 @@ mod ownership;
 mod pass;
 mod picking;
 mod record;
+mod regrouping;
 mod relations;
 mod report;
 #[cfg(feature = "serde")]
@@ -93,9 +94,9 @@ use observer::Observer;
 use ownership::Listed;
 use pass::Pass;
 use record::Record;
-use relations::Relations;
+use regrouping::Moves;
+use relations::{Pace, Relations};
 use rhythm::Dealer;
-use settling::Ranked;
 
 /// Holds timers, and hands out their events tick by tick.
 ///
@@ -151,7 +152,9 @@ pub struct Scheduler<E> {
     instance: u32,
     /// Room to sort an owner's timers.
     scratch: Vec<Listed>,
-    ranked: Vec<Ranked>,
+    /// Room to list timers with their owners' new paces.
+    paced: Vec<(u32, Pace)>,
+    moves: Moves,
 }
 
 impl<E: Event> Scheduler<E> {
@@ -187,13 +190,14 @@ impl<E: Event> Scheduler<E> {
             dealer: Dealer::new(config.seed),
             clone_event: None,
             max_pending: config.max_pending,
-            rate: config.rate.0,
+            rate: config.rate.in_effect,
             rescaled_before: 0,
             observer: Box::new(Observer::new(config)),
             tick_is_claimed: false,
             instance: Tag::fresh().0,
             scratch: Vec::new(),
-            ranked: Vec::new(),
+            paced: Vec::new(),
+            moves: Moves::default(),
         }
     }
 

@@ -40,8 +40,8 @@ impl<E: Event> Scheduler<E> {
         let raised = self.asked_for(work, old.fine.speed, standing).work(now);
         let new = old.with_work(raised.min(old_work), now);
         match new.timing.runs_at < old.timing.runs_at {
-            true => self.rearm(index, new, standing),
-            false => self.put_in_place(index, new, standing),
+            true => self.filed(index).rearm(new, standing),
+            false => self.filed(index).put_in_place(new, standing),
         }
         Ok(())
     }
@@ -52,13 +52,16 @@ impl<E: Event> Scheduler<E> {
     pub fn delay_by(&mut self, id: EventId, ticks: Ticks) -> Result<(), Error> {
         let index = self.slot(id)?;
         if ticks > Ticks(0) {
-            self.add_work(index, Work::of(ticks));
+            let (now, timer) = (self.now(), self.filed(index));
+            let (old, standing) = (timer.countdown(), timer.record.standing());
+            timer.rearm(old.plus(Work::of(ticks), now), standing);
         }
         Ok(())
     }
 
     /// Changes how a repeat goes on. Its next run stays where it is, and is the first of the new
-    /// count, so refreshing a poison does not lose its beat.
+    /// count, so refreshing a poison does not lose its beat. If that run is late, the beats that it
+    /// has missed come out of a new count of [`beats`](Every::beats).
     pub fn set_every(&mut self, id: EventId, every: Every) -> Result<(), Error> {
         let index = self.slot(id)?;
         let every = every.admitted(self.rate)?;
@@ -72,9 +75,10 @@ impl<E: Event> Scheduler<E> {
     /// Freezes a timer's remaining time, and how late it is. Pausing it again does nothing.
     pub fn pause(&mut self, id: EventId) -> Result<(), Error> {
         let index = self.slot(id)?;
-        self.timers[index].set_paused(true);
-        let countdown = self.countdown(index, &self.timers[index]);
-        self.put_in_place(index, countdown, Standing::Frozen);
+        let timer = self.filed(index);
+        timer.record.set_paused(true);
+        let countdown = timer.countdown();
+        timer.put_in_place(countdown, Standing::Frozen);
         Ok(())
     }
 
@@ -82,12 +86,9 @@ impl<E: Event> Scheduler<E> {
     /// late is as late as it was, and stands in the backlog by that.
     pub fn resume(&mut self, id: EventId) -> Result<(), Error> {
         let index = self.slot(id)?;
-        let record = &mut self.timers[index];
-        let thaws = record.is_paused() && !self.relations.pace(record.owner).is_paused();
-        record.set_paused(false);
-        if thaws {
-            self.follow_owner(index);
-        }
+        self.timers[index].set_paused(false);
+        self.follow(index, self.relations.pace(self.timers[index].owner));
+        self.finish_moves();
         Ok(())
     }
 
@@ -109,7 +110,8 @@ impl<E: Event> Scheduler<E> {
         let deadline = (self.now() + delay).max(self.earliest());
         let timing = Timing::on_time(deadline.min(Tick::LAST_DEADLINE));
         let fine = Fine::WHOLE;
-        self.rearm(index, Countdown { timing, fine }, Standing::Running);
+        self.filed(index)
+            .rearm(Countdown { timing, fine }, Standing::Running);
         Ok(())
     }
 
@@ -128,11 +130,8 @@ impl<E: Event> Scheduler<E> {
         }
         let pace = self.relations.pace(record.owner);
         let standing = Standing::of(record.is_paused(), pace);
-        self.rearm(
-            index,
-            self.asked_for(work, pace.speed(), standing),
-            standing,
-        );
+        let countdown = self.asked_for(work, pace.speed(), standing);
+        self.filed(index).rearm(countdown, standing);
     }
 
     pub(super) fn change_rhythm(&mut self, index: u32, change: impl FnOnce(&mut Rhythm)) {
@@ -140,28 +139,6 @@ impl<E: Event> Scheduler<E> {
         change(rhythm);
         if !rhythm.every.is_simple() && !record.is_special() {
             self.fines.make_special(index, record, Fine::WHOLE);
-        }
-    }
-
-    pub(super) fn add_work(&mut self, index: u32, work: Work) {
-        let (record, now) = (&self.timers[index], self.now());
-        let old = self.countdown(index, record);
-        self.rearm(
-            index,
-            old.with_work(old.work(now) + work, now),
-            record.standing(),
-        );
-    }
-
-    /// Does some of a timer's work at once, unless it is paused. It may go below zero.
-    pub(super) fn take_work(&mut self, index: u32, work: Work) {
-        let (record, now) = (&self.timers[index], self.now());
-        let (old, standing) = (self.countdown(index, record), record.standing());
-        let new = old.with_work(old.work(now) - work, now);
-        match standing {
-            Standing::Frozen => {}
-            _ if old.timing.runs_at > now => self.rearm(index, new, standing),
-            _ => self.put_in_place(index, new, standing),
         }
     }
 }

@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use super::Config;
-use super::config::KnownRate;
+use crate::time::Tick;
 #[cfg(feature = "serde")]
 use crate::time::text::optional_duration;
-use crate::time::{Rate, Tick};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(
@@ -30,7 +29,6 @@ pub(crate) struct Overrides {
     start_at: Option<Tick>,
     seed: Option<u64>,
     tag: Option<u32>,
-    rate: Option<Rate>,
 }
 
 impl Overrides {
@@ -47,7 +45,7 @@ impl Overrides {
             start_at: self.start_at.unwrap_or(base.start_at),
             seed: self.seed.unwrap_or(base.seed),
             tag: self.tag.or(base.tag),
-            rate: KnownRate(self.rate.or(base.rate.0)),
+            rate: base.rate,
         }
     }
 }
@@ -62,7 +60,7 @@ impl From<Config> for Overrides {
 }
 
 /// Keys are named like the methods, and those left out have their defaults. Times are text, such as
-/// `"25ms"`.
+/// `"25ms"`. The [rate](Config::rate) has no key, since it must be that of whatever runs the ticks.
 #[cfg(feature = "serde")]
 impl<'de> serde::Deserialize<'de> for Config {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Config, D::Error> {

@@ -1,7 +1,10 @@
 //! Changing how an owner's time runs: pauses, holds, scales and jumps. Each reaches all that is
 //! below the owner, and costs in proportion to that.
 
-use super::relations::Controls;
+use super::agenda::Standing;
+use super::filing::Filed;
+use super::relations::{Controls, Role};
+use super::work::Work;
 use super::{Error, Event, Owner, Scheduler};
 use crate::time::{Ticks, TimeScale};
 
@@ -27,6 +30,12 @@ impl<E: Event> Scheduler<E> {
         Some(self.controls(owner).ok()?.pauses.into())
     }
 
+    /// Whether a live owner's time stands still, from whatever cause: a call or a timer, on it or
+    /// above it. Ask it before letting a player act.
+    pub fn owner_is_paused(&self, owner: Owner) -> bool {
+        (self.relations.live(owner)).is_ok_and(|it| { it.pace }.is_paused())
+    }
+
     /// Lets the time of an owner and of all below it run on, but hands out none of their timers.
     /// Those that fall due wait, and are no burden on the budget. Holds nest: each needs its own
     /// [`release_owner`](Self::release_owner).
@@ -46,6 +55,11 @@ impl<E: Event> Scheduler<E> {
     /// [`owner_pauses`](Self::owner_pauses), for calls of [`hold_owner`](Self::hold_owner).
     pub fn owner_holds(&self, owner: Owner) -> Option<u64> {
         Some(self.controls(owner).ok()?.holds.into())
+    }
+
+    /// [`owner_is_paused`](Self::owner_is_paused), for holds.
+    pub fn owner_is_held(&self, owner: Owner) -> bool {
+        (self.relations.live(owner)).is_ok_and(|it| { it.pace }.is_held())
     }
 
     /// Makes an owner's time run faster or slower from now on, for the timers that it has and those
@@ -80,7 +94,11 @@ impl<E: Event> Scheduler<E> {
     pub fn delay_owner(&mut self, owner: Owner, ticks: Ticks) -> Result<(), Error> {
         let root = self.relations.slot(owner)?;
         if ticks > Ticks(0) {
-            self.shift_within(root, ticks, Self::add_work);
+            let now = self.now();
+            self.shift_within(root, ticks, |timer, work| {
+                let (old, standing) = (timer.countdown(), timer.record.standing());
+                timer.begin_move([old, old.plus(work, now)], standing);
+            });
         }
         Ok(())
     }
@@ -96,12 +114,36 @@ impl<E: Event> Scheduler<E> {
         if ticks > MOST_ELAPSED {
             return Err(Error::TooFar);
         }
-        self.shift_within(root, ticks, Self::take_work);
+        let now = self.now();
+        self.shift_within(root, ticks, |timer, work| {
+            let old = timer.countdown();
+            let new = old.plus(-work, now);
+            match timer.record.standing() {
+                Standing::Frozen => {}
+                standing if old.timing.runs_at > now => timer.begin_move([old, new], standing),
+                standing => timer.put_in_place(new, standing),
+            }
+        });
         Ok(())
     }
 
     pub(crate) fn controls(&self, owner: Owner) -> Result<Controls, Error> {
         Ok(self.relations.controls(self.relations.slot(owner)?))
+    }
+
+    /// Gives `shift` each timer within an owner, and the work that `ticks` of that owner's time are
+    /// to it. The moves that it begins are finished together.
+    #[inline]
+    fn shift_within(&mut self, root: u32, ticks: Ticks, shift: impl Fn(Filed, Work)) {
+        self.list_slots(root, &[Role::Owned]);
+        self.read_listed();
+        for at in 0..self.scratch.len() {
+            let index = self.scratch[at].1;
+            let owner = self.timers[index].owner.map_or(root, |owner| owner.index);
+            let work = self.relations.speed_within(owner, root).over(ticks);
+            shift(self.filed(index), work);
+        }
+        self.finish_moves();
     }
 
     #[inline]

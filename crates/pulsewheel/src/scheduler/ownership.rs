@@ -55,7 +55,7 @@ impl<E: Event> Scheduler<E> {
     }
 
     /// Like [`owned`](Self::owned), for the timers whose target or tie it is: all that is about to
-    /// hit a player.
+    /// hit a player. That includes any that [pause](crate::Timer::pausing) or hold it, its own too.
     pub fn aimed_at(&self, owner: Owner) -> impl Iterator<Item = (EventId, &E)> {
         self.in_sequence(owner, Role::Aimed)
     }
@@ -180,7 +180,7 @@ impl<E: Event> Scheduler<E> {
     }
 
     #[inline(always)]
-    fn read_listed(&mut self) {
+    pub(super) fn read_listed(&mut self) {
         for (sequence, index) in &mut self.scratch {
             let record = &self.timers[*index];
             self.agenda.prefetch(record);

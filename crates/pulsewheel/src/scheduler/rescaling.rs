@@ -46,22 +46,17 @@ impl Rescaling {
 impl<E: Event> Scheduler<E> {
     /// Re-arms every timer of a scheduler that has just been restored, in their order.
     pub(crate) fn rescale(&mut self, rescaling: Rescaling) {
-        let timers = self.timers.iter();
-        self.ranked = Vec::from_iter(timers.map(|(handle, ..)| self.rank(handle.index)));
-        self.in_rank(|scheduler, index| {
-            let record = &scheduler.timers[index];
-            let countdown = scheduler.countdown(index, record);
+        for index in Vec::from_iter(self.timers.iter().map(|(handle, ..)| handle.index)) {
+            let record = &self.timers[index];
+            let (old, standing) = (self.countdown(index, record), record.standing());
             if record.repeats() {
-                scheduler.change_rhythm(index, |rhythm| *rhythm = rescaling.rhythm(*rhythm));
+                self.change_rhythm(index, |rhythm| *rhythm = rescaling.rhythm(*rhythm));
             }
-            let standing = scheduler.timers[index].standing();
-            scheduler.rearm(
-                index,
-                rescaling.countdown(countdown, scheduler.now()),
-                standing,
-            );
-        });
-        self.ranked = Vec::new();
+            let new = rescaling.countdown(old, self.now());
+            self.filed(index).begin_move([old, new], standing);
+        }
+        self.finish_moves();
+        self.moves = Default::default();
         // They were the phases of the old intervals.
         self.dealer.next_phases.clear();
         self.rescaled_before = self.agenda.next_sequence;

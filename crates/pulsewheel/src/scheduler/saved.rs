@@ -34,6 +34,7 @@ pub(crate) struct Frame {
     pub(crate) now: Tick,
     pub(crate) rate: Option<Rate>,
     pub(crate) next_sequence: u64,
+    pub(crate) rescaled_before: u64,
     pub(crate) debt_window: Option<u8>,
     pub(crate) mean_cost: Option<u64>,
     pub(crate) random_state: u64,
@@ -59,6 +60,7 @@ impl<E: Event> Scheduler<E> {
             now: self.now(),
             rate: self.rate,
             next_sequence: self.agenda.next_sequence,
+            rescaled_before: self.rescaled_before,
             debt_window: self.pass.budget.window,
             mean_cost: self.pass.stopwatch.mean(),
             random_state: self.dealer.random_state,
@@ -101,6 +103,7 @@ impl<E: Event> Scheduler<E> {
         );
         self.agenda.skip_to(frame.now);
         self.agenda.next_sequence = frame.next_sequence;
+        self.rescaled_before = frame.rescaled_before.min(frame.next_sequence);
 
         self.dealer.random_state = frame.random_state;
         for &(interval, phase) in &frame.spread_phases {

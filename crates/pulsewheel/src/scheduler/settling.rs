@@ -1,4 +1,4 @@
-//! Bringing timers into line with their owners, many at a time.
+//! Bringing timers into line with their owners.
 //!
 //! Whatever changes an owner's controls or its parent leaves it unsettled, and ends by calling
 //! [`Scheduler::settle`]. So a call that ends several stuns re-arms all their timers in one order.
@@ -6,24 +6,13 @@
 use std::mem;
 
 use super::agenda::Standing;
-use super::relations::Role;
-use super::work::Work;
+use super::relations::{Pace, Role};
 use super::{Event, Scheduler};
-use crate::time::{Tick, Ticks};
-
-/// A timer that a call is about to re-arm. They are taken in this order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Ranked {
-    deadline: Tick,
-    work: Work,
-    sequence: u64,
-    index: u32,
-}
 
 impl<E: Event> Scheduler<E> {
     #[inline(always)]
     pub(super) fn settle_if_needed(&mut self) {
-        if self.relations.is_unsettled() {
+        if self.relations.unsettled_len() > 0 {
             self.settle();
         }
     }
@@ -31,103 +20,56 @@ impl<E: Event> Scheduler<E> {
     /// Derives the paces that have changed, and puts those owners' timers under them.
     #[inline(never)]
     pub(super) fn settle(&mut self) {
-        self.scratch.clear();
+        let (mut listed, may_overlap) = (
+            mem::take(&mut self.paced),
+            self.relations.unsettled_len() > 1,
+        );
         self.relations.settle_paces(|relations, owner| {
-            for index in relations.timers(&relations.owners[owner], &[Role::Owned]) {
+            let owner = &relations.owners[owner];
+            relations.timers(owner, &[Role::Owned]).for_each(|index| {
                 self.timers.prefetch(index);
                 self.fines.prefetch(index);
-                self.scratch.push((0, index));
-            }
+                listed.push((index, owner.pace));
+            });
         });
-        self.prefetch_deadlines();
-        for at in 0..self.scratch.len() {
-            let index = self.scratch[at].1;
-            if !self.follow_owner_in_place(index) {
-                self.ranked.push(self.rank(index));
+        if may_overlap {
+            listed.sort_unstable_by_key(|&(index, _)| index);
+            listed.dedup_by_key(|&mut (index, _)| index);
+            for (index, pace) in &mut listed {
+                *pace = self.relations.pace(self.timers[*index].owner);
             }
         }
-        self.in_rank(Self::follow_owner);
-    }
-
-    /// Calls `shift` for each timer within an owner, with `ticks` of that owner's time as its work.
-    pub(super) fn shift_within(
-        &mut self,
-        root: u32,
-        ticks: Ticks,
-        shift: fn(&mut Self, u32, Work),
-    ) {
-        self.list_slots(root, &[Role::Owned]);
-        self.prefetch_deadlines();
-        for &(_, index) in &self.scratch {
-            self.ranked.push(self.rank(index));
-        }
-        self.in_rank(|scheduler, index| {
-            let owner = scheduler.timers[index].owner.map_or(root, |it| it.index);
-            let speed = scheduler.relations.speed_within(owner, root);
-            shift(scheduler, index, speed.over(ticks));
-        });
-    }
-
-    /// Makes the changes that keep a timer's sequence. Returns false if it must be re-armed.
-    #[inline]
-    fn follow_owner_in_place(&mut self, index: u32) -> bool {
-        let record = &self.timers[index];
-        let pace = self.relations.pace(record.owner);
-        let (was, is) = (record.standing(), Standing::of(record.is_paused(), pace));
-        if is < was {
-            return false;
-        }
-        let mut countdown = self.countdown(index, record);
-        if countdown.fine.speed != pace.speed() {
-            if is != Standing::Frozen && countdown.timing.runs_at > self.now() {
-                return false;
-            }
-            countdown = countdown.with_speed(pace.speed(), self.now());
-        }
-        self.put_in_place(index, countdown, is);
-        true
-    }
-
-    /// Re-arms a timer that is not paused, at its owner's pace.
-    #[inline]
-    pub(super) fn follow_owner(&mut self, index: u32) {
-        let record = &self.timers[index];
-        let (pace, old) = (
-            self.relations.pace(record.owner),
-            self.countdown(index, record),
-        );
-        let countdown = match old.fine.speed == pace.speed() {
-            true => old.within_range(self.now()),
-            false => old.with_speed(pace.speed(), self.now()),
-        };
-        self.rearm(index, countdown, Standing::of(false, pace));
-    }
-
-    #[inline]
-    fn prefetch_deadlines(&self) {
-        for &(_, index) in &self.scratch {
+        for &(index, _) in &listed {
             self.agenda.prefetch(&self.timers[index]);
         }
-    }
-
-    #[inline]
-    pub(super) fn rank(&self, index: u32) -> Ranked {
-        let record = &self.timers[index];
-        let countdown = self.countdown(index, record);
-        Ranked {
-            deadline: countdown.timing.deadline(),
-            work: countdown.work(self.now()),
-            sequence: record.sequence(),
-            index,
+        for (index, pace) in listed.drain(..) {
+            self.follow(index, pace);
         }
+        self.paced = listed;
+        self.finish_moves();
     }
 
-    #[inline]
-    pub(super) fn in_rank(&mut self, mut rearm: impl FnMut(&mut Self, u32)) {
-        let mut ranked = mem::take(&mut self.ranked);
-        ranked.sort_unstable();
-        ranked.dedup_by_key(|it| it.index);
-        ranked.drain(..).for_each(|it| rearm(self, it.index));
-        self.ranked = ranked;
+    /// Puts a timer under its owner's pace. If that frees it, or changes when it falls due, this
+    /// begins a move. Otherwise it keeps its sequence.
+    #[inline(always)]
+    pub(super) fn follow(&mut self, index: u32, pace: Pace) {
+        let (now, timer) = (self.now(), self.filed(index));
+        let (old, standing) = (
+            timer.countdown(),
+            Standing::of(timer.record.is_paused(), pace),
+        );
+        let is_freed = standing < timer.record.standing();
+        let (new, moves) = if old.fine.speed != pace.speed() {
+            let is_counting = standing != Standing::Frozen && old.timing.runs_at > now;
+            (old.with_speed(pace.speed(), now), is_freed || is_counting)
+        } else if is_freed {
+            (old.within_range(now), true)
+        } else {
+            (old, false)
+        };
+        match moves {
+            true => timer.begin_move([old, new], standing),
+            false => timer.put_in_place(new, standing),
+        }
     }
 }

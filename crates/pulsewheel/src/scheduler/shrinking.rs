@@ -33,6 +33,6 @@ impl<E: Event> Scheduler<E> {
         (self.rhythms).retain(|slot, _| record(slot).is_some_and(|it| it.repeats()));
         (self.fines).retain(|slot, _| record(slot).is_some_and(|it| it.is_special()));
         (self.relations).shrink_to_fit(|slot| record(slot).is_some_and(|it| it.is_bonded()));
-        (self.scratch, self.ranked) = (Vec::new(), Vec::new());
+        (self.scratch, self.paced, self.moves) = Default::default();
     }
 }

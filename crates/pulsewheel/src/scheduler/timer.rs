@@ -133,19 +133,22 @@ impl Timer {
     /// `resume_owner` does not undo it.
     ///
     /// It needs an owner, which must not be `paused` or below it, or it is refused with
-    /// [`Error::StopsItself`].
+    /// [`Error::StopsItself`]. Give it one that is never stunned itself, as here. If casters owned
+    /// their stuns, two who stunned each other would stay so for ever.
     ///
     /// ```
     /// use pulsewheel::{Scheduler, Ticks, Timer};
     ///
+    /// const ACTIONS: u64 = 1;
     /// let mut scheduler = Scheduler::new();
     /// let [rogue, orc] = [1, 2].map(|key| scheduler.add_owner(key));
-    /// let swing = scheduler.schedule(Timer::after(Ticks(3)).owner(orc), "swing")?;
-    /// scheduler.schedule(Timer::after(Ticks(8)).owner(rogue).pausing(orc), "stun ends")?;
-    /// assert_eq!(scheduler.runs_at(swing), None);
+    /// let actions = scheduler.add_child(orc, ACTIONS)?;
+    /// let stun = Timer::after(Ticks(8)).owner(orc).target(rogue).pausing(actions);
+    /// scheduler.schedule(stun, "the stun ends")?;
+    /// assert!(scheduler.owner_is_paused(actions));
     ///
-    /// scheduler.remove_owner(rogue)?;
-    /// assert!(scheduler.runs_at(swing).is_some());
+    /// scheduler.remove_owner(rogue)?; // the stun dies with its target
+    /// assert!(!scheduler.owner_is_paused(actions));
     /// # Ok::<(), pulsewheel::Error>(())
     /// ```
     #[inline]

@@ -42,6 +42,9 @@ pub(super) struct Snapshot<E> {
     /// Since version 3: the owners that have a parent, a hold or a scale, or that a timer restrains.
     #[serde(default)]
     pub(super) branches: Vec<SavedBranch>,
+    /// Since version 3: timers with an earlier sequence have been rescaled, but not their events.
+    #[serde(default)]
+    pub(super) rescaled_before: Sequence,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -28,6 +28,7 @@ use crate::{Clock, Config, Error, Event, Owner, Rate, Scheduler, Tick};
 #[must_use]
 pub struct Loader {
     rescale: bool,
+    assumed_rate: Option<Rate>,
     skip_undecodable: bool,
 }
 
@@ -51,11 +52,19 @@ impl Loader {
     /// another [rate](Config::rate). Without this they keep their ticks, and a warning is logged.
     ///
     /// The scheduler that loads them must know its rate, or the load fails with
-    /// [`Error::NoRate`]. Bytes that record no rate keep their ticks, with a warning. `now` stays
-    /// as it was saved, and ticks inside your events are not touched.
+    /// [`Error::NoRate`]. Bytes that record no rate keep their ticks, with a warning, unless one is
+    /// [assumed](Self::assume_rate). `now` stays as it was saved, and ticks inside your events are not touched.
     pub fn rescale(self) -> Loader {
         Loader {
             rescale: true,
+            ..self
+        }
+    }
+
+    /// The rate at which to take bytes to have been saved, if they record none.
+    pub fn assume_rate(self, rate: Rate) -> Loader {
+        Loader {
+            assumed_rate: Some(rate),
             ..self
         }
     }
@@ -135,7 +144,7 @@ impl Loader {
         saved: Option<Rate>,
         rate: Option<Rate>,
     ) -> Result<Option<Rescaling>, Error> {
-        match (saved, rate) {
+        match (saved.or(self.assumed_rate), rate) {
             (_, None) if self.rescale => return Err(Error::NoRate),
             (Some(from), Some(to)) if from != to && self.rescale => {
                 return Ok(Some(Rescaling { from, to }));
@@ -147,7 +156,9 @@ impl Loader {
                 to.per_second()
             ),
             (None, _) if self.rescale => {
-                tracing::warn!("the saved timers record no rate, so they keep their ticks");
+                tracing::warn!(
+                    "the saved timers record no rate, so they keep their ticks; see `Loader::assume_rate`"
+                );
             }
             _ => {}
         }

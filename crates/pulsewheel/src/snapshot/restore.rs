@@ -85,6 +85,7 @@ impl<E: Event> Scheduler<E> {
             owners,
             branches: saved.branches,
             rate,
+            rescaled_before: saved.rescaled_before,
         };
         let mut left_out = self
             .fill(&frame, timers, HashMap::from_iter(saved.lateness))

@@ -59,6 +59,7 @@ impl<E: Event> Scheduler<E> {
             lateness,
             rate: frame.rate.map(Rate::per_second),
             branches: frame.branches,
+            rescaled_before: frame.rescaled_before,
         })
     }
 }

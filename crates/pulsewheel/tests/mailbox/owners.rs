@@ -37,6 +37,19 @@ fn a_thread_arms_moves_and_replaces_timers_by_their_owners_keys() {
 }
 
 #[test]
+fn a_repeat_is_refreshed_by_its_owners_key() {
+    let (mut scheduler, mut mailbox, sender) = open(16, 16);
+    scheduler.add_owner(1);
+    let (victim, bites) = (OwnerName::key(1), Every::rate(Ticks(3)));
+    let first = NamedTimer::from(Timer::after(Ticks(3)).key(9)).owner(victim);
+    let poison = sender.repeat(first, bites.beats(2), "poison").unwrap();
+    (sender.set_every(Address::Named(victim, 9), bites.beats(5))).unwrap();
+    mailbox.apply(&mut scheduler);
+    let info = scheduler.info(poison.wait().unwrap()).unwrap();
+    assert_eq!(info.every, Some(bites.beats(5)));
+}
+
+#[test]
 fn a_named_timer_can_pause_or_hold() {
     let (mut scheduler, mut mailbox, sender) = open(16, 16);
     let [_, orc] = [1, 2].map(|key| scheduler.add_owner(key));

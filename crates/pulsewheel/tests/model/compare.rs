@@ -99,6 +99,10 @@ impl Harness {
         assert_eq!(real.owner_key(owner), tree.key(owner));
         assert_eq!(real.owner_pauses(owner), node.map(|node| node.pauses));
         assert_eq!(real.owner_holds(owner), node.map(|node| node.holds));
+        let standing = list.standing_under(node.map(|node| node.owner));
+        assert_eq!(real.owner_is_paused(owner), standing.paused);
+        assert_eq!(real.owner_is_held(owner), standing.held);
+        assert_eq!(real.child_name(owner), node.and_then(|node| node.name()));
         assert_eq!(
             real.time_scale(owner).map(|scale| scale.to_thousandths()),
             node.map(|node| node.thousandths)

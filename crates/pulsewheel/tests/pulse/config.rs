@@ -98,6 +98,7 @@ fn a_loops_scheduler_knows_the_loops_rate_whatever_its_own_settings() {
         let scheduler = Scheduler::<()>::with_config(config.scheduler_config()).unwrap();
         assert_eq!(scheduler.rate(), Some(rate));
     }
+    assert_ne!(Config::default().rate(rate), Config::default());
 }
 
 #[test]

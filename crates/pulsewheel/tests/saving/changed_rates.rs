@@ -1,5 +1,6 @@
 //! Loading timers that were saved at another rate.
 
+use pulsewheel::Restored;
 use pulsewheel::jobs::{Job, JobRun, Jobs, Outcome};
 
 use crate::*;
@@ -81,10 +82,17 @@ fn rescaling_needs_a_rate_to_go_to_and_leaves_bytes_without_one_alone() {
         (Loader::new().rescale()).restore::<Action>(&old.snapshot().unwrap(), Config::default());
     assert_eq!(refused.unwrap_err(), Error::NoRate.into());
     assert_eq!(rescaled(&old, 30).remaining(id), Some(Ticks(40)));
+}
 
-    // Saving it again under its old rate records that.
-    let old = World::restore(&old.snapshot().unwrap(), at(20)).unwrap();
-    assert_eq!(rescaled(&old, 30).remaining(id), Some(Ticks(60)));
+#[test]
+fn an_assumed_rate_is_used_only_for_bytes_that_record_none() {
+    let loader = Loader::new().rescale().assume_rate(rate(10));
+    for (saved, ticks) in [(Config::default(), 120), (at(20), 60)] {
+        let mut old = World::with_config(saved).unwrap();
+        let id = old.schedule(Ticks(40), say("curse")).unwrap();
+        let new = loader.restore::<Action>(&old.snapshot().unwrap(), at(30));
+        assert_eq!(new.unwrap().scheduler.remaining(id), Some(Ticks(ticks)));
+    }
 }
 
 #[test]
@@ -98,7 +106,11 @@ fn a_job_goes_on_from_its_rescaled_run() {
     let mut old = Scheduler::with_config(at(30)).unwrap();
     register(&mut old);
     let restored = (Loader::new().rescale()).restore(&old.snapshot().unwrap(), at(20));
-    let mut new = restored.unwrap().scheduler;
+    // It may be saved again before the job is registered.
+    let bytes = restored
+        .map(|it: Restored<JobRun>| it.scheduler.snapshot())
+        .unwrap();
+    let mut new = Scheduler::restore(&bytes.unwrap(), at(20)).unwrap();
     let (mut jobs, mut runs) = (register(&mut new), Vec::new());
     for _ in 0..=600 {
         new.run_tick(|new, fired| {

@@ -147,3 +147,25 @@ fn a_repeat_keeps_its_fraction_of_a_tick_through_any_number_of_moves() {
     }
     assert_eq!(beats, 137);
 }
+
+#[test]
+fn late_timers_that_are_imported_in_a_handler_keep_their_order_whatever_their_fractions() {
+    let mut here = world();
+    let [mage, actions, _] = player(&mut here, 1);
+    here.set_time_scale(actions, TimeScale::percent(130))
+        .unwrap();
+    here.schedule(after(1).owner(mage), say("first")).unwrap();
+    here.schedule(after(4).owner(actions), say("second"))
+        .unwrap();
+    (0..9).for_each(|_| _ = here.advance());
+
+    let mut there = world();
+    assert!(there.next_due().is_none());
+    let owner = there.add_owner(1);
+    there
+        .import_owner(owner, &here.export_owner(mage).unwrap())
+        .unwrap();
+    there.advance();
+    assert_eq!(there.health().debt.count, 0);
+    assert_eq!(run_until(&mut there, 9), "first@1 second@1");
+}

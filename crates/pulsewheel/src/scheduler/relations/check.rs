@@ -103,7 +103,10 @@ impl Relations {
 
     /// `restraints` counts the timers that pause and hold each owner.
     fn check_paces(&self, restraints: &HashMap<u32, Controls>) -> Checked {
-        ensure!(!self.is_unsettled(), "an owner has been left unsettled");
+        ensure!(
+            self.unsettled.is_empty(),
+            "an owner has been left unsettled"
+        );
         let timers = |it: Controls| (it.pausing_timers, it.holding_timers);
         for (Handle { index, .. }, owner, ()) in self.owners.iter() {
             ensure!(

@@ -250,14 +250,14 @@ impl Relations {
         above.under(&branch.controls)
     }
 
-    /// Whether any owner's controls or parent have changed since its pace was derived.
+    /// How often owners' controls or parents have changed since paces were derived.
     #[inline(always)]
-    pub(in crate::scheduler) fn is_unsettled(&self) -> bool {
-        !self.unsettled.is_empty()
+    pub(in crate::scheduler) fn unsettled_len(&self) -> usize {
+        self.unsettled.len()
     }
 
-    /// Brings paces up to date, and shows `changed` each owner that has a new one, perhaps twice.
-    /// Where an owner's stays, nothing below it is visited.
+    /// Brings paces up to date, and shows `changed` each owner that has a new one: once, unless
+    /// several were unsettled. Where an owner's stays, nothing below it is visited.
     #[inline]
     pub(in crate::scheduler) fn settle_paces(&mut self, mut changed: impl FnMut(&Self, u32)) {
         while let Some(root) = self.unsettled.pop() {

@@ -10,7 +10,7 @@ use crate::spec::Effect;
 
 impl List {
     /// The standing of a timer of this owner that is not paused by its id.
-    pub(super) fn standing_under(&self, owner: Option<Owner>) -> Standing {
+    pub(crate) fn standing_under(&self, owner: Option<Owner>) -> Standing {
         let mut standing = Standing {
             paused: false,
             held: false,

@@ -22,6 +22,13 @@ pub(crate) struct Node {
 }
 
 impl Node {
+    pub(crate) fn name(&self) -> Option<u64> {
+        match self.label {
+            Label::Key(_) => None,
+            Label::Name(name) => Some(name),
+        }
+    }
+
     pub(crate) fn key(&self) -> Option<u64> {
         match self.label {
             Label::Key(key) => Some(key),
