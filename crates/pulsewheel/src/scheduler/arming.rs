@@ -16,6 +16,7 @@ use super::timing::Timing;
 use super::wheel::MAX_ITEMS;
 use super::work::Work;
 use super::{Cancelled, Error, Event, EventId, Every, Refused, Scheduler, Timer};
+use crate::storage::Handle;
 
 /// Which checks a new timer is excused from.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -163,7 +164,10 @@ impl<E: Event> Scheduler<E> {
             && every.is_none_or(Every::is_simple);
         let Some(wanted) = timer.when.deadline(self.now()).filter(|_| is_simple) else {
             cold_path();
-            return self.arm_finely(timer, every, (admission, pace), event);
+            // Nothing is shared with this call as it is, or the short path too would keep its
+            // arguments and its result in memory, and stall on reading them back.
+            let handle = self.arm_finely((timer, every, event), admission, pace)?;
+            return Ok(self.id(handle));
         };
         if let Err(reason) = self.admit(&timer.links, every, admission) {
             return Err(Refused { reason, event });
@@ -191,11 +195,10 @@ impl<E: Event> Scheduler<E> {
     #[inline(never)]
     fn arm_finely(
         &mut self,
-        timer: Timer,
-        every: Option<Every>,
-        (admission, pace): (Admission, Pace),
-        event: E,
-    ) -> Result<EventId, Refused<E>> {
+        (timer, every, event): (Timer, Option<Every>, E),
+        admission: Admission,
+        pace: Pace,
+    ) -> Result<Handle, Refused<E>> {
         let (now, speed, standing) = (self.now(), pace.speed(), Standing::of(false, pace));
         let admitted = match self.relations.stops_itself(&timer.links) {
             true => Err(Error::StopsItself),
@@ -227,7 +230,7 @@ impl<E: Event> Scheduler<E> {
         if !matches!(admission, Admission::Replacing(_)) {
             self.settle_if_needed();
         }
-        Ok(id)
+        Ok(id.handle)
     }
 
     /// The checks that come after those of the owners and the deadline.
