@@ -5,6 +5,7 @@
 
 mod check;
 mod pace;
+mod records;
 mod roll;
 #[cfg(feature = "serde")]
 mod saved;
@@ -13,8 +14,9 @@ mod tree;
 use std::mem;
 
 pub(crate) use pace::{Controls, Pace};
+use records::{Bond, Marks, OwnerRecord};
 pub(super) use roll::Role;
-use roll::{Mention, Party, Roll, Spills};
+use roll::{Mention, Party, Spills};
 use tree::Branch;
 pub(crate) use tree::MAX_DEPTH;
 
@@ -23,67 +25,6 @@ use super::record::Record;
 use super::timer::{Links, Restraint};
 use super::{Error, Owner};
 use crate::storage::{Arena, Handle, Missing, SplitMap, Table};
-
-/// With its slot's generation, it is one cache line.
-#[derive(Clone, Copy, Debug)]
-#[repr(Rust, packed(4))]
-pub(super) struct OwnerRecord {
-    /// Or the name of a named child.
-    key: u64,
-    pub(super) pace: Pace,
-    roll: Roll,
-}
-
-impl OwnerRecord {
-    fn new(key: u64) -> OwnerRecord {
-        OwnerRecord {
-            key,
-            pace: Pace::NORMAL,
-            roll: Roll::default(),
-        }
-    }
-
-    #[inline(always)]
-    pub(super) fn key(&self) -> Option<u64> {
-        (!self.roll.marks.is_named).then_some(self.key)
-    }
-
-    /// Whether it may have a parent or children.
-    #[inline(always)]
-    pub(super) fn has_branch(&self) -> bool {
-        self.roll.marks.has_branch
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-struct Marks {
-    is_named: bool,
-    has_branch: bool,
-}
-
-/// The links that most timers do not have.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(32))]
-struct Bond {
-    target: Option<Handle>,
-    tie: Option<Handle>,
-    /// With `has_key`, an `Option` that leaves room for the restraint.
-    key: u64,
-    has_key: bool,
-    restraint: Option<Restraint>,
-}
-
-impl Bond {
-    #[inline(always)]
-    fn key(&self) -> Option<u64> {
-        self.has_key.then_some(self.key)
-    }
-
-    #[inline(always)]
-    fn aims(&self) -> [(Option<Handle>, Party); 2] {
-        [(self.target, Party::Target), (self.tie, Party::Tie)]
-    }
-}
 
 /// An owner's slot, and a timer's key or a child's name.
 type ScopedKey = (u32, u64);
@@ -385,16 +326,5 @@ impl Relations {
         for index in Vec::from_iter(large.map(|(handle, ..)| handle.index)) {
             self.spills.adopt(&mut self.owners[index].roll, &old);
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_owner_is_one_cache_line_and_a_bond_half_of_one() {
-        assert_eq!(Arena::<OwnerRecord>::SLOT_BYTES, 64);
-        assert_eq!(size_of::<Bond>(), 32);
     }
 }
