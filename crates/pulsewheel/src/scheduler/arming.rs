@@ -210,16 +210,15 @@ impl<E: Event> Scheduler<E> {
             Ok(admitted) => admitted,
             Err(reason) => return Err(Refused { reason, event }),
         };
-        let mut countdown = self.asked_for(work, speed, standing);
+        let mut work = self.raised(work, speed, standing);
         let rhythm = every.map(|every| {
             let least = Work((self.agenda.floor(standing) - now).0.into());
-            let beat = (countdown.work(now), least);
-            let (rhythm, work) = Rhythm::start_finely(every, beat, now, &mut self.dealer);
-            countdown = countdown.with_work(work, now);
+            let rhythm;
+            (rhythm, work) = Rhythm::start_finely(every, (work, least), now, &mut self.dealer);
             rhythm
         });
         let state = TimerState {
-            countdown,
+            countdown: Countdown::start(work, speed, now),
             links: timer.links,
             urgent: timer.urgent,
             paused: false,

@@ -34,16 +34,21 @@ impl<E: Event> Scheduler<E> {
         self.fines.countdown(index, record, &self.agenda)
     }
 
-    /// A countdown that was asked for. If it has only just fallen due it would join an open pass, so
-    /// there it gets one more tick's work.
+    /// A countdown that was asked for.
     #[inline]
     pub(super) fn asked_for(&self, work: Work, speed: Speed, standing: Standing) -> Countdown {
+        Countdown::start(self.raised(work, speed, standing), speed, self.now())
+    }
+
+    /// A timer that has only just fallen due would join an open pass, so there it gets one more
+    /// tick's work.
+    #[inline]
+    pub(super) fn raised(&self, work: Work, speed: Speed, standing: Standing) -> Work {
         let raised = work + speed.over(self.agenda.floor(standing) - self.now());
-        let work = match work <= Work::ZERO && raised > Work::ZERO {
+        match work <= Work::ZERO && raised > Work::ZERO {
             true => raised,
             false => work,
-        };
-        Countdown::start(work, speed, self.now())
+        }
     }
 }
 

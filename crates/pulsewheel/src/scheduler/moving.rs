@@ -37,7 +37,7 @@ impl<E: Event> Scheduler<E> {
             return Ok(());
         }
         let work = (old_work - Work::of(ticks)).max(Work::ZERO);
-        let raised = self.asked_for(work, old.fine.speed, standing).work(now);
+        let raised = self.raised(work, old.fine.speed, standing);
         let new = old.with_work(raised.min(old_work), now);
         match new.timing.runs_at < old.timing.runs_at {
             true => self.filed(index).rearm(new, standing),
