@@ -230,7 +230,7 @@ impl<E: Event> Scheduler<E> {
             target_key: key_of(links.target),
             tie_key: key_of(links.tie),
             owner_path: links.owner.map_or_else(Vec::new, |it| self.path_of(it)),
-            held: self.info(timer.id).is_some_and(|info| info.held),
+            held: links.owner.is_some_and(|owner| self.owner_is_held(owner)),
             time_scale: countdown.fine.speed.scale(),
             pauses_tie: links.restraint == Some(Restraint::Pause),
             holds_tie: links.restraint == Some(Restraint::Hold),

@@ -18,8 +18,8 @@ pub struct Job {
 }
 
 impl Job {
-    /// A job that repeats as `every` says. [`Every::times`] counts completed runs, [`Every::beats`] those
-    /// and missed ones, and the job is disabled after the last.
+    /// A job that repeats as `every` says. [`Every::times`] counts completed runs,
+    /// [`Every::beats`] those and missed ones, and the job is disabled after the last.
     pub fn new(key: &str, every: Every) -> Job {
         Job {
             key: key.into(),

@@ -99,7 +99,7 @@ impl<E: Event> Sender<E> {
         self.send(
             (),
             |()| "change of an owner",
-            |(), reply| Request::Change(Box::new(owner), change, reply),
+            |(), reply| Request::Change(owner, change, reply),
         )
     }
 }

@@ -61,7 +61,7 @@ pub(super) enum Request<E> {
     },
     Cancel(Address, Reply<E, ()>),
     Move(Address, Move, Reply<(), ()>),
-    Change(Box<OwnerName>, Change, Reply<(), ()>),
+    Change(OwnerName, Change, Reply<(), ()>),
 }
 
 #[derive(Clone, Copy)]

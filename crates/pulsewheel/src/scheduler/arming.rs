@@ -6,13 +6,12 @@
 use std::hint::cold_path;
 
 use super::agenda::Standing;
-use super::countdown::{Countdown, Fine};
+use super::countdown::Countdown;
 use super::pass::Lane;
 use super::relations::Pace;
 use super::rhythm::Rhythm;
 use super::state::{Destination, TimerState};
 use super::timer::Links;
-use super::timing::Timing;
 use super::wheel::MAX_ITEMS;
 use super::work::Work;
 use super::{Cancelled, Error, Event, EventId, Every, Refused, Scheduler, Timer};
@@ -179,9 +178,8 @@ impl<E: Event> Scheduler<E> {
             (rhythm, deadline) = Rhythm::start(every, deadline, floor, &mut self.dealer);
             rhythm
         });
-        let (timing, fine) = (Timing::on_time(deadline), Fine::WHOLE);
         let state = TimerState {
-            countdown: Countdown { timing, fine },
+            countdown: Countdown::whole(deadline),
             links: timer.links,
             urgent: timer.urgent,
             paused: false,
@@ -226,9 +224,7 @@ impl<E: Event> Scheduler<E> {
             rhythm,
         };
         let id = self.install(Destination::NextSlot, state, event);
-        if !matches!(admission, Admission::Replacing(_)) {
-            self.settle_if_needed();
-        }
+        self.settle_if_needed();
         Ok(id.handle)
     }
 

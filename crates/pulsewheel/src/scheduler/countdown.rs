@@ -48,6 +48,13 @@ pub(crate) struct Countdown {
 }
 
 impl Countdown {
+    /// For a timer that is not late, at normal speed, with whole ticks to go.
+    #[inline(always)]
+    pub(super) fn whole(deadline: Tick) -> Countdown {
+        let (timing, fine) = (Timing::on_time(deadline), Fine::WHOLE);
+        Countdown { timing, fine }
+    }
+
     /// For a timer that is not late.
     #[inline]
     pub(crate) fn start(work: Work, speed: Speed, now: Tick) -> Countdown {

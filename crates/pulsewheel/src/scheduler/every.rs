@@ -155,7 +155,13 @@ impl Every {
 
     #[inline]
     pub(crate) fn exact_interval(self) -> Work {
-        Work::of(self.interval) - Work((self.bits >> FLAG_BITS).into())
+        Work::of(self.interval) - Work(self.rounded_by().into())
+    }
+
+    /// The millionths of a tick by which the interval was rounded up.
+    #[inline]
+    pub(crate) fn rounded_by(self) -> u32 {
+        self.bits >> FLAG_BITS
     }
 
     pub(crate) fn with_interval(self, exact: Work) -> Every {

@@ -8,7 +8,6 @@ use super::countdown::{Countdown, Fine};
 use super::relations::Pace;
 use super::rhythm::Rhythm;
 use super::timer::When;
-use super::timing::Timing;
 use super::work::Work;
 use super::{Error, Event, EventId, Every, Scheduler};
 use crate::time::{Tick, Ticks};
@@ -108,16 +107,14 @@ impl<E: Event> Scheduler<E> {
             self.rhythms[index].offset = 0;
         }
         let deadline = (self.now() + delay).max(self.earliest());
-        let timing = Timing::on_time(deadline.min(Tick::LAST_DEADLINE));
-        let fine = Fine::WHOLE;
-        self.filed(index)
-            .rearm(Countdown { timing, fine }, Standing::Running);
+        let countdown = Countdown::whole(deadline.min(Tick::LAST_DEADLINE));
+        self.filed(index).rearm(countdown, Standing::Running);
         Ok(())
     }
 
     fn reschedule(&mut self, id: EventId, when: When) -> Result<(), Error> {
         let index = self.slot(id)?;
-        let speed = self.countdown(index, &self.timers[index]).fine.speed;
+        let speed = self.relations.pace(self.timers[index].owner).speed();
         self.restart(index, when.work(self.now(), speed, self.rate)?);
         Ok(())
     }

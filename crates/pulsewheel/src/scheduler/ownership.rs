@@ -35,9 +35,8 @@ impl<E: Event> Scheduler<E> {
     /// owner above it that has one, so an event's owner always leads to its entity.
     #[inline]
     pub fn owner_key(&self, owner: Owner) -> Option<u64> {
-        let relations = &self.relations;
-        let of_entity = || relations.owners[relations.entity(owner.handle.index)].key();
-        relations.live(owner).ok()?.key().or_else(of_entity)
+        let of_entity = || self.relations.entity_key(owner.handle.index);
+        self.relations.live(owner).ok()?.key().or_else(of_entity)
     }
 
     /// Every live owner that has a key, with that key. The order means nothing, but equal calls

@@ -203,9 +203,7 @@ impl OwnTime {
             ticks as u64,
             millionths as u32,
             fine.time_held.0,
-            every.map_or(0, |it| {
-                (Work::of(it.interval) - it.exact_interval()).0 as u32
-            }),
+            every.map_or(0, Every::rounded_by),
             every.is_some_and(Every::counts_beats),
         )
     }

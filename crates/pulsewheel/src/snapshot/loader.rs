@@ -53,7 +53,8 @@ impl Loader {
     ///
     /// The scheduler that loads them must know its rate, or the load fails with
     /// [`Error::NoRate`]. Bytes that record no rate keep their ticks, with a warning, unless one is
-    /// [assumed](Self::assume_rate). `now` stays as it was saved, and ticks inside your events are not touched.
+    /// [assumed](Self::assume_rate). `now` stays as it was saved, and ticks inside your events
+    /// are not touched.
     pub fn rescale(self) -> Loader {
         Loader {
             rescale: true,

@@ -11,8 +11,8 @@ use crate::{Durability, Event, Rate, Scheduler, Ticks};
 
 impl<E: Event> Scheduler<E> {
     /// Everything needed to go on from this tick: timers, trees of owners, keys, pauses, holds,
-    /// time scales, lateness, repeats, debt and the rate. Events that are not [`Durability::Saved`] are left out. See
-    /// [`restore`](Self::restore).
+    /// time scales, lateness, repeats, debt and the rate. Events that are not
+    /// [`Durability::Saved`] are left out. See [`restore`](Self::restore).
     ///
     /// It fails while a pass is open, so call it after `advance`.
     pub fn snapshot(&self) -> Result<Vec<u8>, SnapshotError>

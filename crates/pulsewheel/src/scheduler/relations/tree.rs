@@ -45,8 +45,7 @@ pub(super) fn linked(slot: u32) -> Option<u32> {
 impl Relations {
     #[inline(always)]
     fn branch(&self, owner: u32) -> Option<&Branch> {
-        let has_branch = self.owners[owner].roll.marks.has_branch;
-        has_branch.then(|| &self.branches[owner])
+        (self.owners[owner].has_branch()).then(|| &self.branches[owner])
     }
 
     #[inline]
@@ -141,10 +140,9 @@ impl Relations {
         record.roll.marks.is_named.then_some(record.key)
     }
 
-    /// The owner itself if it has a key, or else the nearest above it that has.
-    pub(in crate::scheduler) fn entity(&self, owner: u32) -> u32 {
-        let keyed = self.upwards(owner).find(|&it| self.name(it).is_none());
-        keyed.expect("a named child has a parent")
+    /// The key of an owner, or else of the nearest above it that has one.
+    pub(in crate::scheduler) fn entity_key(&self, owner: u32) -> Option<u64> {
+        self.upwards(owner).find_map(|it| self.owners[it].key())
     }
 
     #[inline]
@@ -261,7 +259,7 @@ impl Relations {
     #[inline]
     pub(in crate::scheduler) fn settle_paces(&mut self, mut changed: impl FnMut(&Self, u32)) {
         while let Some(root) = self.unsettled.pop() {
-            let mut next = self.owners.get(root).map(|_| root);
+            let mut next = Some(root);
             while let Some(owner) = next {
                 let pace = self.derived_pace(owner);
                 next = if pace == { self.owners[owner].pace } {
