@@ -25,6 +25,7 @@
 pub mod calendar;
 pub mod diagnostics;
 pub mod jobs;
+mod limiter;
 pub mod mailbox;
 pub mod maintenance;
 mod panics;
@@ -36,6 +37,13 @@ mod storage;
 mod throttle;
 mod time;
 
+/// For pulsewheel's other crates, which catch panics too. It is no part of the API.
+#[doc(hidden)]
+pub mod __panics {
+    pub use crate::panics::{Panic, PanicLog, Source, catch};
+}
+
+pub use panics::quiet_panics;
 pub use scheduler::{
     Callback, Cancelled, Config, ConfigError, Corruption, Cut, Durability, Error, Event, EventId,
     Every, Fired, Host, Owner, PassReport, Refused, Scheduler, Stop, Timer, TimerInfo,

@@ -2,7 +2,6 @@
 
 use std::any::{Any, TypeId};
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -10,7 +9,7 @@ use foldhash::HashMap;
 use super::chain::Chain;
 use super::saved::{SavedRun, SavedRuns};
 use super::{Job, JobError, JobEvent, JobHealth, JobRun, JobStatus, Outcome};
-use crate::panics::panic_message;
+use crate::panics::{Source, catch};
 use crate::{Corruption, Host, Scheduler};
 
 /// What [`Jobs::register`] found.
@@ -124,10 +123,11 @@ where
         if !chain.begin(host.scheduler(), run) {
             return;
         }
-        let ended = catch_unwind(AssertUnwindSafe(|| call(host))).map_err(panic_message);
-        if let Err(panic) = &ended {
-            tracing::error!(job = ?run.key(), ?panic, "a job panicked");
-        }
+        let ended = catch(|| call(host)).map_err(|panic| {
+            let message = panic.message.clone();
+            host.scheduler().report_panic(Source::Job, run.key(), panic);
+            message
+        });
         chain.finish(host.scheduler(), run, ended);
     }
 

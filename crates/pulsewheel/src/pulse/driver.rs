@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use super::pacing::{Beat, Pace};
 use super::phases::Labels;
-use super::profiler::Limiter;
 use super::{Context, PulseConfig, TaskId};
+use crate::limiter::Limiter;
 use crate::time::nanos;
 use crate::{Clock, ConfigError, Fired, Host, Scheduler, SystemClock, Tick};
 

@@ -3,7 +3,6 @@
 
 use std::cell::Cell;
 use std::mem;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use super::context::Running;
@@ -12,7 +11,7 @@ use super::profiler::{Category, Label, Profiler};
 use super::registry::Role;
 use super::{Context, Priority, PulseLoop, TaskId};
 use crate::maintenance::{Budget, Ended};
-use crate::panics::panic_message;
+use crate::panics::catch;
 use crate::time::nanos;
 use crate::{Host, Ticks};
 
@@ -43,14 +42,14 @@ fn guarded<H: Host, T>(
 ) -> Option<T> {
     let (depth, group) = (context.profiler.depth(), context.running.group.clone());
     context.profiler.enter(label, context.clock.now());
-    let result = catch_unwind(AssertUnwindSafe(|| work(context)));
+    let result = catch(|| work(context));
     // A panic skips the ends of `in_group` and `measure`.
     context.running.group = group;
     while context.profiler.depth() > depth {
         context.profiler.exit(context.clock.now());
     }
     result
-        .map_err(|payload| context.profiler.panicked(label, &panic_message(payload)))
+        .map_err(|panic| context.profiler.caught(label, &panic))
         .ok()
 }
 
@@ -180,6 +179,8 @@ impl<H: Host + 'static> PulseLoop<H> {
     fn advance(&mut self) {
         let PulseLoop { world, context, .. } = self;
         let scheduler = world.scheduler();
+        // Routines run inside the handler, and the scheduler has logged their panics.
+        (context.profiler).count_panics(self.labels.events, scheduler.claim_panics());
         scheduler.claim_tick(false);
         scheduler.advance();
         context.tick = scheduler.now();

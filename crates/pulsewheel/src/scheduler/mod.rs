@@ -37,6 +37,7 @@ mod record;
 mod regrouping;
 mod relations;
 mod report;
+mod reporting;
 #[cfg(feature = "serde")]
 mod rescaling;
 mod rhythm;

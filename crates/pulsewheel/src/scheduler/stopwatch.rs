@@ -116,6 +116,11 @@ impl Stopwatch {
         self.clock.nanos_at(self.last)
     }
 
+    /// The time now, which no pass is charged for.
+    pub(super) fn clock_nanos(&self) -> u64 {
+        self.clock.nanos()
+    }
+
     pub(super) fn slowest(&self) -> u64 {
         self.slowest
     }

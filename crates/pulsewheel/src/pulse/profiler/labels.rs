@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use hdrhistogram::Histogram;
 
 use super::LabelReport;
-use super::limiter::Limiter;
+use crate::limiter::Limiter;
 use crate::scheduler::observer::{KindName, LONGEST_KIND};
 
 const CATEGORIES: usize = Category::Block as usize + 1;

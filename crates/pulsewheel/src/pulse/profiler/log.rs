@@ -8,18 +8,17 @@ use arrayvec::ArrayVec;
 use tracing::{Level, error, info, warn};
 
 use super::labels::{Entry, Label, Labels, Timings};
-use super::limiter::Limiter;
 use super::{Hang, Summary, Totals};
 use crate::Tick;
+use crate::limiter::Limiter;
+use crate::panics::log_panic;
 
 const OVERFLOW: &str = "pulsewheel::overflow";
 const SLOW_BLOCK: &str = "pulsewheel::slow_block";
-const PANIC: &str = "pulsewheel::panic";
 const TOTALS: &str = "pulsewheel::totals";
 const HANG: &str = "pulsewheel::hang";
 
 const CAUSES: usize = 5;
-const LONGEST_MESSAGE: usize = 1_024;
 
 /// A pulse whose work outlasted its period. Times are in nanoseconds.
 #[derive(Debug)]
@@ -121,11 +120,10 @@ pub(super) fn slow_block(entry: &mut Entry, tick: Tick, length: u64, now: u64) {
     }
 }
 
-pub(super) fn panic(entry: &mut Entry, tick: Tick, message: &str, now: u64) {
+pub(super) fn panic(entry: &mut Entry, tick: Tick, message: &str, at: Option<&str>, now: u64) {
     if let Some(suppressed) = entry.panic_lines.admit(now) {
-        let (category, name) = (entry.category, &entry.name);
-        let cause = &message[..message.floor_char_boundary(LONGEST_MESSAGE)];
-        error!(target: PANIC, tick = tick.0, %category, ?name, ?cause, suppressed, "panicked");
+        let (category, name) = (entry.category.as_str(), &entry.name);
+        log_panic(Some(tick), category, name, message, at, suppressed);
     }
 }
 

@@ -25,7 +25,6 @@
 mod config;
 mod history;
 mod labels;
-mod limiter;
 mod log;
 mod recording;
 mod report;
@@ -36,7 +35,6 @@ use std::fmt;
 
 pub use config::ProfilerConfig;
 pub use labels::{Category, Label};
-pub(super) use limiter::Limiter;
 pub use report::{LabelReport, PulseTrace, Report, Span, Summary, Totals};
 pub use watchdog::Hang;
 

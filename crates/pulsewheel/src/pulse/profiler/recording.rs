@@ -7,6 +7,7 @@ use super::history::{Closed, Header};
 use super::log::{self, Overflow};
 use super::{Category, Label, Profiler};
 use crate::Tick;
+use crate::panics::Panic;
 use crate::time::nanos;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -127,11 +128,25 @@ impl Profiler {
     /// Counts and logs a panic that the host caught.
     #[cold]
     pub fn panicked(&mut self, label: Label, message: &str) {
-        let label = self.own(label);
-        let entry = &mut self.labels[label];
-        entry.panics += 1;
-        self.totals.panics += 1;
-        log::panic(entry, self.history.current.header.tick, message, self.now);
+        self.note_panic(label, message, None);
+    }
+
+    /// [`panicked`](Self::panicked), for one that the loop caught.
+    #[cold]
+    pub(crate) fn caught(&mut self, label: Label, panic: &Panic) {
+        self.note_panic(label, &panic.message, panic.at.as_deref());
+    }
+
+    /// Counts panics without logging them.
+    pub(crate) fn count_panics(&mut self, label: Label, count: u64) {
+        self.labels[label].panics += count;
+        self.totals.panics += count;
+    }
+
+    fn note_panic(&mut self, label: Label, message: &str, at: Option<&str>) {
+        let (label, tick) = (self.own(label), self.history.current.header.tick);
+        self.count_panics(label, 1);
+        log::panic(&mut self.labels[label], tick, message, at, self.now);
     }
 
     /// Ends the pulse's work, and any open spans. If it took longer than the period, the pulse

@@ -5,7 +5,6 @@
 //! lasts, so a pulse that loops for ever through short spans is caught too.
 
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
@@ -15,6 +14,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
 use super::labels::Labels;
 use super::{Category, Label, log};
+use crate::panics::{Panic, catch, log_panic};
 use crate::{ConfigError, Tick};
 
 const LOOKS_PER_LIMIT: u32 = 8;
@@ -149,9 +149,18 @@ impl Shared {
                 lasted,
             };
             log::hang(&hang);
-            if let Some(OnHang(callback)) = &on_hang {
-                // The panic hook has told of a panic, and the watch must go on.
-                _ = catch_unwind(AssertUnwindSafe(|| callback(&hang)));
+            if let Some(OnHang(callback)) = &on_hang
+                && let Err(Panic { message, at }) = catch(|| callback(&hang))
+            {
+                // It needs no limit, as it comes at most once for each hang's own line.
+                log_panic(
+                    Some(tick),
+                    "watchdog",
+                    "on_hang",
+                    &message,
+                    at.as_deref(),
+                    0,
+                );
             }
         }
     }

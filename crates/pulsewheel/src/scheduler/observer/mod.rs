@@ -15,6 +15,7 @@ pub(crate) use kind::{KindName, LONGEST_KIND};
 pub(crate) use window::{Reach, Usage, Window};
 
 use super::{Config, Corruption, PassReport, Stop};
+use crate::panics::PanicLog;
 use crate::time::{Tick, Ticks, nanos};
 use log::Log;
 
@@ -71,6 +72,9 @@ pub(crate) struct Observer {
     /// How far into the pass that was, while its handler is out.
     handed_out_at: Option<u64>,
     log: Log,
+    pub(super) panics: PanicLog,
+    /// Those that no loop has added to its profiler's count.
+    pub(super) unclaimed_panics: u64,
 }
 
 impl Observer {
@@ -88,6 +92,8 @@ impl Observer {
             kind: KindName::default(),
             handed_out_at: None,
             log: Log::default(),
+            panics: PanicLog::default(),
+            unclaimed_panics: 0,
         }
     }
 

@@ -37,11 +37,11 @@ impl Limiter {
     }
 
     #[inline]
-    pub(super) fn is_calm(&self, now: u64) -> bool {
+    pub(crate) fn is_calm(&self, now: u64) -> bool {
         now.saturating_sub(self.latest) >= CALM
     }
 
-    pub(super) fn take_suppressed(&mut self) -> u64 {
+    pub(crate) fn take_suppressed(&mut self) -> u64 {
         mem::take(&mut self.suppressed)
     }
 }
