@@ -30,6 +30,7 @@ pub mod mailbox;
 pub mod maintenance;
 mod panics;
 pub mod pulse;
+pub mod routine;
 mod scheduler;
 #[cfg(feature = "serde")]
 mod snapshot;

@@ -22,6 +22,9 @@ pub struct Health {
     /// Timers that are not paused, but whose owner is held. They are not debt.
     #[cfg_attr(feature = "serde", serde(default))]
     pub held: usize,
+    /// [Routines](crate::routine) that have no sleep, and are not paused. They are not counted as held.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub waiting: usize,
     /// Live owners, named children too.
     pub owners: usize,
     /// The room for timers.
@@ -111,6 +114,7 @@ impl<E: Event> Scheduler<E> {
             pending: self.len(),
             paused: gauges.paused,
             held: gauges.held,
+            waiting: gauges.waiting,
             owners: gauges.owners,
             capacity: Capacity {
                 slots: gauges.slots,

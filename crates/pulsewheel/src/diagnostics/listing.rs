@@ -120,6 +120,10 @@ pub struct PendingTimer {
     /// Whether it is [holding](crate::Timer::holding) its tie.
     #[cfg_attr(feature = "serde", serde(default))]
     pub holds_tie: bool,
+    /// Whether it is a [routine](crate::routine) that has no sleep. Its deadline is then
+    /// [`Tick::LAST_DEADLINE`].
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub waiting: bool,
 }
 
 /// A timer's rank among those of the same deadline.
@@ -210,7 +214,10 @@ impl<E: Event> Scheduler<E> {
         let links = timer.state.links;
         let key_of = |party: Option<Owner>| self.owner_key(party?);
         let countdown = timer.state.countdown;
-        let deadline = countdown.timing.deadline();
+        let deadline = match timer.is_waiting {
+            true => Tick::LAST_DEADLINE,
+            false => countdown.timing.deadline(),
+        };
         let late = self.now() - deadline;
         PendingTimer {
             id: timer.id,
@@ -234,6 +241,7 @@ impl<E: Event> Scheduler<E> {
             time_scale: countdown.fine.speed.scale(),
             pauses_tie: links.restraint == Some(Restraint::Pause),
             holds_tie: links.restraint == Some(Restraint::Hold),
+            waiting: timer.is_waiting,
         }
     }
 }

@@ -32,6 +32,9 @@ impl Display for Health {
         if self.held > 0 {
             write!(f, ", {} held", self.held)?;
         }
+        if self.waiting > 0 {
+            write!(f, ", {} waiting", self.waiting)?;
+        }
         writeln!(f)?;
         writeln!(f, "owners     {}", self.owners)?;
         writeln!(f, "capacity   {}", self.capacity)?;
@@ -212,7 +215,10 @@ impl Display for Page {
 
 impl Display for PendingTimer {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?} due at tick {}", self.kind, self.deadline)?;
+        match self.waiting {
+            true => write!(f, "{:?} waiting", self.kind)?,
+            false => write!(f, "{:?} due at tick {}", self.kind, self.deadline)?,
+        }
         if self.late > Ticks(0) {
             write!(f, ", {} late", self.late)?;
         }

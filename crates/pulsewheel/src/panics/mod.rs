@@ -7,6 +7,7 @@ mod log;
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fmt, mem};
 
 pub use hook::quiet_panics;
@@ -34,6 +35,12 @@ pub fn catch<T>(work: impl FnOnce() -> T) -> Result<T, Panic> {
         }
         Err(payload) => Err(Panic::new(scope, payload)),
     }
+}
+
+/// For a lock whose contents are in order wherever the host's code can panic under it.
+#[inline]
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Panic {

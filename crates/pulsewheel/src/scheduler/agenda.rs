@@ -4,13 +4,13 @@
 use std::mem;
 use std::ops::{Index, IndexMut};
 
-use super::latecomers::{Entry, Latecomer, Latecomers};
+use super::latecomers::{Entry, Latecomers};
 use super::pass::Lane;
 use super::record::{Position, Record};
 use super::relations::Pace;
 use super::timing::Timing;
 use super::wheel::Wheel;
-use crate::storage::{Arena, Key, Pool};
+use crate::storage::{Arena, Pool};
 use crate::time::{Tick, Ticks};
 
 /// What a pause has frozen.
@@ -49,9 +49,10 @@ impl Standing {
 pub(super) enum Route {
     /// With a deadline that no open pass can take.
     Wheel(Tick),
-    /// At the end of a wheel's backlog that is being restored.
-    #[cfg(feature = "serde")]
+    /// At the end of a wheel's backlog, none of which has a later deadline.
     Backlog(Tick),
+    /// Among the latecomers that may run at once, even if a pass is open.
+    Overdue(Timing),
     Latecomer(Timing),
     /// Held or frozen.
     Aside(Timing, Standing),
@@ -116,8 +117,8 @@ pub(super) struct Agenda {
     urgent_lane: Lane,
     queues: [Queue; 2],
     frozen: Pool<Pause>,
-    /// As each was when it was filed.
-    held: Pool<Timing>,
+    /// As each was when it was filed. The second has the routines that are waiting.
+    held: [Pool<Timing>; 2],
 }
 
 impl Agenda {
@@ -132,13 +133,18 @@ impl Agenda {
             },
             queues: [Queue::new(now), Queue::new(now)],
             frozen: Pool::default(),
-            held: Pool::default(),
+            held: Default::default(),
         }
     }
 
     #[inline(always)]
     pub(super) fn lane(&self, record: &Record) -> Lane {
-        match record.is_urgent() {
+        self.lane_for(record.is_urgent())
+    }
+
+    #[inline(always)]
+    pub(super) fn lane_for(&self, urgent: bool) -> Lane {
+        match urgent {
             true => self.urgent_lane,
             false => Lane::Ordinary,
         }
@@ -166,7 +172,7 @@ impl Agenda {
                 late: self.frozen[key].late,
             },
             Position::Held(key) => {
-                let filed = self.held[key];
+                let filed = self.held[pool_of(record)][key];
                 let timing = Timing::of_deadline(filed.deadline(), filed.runs_at.max(self.now));
                 return (timing, self.now - filed.runs_at);
             }
@@ -180,7 +186,7 @@ impl Agenda {
         match record.position() {
             Position::Wheel(place) => self[self.lane(record)].wheel.prefetch(place),
             Position::Frozen(key) => self.frozen.prefetch(key),
-            Position::Held(key) => self.held.prefetch(key),
+            Position::Held(key) => self.held[pool_of(record)].prefetch(key),
             Position::Latecomer(_) => {}
         }
     }
@@ -206,20 +212,30 @@ impl Agenda {
         }
     }
 
+    /// A woken routine joins the pass that takes its wake in, even an open one. That pass takes in
+    /// a wake of its own tick only when nothing else is due in the lane.
+    pub(super) fn route_woken(&self, timing: Timing, standing: Standing) -> Route {
+        match self.route(timing, standing) {
+            Route::Latecomer(_) if timing.late == Ticks(0) => Route::Backlog(self.now),
+            Route::Latecomer(_) => Route::Overdue(timing),
+            route => route,
+        }
+    }
+
     /// Files a timer that is filed nowhere, with a fresh sequence.
     #[inline(always)]
     pub(super) fn file(&mut self, index: u32, record: &mut Record, route: Route) {
         let lane = self.lane(record);
         let position = match route {
             Route::Wheel(deadline) => Position::Wheel(self[lane].wheel.insert(deadline, index)),
-            #[cfg(feature = "serde")]
             Route::Backlog(deadline) => {
                 Position::Wheel(self[lane].wheel.insert_due(deadline, index))
             }
+            Route::Overdue(timing) => self.add_latecomer(lane, index, timing, self.now),
             Route::Latecomer(timing) => {
-                Position::Latecomer(self.add_latecomer(lane, index, timing))
+                self.add_latecomer(lane, index, timing, self.floor(Standing::Running))
             }
-            Route::Aside(timing, standing) => self.set_aside(timing, standing),
+            Route::Aside(timing, standing) => self.set_aside(record, timing, standing),
         };
         record.set_sequence(self.next_sequence);
         record.set_position(position);
@@ -227,24 +243,24 @@ impl Agenda {
     }
 
     #[inline(always)]
-    fn set_aside(&mut self, timing: Timing, standing: Standing) -> Position {
+    fn set_aside(&mut self, record: &Record, timing: Timing, standing: Standing) -> Position {
         if standing == Standing::Held {
-            return Position::Held(self.held.insert(timing));
+            return Position::Held(self.held[pool_of(record)].insert(timing));
         }
         let (remaining, late) = (timing.runs_at - self.now, timing.late);
         Position::Frozen(self.frozen.insert(Pause { remaining, late }))
     }
 
     #[cold]
-    fn add_latecomer(&mut self, lane: Lane, item: u32, timing: Timing) -> Key<Latecomer> {
+    fn add_latecomer(&mut self, lane: Lane, item: u32, timing: Timing, floor: Tick) -> Position {
         let entry = Entry {
             deadline: timing.deadline(),
             sequence: self.next_sequence,
             runs_at: timing.runs_at,
-            ready_at: timing.runs_at.max(self.floor(Standing::Running)),
+            ready_at: timing.runs_at.max(floor),
             item,
         };
-        self[lane].latecomers.insert(entry)
+        Position::Latecomer(self[lane].latecomers.insert(entry))
     }
 
     #[inline(always)]
@@ -254,14 +270,14 @@ impl Agenda {
             Position::Wheel(place) => self[lane].wheel.remove(place),
             Position::Latecomer(key) => self[lane].latecomers.remove(key),
             Position::Frozen(key) => self.frozen.release(key),
-            Position::Held(key) => self.held.release(key),
+            Position::Held(key) => self.held[pool_of(record)].release(key),
         }
     }
 
     /// Holds or freezes a timer that is filed nowhere. It keeps its sequence.
     #[inline(always)]
     pub(super) fn file_aside(&mut self, record: &mut Record, timing: Timing, standing: Standing) {
-        record.set_position(self.set_aside(timing, standing));
+        record.set_position(self.set_aside(record, timing, standing));
     }
 
     /// Pauses a timer whose last run has been handed out, with no time left.
@@ -273,7 +289,12 @@ impl Agenda {
     }
 
     pub(super) fn held_len(&self) -> usize {
-        self.held.len()
+        self.held[0].len()
+    }
+
+    /// Routines that are waiting, and are not paused.
+    pub(super) fn waiting_len(&self) -> usize {
+        self.held[1].len()
     }
 
     pub(super) fn frozen_len(&self) -> usize {
@@ -345,10 +366,18 @@ impl Agenda {
                     Position::Latecomer(self[lane].latecomers.insert(entry))
                 }
                 Position::Frozen(key) => Position::Frozen(self.frozen.insert(frozen[key])),
-                Position::Held(key) => Position::Held(self.held.insert(held[key])),
+                Position::Held(key) => {
+                    let pool = pool_of(record);
+                    Position::Held(self.held[pool].insert(held[pool][key]))
+                }
             });
         }
     }
+}
+
+#[inline(always)]
+fn pool_of(record: &Record) -> usize {
+    record.is_waiting().into()
 }
 
 impl Index<Lane> for Agenda {

@@ -115,6 +115,12 @@ impl Countdown {
             && self.fine.time_held <= self.timing.late
     }
 
+    /// The work done since it fell due, which until then is negative. It runs with its owner's time.
+    #[inline]
+    pub(super) fn since_due(&self, now: Tick) -> Work {
+        self.fine.speed.over(self.timing.late) - self.work(now)
+    }
+
     /// The work done since its beat, by the time that it runs.
     pub(super) fn past_beat(&self) -> Work {
         self.fine.overshoot + self.fine.speed.over(self.timing.late)

@@ -23,6 +23,10 @@ impl Run {
         missed: 0,
         last: true,
     };
+    const ONE_OF_MANY: Run = Run {
+        missed: 0,
+        last: false,
+    };
 }
 
 impl<E: Event> Scheduler<E> {
@@ -80,7 +84,7 @@ impl<E: Event> Scheduler<E> {
     pub fn advance(&mut self) -> PassReport {
         self.forbid_if_claimed("advance");
         self.open_pass();
-        let report = self.pass.close(self.now(), self.agenda.due_len());
+        let report = self.pass.close(self.now(), self.due_len());
         self.agenda.advance();
         self.observer.pass_closed(
             &report,
@@ -98,8 +102,12 @@ impl<E: Event> Scheduler<E> {
 
     /// The earliest deadline of a timer that is neither paused nor held. It is in the past if events
     /// are overdue. A late timer that must still wait counts at the tick on which it may run.
+    ///
+    /// A [routine](crate::routine) that has been woken counts at the next pass to open, and one
+    /// that waits with no sleep does not count.
     pub fn next_deadline(&self) -> Option<Tick> {
-        self.agenda.first_tick()
+        let firsts = [self.agenda.first_tick(), self.first_wake()];
+        firsts.into_iter().flatten().min()
     }
 
     /// Jumps over ticks on which nothing is due, to `until` at most, and returns how far it went.
@@ -143,10 +151,19 @@ impl<E: Event> Scheduler<E> {
 
     pub(super) fn open_pass(&mut self) {
         if !self.pass.is_open() {
+            let debt = self.due_len();
+            if self.wakes.is_some() {
+                self.collect_wakes();
+            }
             self.pass.watched = self.observer.pass_opens(self.pass.budget.is_timed());
-            self.pass.open(self.agenda.due_len());
+            self.pass.open(debt);
             self.agenda.release();
         }
+    }
+
+    #[inline]
+    fn due_len(&self) -> u64 {
+        self.agenda.due_len() + self.backlog_of_wakes()
     }
 
     /// With a way to `copy` the event, a timer outlives its last run.
@@ -176,7 +193,7 @@ impl<E: Event> Scheduler<E> {
         }
         let (links, now) = (self.relations.links(index, record), self.agenda.now);
         // Events are cloned last, so that a panic in `clone` finds everything in order.
-        let (run, event) = if record.is_special() {
+        let (run, event) = if record.needs_care() {
             cold_path();
             let run = self.run_special(index, due, copy.is_some());
             match copy.or(self.clone_event.filter(|_| !run.last)) {
@@ -200,9 +217,13 @@ impl<E: Event> Scheduler<E> {
         Some(self.fired(handle, due, links, run, event))
     }
 
-    /// All that a special timer's run changes, but for emptying its slot.
+    /// All that the run of a special timer or a routine changes, but for emptying its slot.
     #[inline(never)]
     fn run_special(&mut self, index: u32, due: Tick, keeps_spent: bool) -> Run {
+        if self.timers[index].is_routine() {
+            self.await_turn(index, due);
+            return Run::ONE_OF_MANY;
+        }
         let (now, record) = (self.now(), &mut self.timers[index]);
         let fine = &mut self.fines[index];
         let countdown = Countdown {

@@ -1,6 +1,6 @@
 //! Reading and writing one timer's countdown, which is partly in the agenda and partly beside it.
 
-use super::agenda::{Agenda, Standing};
+use super::agenda::{Agenda, Route, Standing};
 use super::countdown::{Countdown, Fine};
 use super::record::Record;
 use super::regrouping::Moves;
@@ -65,6 +65,15 @@ impl Filed<'_> {
         self.agenda.unfile(self.record);
         self.agenda.file(self.index, self.record, route);
         self.fines.keep(self.index, self.record, countdown.fine);
+    }
+
+    /// [`rearm`](Self::rearm), for a routine that is to have another turn.
+    #[inline(always)]
+    pub(super) fn end_wait(self, fine: Fine, route: Route) {
+        self.agenda.unfile(self.record);
+        self.record.set_waiting(false);
+        self.agenda.file(self.index, self.record, route);
+        self.fines.keep(self.index, self.record, fine);
     }
 
     /// [`rearm`](Self::rearm), for one of many. It is filed nowhere until

@@ -9,6 +9,7 @@ use super::{Event, Scheduler};
 pub(crate) struct Gauges {
     pub(crate) paused: usize,
     pub(crate) held: usize,
+    pub(crate) waiting: usize,
     pub(crate) owners: usize,
     pub(crate) slots: usize,
     pub(crate) max_pending: usize,
@@ -25,10 +26,11 @@ impl<E: Event> Scheduler<E> {
         let mut gauges = Gauges {
             paused: self.agenda.frozen_len(),
             held: self.agenda.held_len(),
+            waiting: self.agenda.waiting_len(),
             owners: self.relations.owners.len(),
             slots: self.timers.slot_count(),
             max_pending: self.max_pending,
-            overdue: self.agenda.overdue_len(),
+            overdue: self.agenda.overdue_len() + self.overdue_wakes(),
             usual_cost: self.pass.usual_cost(),
             ..Gauges::default()
         };

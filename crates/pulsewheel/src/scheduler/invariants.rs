@@ -80,22 +80,24 @@ impl<E: Event> Scheduler<E> {
 
     /// Returns how many timers are frozen or held.
     fn check_standings(&self) -> Checked<usize> {
-        let (mut frozen, mut held) = (0, 0);
+        let (mut frozen, mut held, mut waiting) = (0, 0, 0);
         for (handle, record, _) in self.timers.iter() {
-            let standing = Standing::of(record.is_paused(), self.relations.pace(record.owner));
+            let standing = record.standing_under(self.relations.pace(record.owner));
             ensure!(
                 standing == record.standing(),
                 "timer {} disagrees with its pauses and holds",
                 handle.index
             );
             frozen += usize::from(standing == Standing::Frozen);
-            held += usize::from(standing == Standing::Held);
+            held += usize::from(standing == Standing::Held && !record.is_waiting());
+            waiting += usize::from(standing == Standing::Held && record.is_waiting());
         }
         ensure!(
-            (frozen, held) == (self.agenda.frozen_len(), self.agenda.held_len()),
+            (frozen, held) == (self.agenda.frozen_len(), self.agenda.held_len())
+                && waiting == self.agenda.waiting_len(),
             "the remaining times do not match the paused and held timers"
         );
-        Ok(frozen + held)
+        Ok(frozen + held + waiting)
     }
 
     fn check_countdowns(&self) -> Checked {
@@ -108,6 +110,13 @@ impl<E: Event> Scheduler<E> {
                     false => !needs_care,
                 },
                 "timer {index} is wrongly marked as special or simple"
+            );
+            ensure!(
+                match record.is_routine() {
+                    true => self.watches.get(index).is_some() && !record.repeats(),
+                    false => !record.is_waiting(),
+                },
+                "timer {index} is only partly a routine"
             );
             let countdown = self.countdown(index, record);
             ensure!(
@@ -188,7 +197,7 @@ mod tests {
     #[test]
     fn the_check_sees_each_kind_of_damage_and_repairs_none() {
         type Damage = fn(&mut Scheduler<()>);
-        let cases: [(Damage, &str); 14] = [
+        let cases: [(Damage, &str); 15] = [
             (|it| it.timers.remove(0), "has finished"),
             (|it| it.agenda.unfile(&it.timers[0]), "are pending"),
             (|it| it.timers[0] = it.timers[1], "not where its slot says"),
@@ -219,6 +228,7 @@ mod tests {
                 },
                 "do not fit its deadline",
             ),
+            (|it| it.timers[0].set_routine(), "partly a routine"),
             (|it| it.timers[0].set_repeats(true), "no valid repeat"),
             (|it| it.pass.budget.window = Some(0), "window"),
             (|it| it.agenda.now += Ticks(1), "not at tick 2"),

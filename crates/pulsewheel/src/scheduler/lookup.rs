@@ -27,18 +27,20 @@ impl<E: Event> Scheduler<E> {
 
     /// Ticks of its owner's time until a pending timer may run, rounded up; zero when it is due or
     /// late. Haste does not change it, but makes it fall faster. For a cast bar, use
-    /// [`runs_at`](Self::runs_at).
+    /// [`runs_at`](Self::runs_at). A [waiting](TimerInfo::waiting) routine has `Ticks(u64::MAX)`.
     pub fn remaining(&self, id: EventId) -> Option<Ticks> {
         let index = self.slot(id).ok()?;
-        Some((self.countdown(index, &self.timers[index])).remaining(self.now()))
+        let record = &self.timers[index];
+        Some(self.time_left(record, &self.countdown(index, record)))
     }
 
     /// The tick on which a pending timer falls due at its owner's present speed, or
-    /// [`now`](Self::now) if it has. It is `None` while the timer is paused. One that is held runs
-    /// then only if it has been released.
+    /// [`now`](Self::now) if it has. It is `None` while the timer is paused or
+    /// [waiting](TimerInfo::waiting). One that is held runs then only if it has been released.
     pub fn runs_at(&self, id: EventId) -> Option<Tick> {
         let record = &self.timers[self.slot(id).ok()?];
-        (record.standing() != Standing::Frozen).then(|| self.agenda.timing(record).0.runs_at)
+        let is_counting = record.standing() != Standing::Frozen && !record.is_waiting();
+        is_counting.then(|| self.agenda.timing(record).0.runs_at)
     }
 
     /// The pending timer with this owner and [key](crate::Timer::key). Each owner has keys of its

@@ -3,7 +3,7 @@
 //! [`Scheduler`] joins four parts: the arena of timers, the `agenda` that knows when each is due,
 //! the `relations` that know whose each is, and the `pass` that decides how many run now. Its
 //! methods are in `arming`, `moving`, `ownership`, `hierarchy`, `own_time`, `lookup`, `dispatch`,
-//! `shrinking` and `invariants`. It reports its passes to the `observer`.
+//! `turns`, `waking`, `shrinking` and `invariants`. It reports its passes to the `observer`.
 //!
 //! Its fields are private to this module. The rest of the crate sees timers through `state`, counts
 //! through `gauges`, a whole scheduler through `saved`, and one owner through `transfer`.
@@ -23,6 +23,7 @@ mod gauges;
 mod hierarchy;
 mod host;
 mod id;
+mod inbox;
 mod invariants;
 mod latecomers;
 mod lookup;
@@ -51,9 +52,18 @@ mod timer;
 mod timing;
 #[cfg(feature = "serde")]
 mod transfer;
+mod turns;
 mod usual_cost;
+mod wakes;
+mod waking;
 mod wheel;
 mod work;
+
+/// The model checker swaps these for its own.
+mod sync {
+    pub(super) use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+    pub(super) use std::sync::{Mutex, MutexGuard};
+}
 
 use std::fmt;
 
@@ -71,9 +81,12 @@ pub use timer::Timer;
 
 pub(crate) use agenda::Standing;
 pub(crate) use gauges::Gauges;
+pub(crate) use inbox::Bell;
 pub(crate) use pass::{Lane, URGENCY_LAPSES};
 pub(crate) use relations::MAX_DEPTH;
 pub(crate) use timer::Restraint;
+pub(crate) use wakes::{Crowd, Inbox, Message, Note};
+pub(crate) use work::Work;
 #[cfg(feature = "serde")]
 pub(crate) use {
     countdown::{Countdown, Fine},
@@ -84,7 +97,7 @@ pub(crate) use {
     timer::Links,
     timing::Timing,
     transfer::{Arrival, Party},
-    work::{MILLION, Speed, Work},
+    work::{MILLION, Speed},
 };
 
 use crate::storage::{Arena, Table};
@@ -103,7 +116,7 @@ use rhythm::Dealer;
 ///
 /// | To | Call |
 /// |---|---|
-/// | arm | [`schedule`](Self::schedule), [`repeat`](Self::repeat), [`set`](Self::set), [`replace`](Self::replace) |
+/// | arm | [`schedule`](Self::schedule), [`repeat`](Self::repeat), [`set`](Self::set), [`replace`](Self::replace), [`spawn`](Self::spawn) |
 /// | change | [`cancel`](Self::cancel), [`reschedule_at`](Self::reschedule_at), [`hasten_by`](Self::hasten_by), [`delay_by`](Self::delay_by), [`pause`](Self::pause), [`set_every`](Self::set_every) |
 /// | look | [`info`](Self::info), [`remaining`](Self::remaining), [`runs_at`](Self::runs_at), [`find`](Self::find), [`pending`](Self::pending) |
 /// | follow an entity | [`add_owner`](Self::add_owner), [`add_child`](Self::add_child), [`set_parent`](Self::set_parent), [`remove_owner`](Self::remove_owner) |
@@ -156,6 +169,9 @@ pub struct Scheduler<E> {
     /// Room to list timers with their owners' new paces.
     paced: Vec<(u32, Pace)>,
     moves: Moves,
+    watches: Table<turns::Watch>,
+    /// For each lane, once there has been a routine.
+    wakes: Option<Box<[wakes::Wakes; 2]>>,
 }
 
 impl<E: Event> Scheduler<E> {
@@ -199,6 +215,8 @@ impl<E: Event> Scheduler<E> {
             scratch: Vec::new(),
             paced: Vec::new(),
             moves: Moves::default(),
+            watches: Table::default(),
+            wakes: None,
         }
     }
 

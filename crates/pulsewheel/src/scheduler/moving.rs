@@ -98,7 +98,7 @@ impl<E: Event> Scheduler<E> {
         let index = self.slot(id)?;
         let record = &mut self.timers[index];
         record.set_paused(false);
-        if record.is_special() || self.relations.pace(record.owner) != Pace::NORMAL {
+        if record.needs_care() || self.relations.pace(record.owner) != Pace::NORMAL {
             self.restart(index, Work::of(delay));
             return Ok(());
         }
@@ -126,6 +126,11 @@ impl<E: Event> Scheduler<E> {
             self.rhythms[index].offset = 0;
         }
         let pace = self.relations.pace(record.owner);
+        if record.is_waiting() {
+            // It has no time to change, but it may have been resumed.
+            self.follow(index, pace);
+            return self.finish_moves();
+        }
         let standing = Standing::of(record.is_paused(), pace);
         let countdown = self.asked_for(work, pace.speed(), standing);
         self.filed(index).rearm(countdown, standing);

@@ -193,7 +193,7 @@ impl Pass {
 
     /// The lane of the next event, or `None` once the pass has stopped.
     pub(crate) fn choose(&mut self, heads: Heads, now: Tick) -> Option<Lane> {
-        if let Phase::Stopped(_) = self.phase {
+        if self.has_stopped() {
             return None;
         }
         let lane = heads
@@ -205,6 +205,31 @@ impl Pass {
             Err(stop) => drop(self.stop(stop)),
         }
         lane.ok()
+    }
+
+    /// Admits and counts one more step of the work in hand, which is this lane's, whatever else is
+    /// due. But urgent work that has used up the share gives way to what is older.
+    pub(crate) fn step(&mut self, lane: Lane, mut heads: Heads, now: Tick) -> bool {
+        if lane == Lane::Urgent {
+            let is_behind = heads.ordinary.is_some_and(|deadline| deadline < now);
+            if self.phase == Phase::Share && !self.has_share() && is_behind {
+                return false;
+            }
+            heads.urgent = Some(now);
+        }
+        // The step uses up room that the plain path would count on.
+        (heads.ordinary, heads.any_latecomer) = (Some(now), true);
+        let is_admitted = self.choose(heads, now).is_some();
+        self.ran += u64::from(is_admitted);
+        is_admitted
+    }
+
+    pub(crate) fn has_stopped(&self) -> bool {
+        matches!(self.phase, Phase::Stopped(_))
+    }
+
+    fn has_share(&self) -> bool {
+        self.ran < self.share.events && self.stopwatch.elapsed() < self.share.time
     }
 
     fn set_pace(&mut self, heads: Heads) {
@@ -228,10 +253,7 @@ impl Pass {
             });
         }
         if self.phase == Phase::Share {
-            if heads.urgent.is_some()
-                && self.ran < self.share.events
-                && self.stopwatch.elapsed() < self.share.time
-            {
+            if heads.urgent.is_some() && self.has_share() {
                 return Ok(Lane::Urgent);
             }
             // Time beyond the share is forgiven, and no limit is checked for this one event.

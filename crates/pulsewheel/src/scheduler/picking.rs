@@ -39,7 +39,7 @@ impl<E: Event> Scheduler<E> {
     /// Tells the observer of the next event. It stays filed meanwhile, so that a panic in `kind`
     /// loses nothing.
     #[inline(always)]
-    fn announce(&mut self, due: Tick, index: u32, elapsed: u64) {
+    pub(super) fn announce(&mut self, due: Tick, index: u32, elapsed: u64) {
         let (_, record, event) = self.timers.live(index);
         let mut late = self.now() - due;
         if record.is_special() {
@@ -53,19 +53,14 @@ impl<E: Event> Scheduler<E> {
     #[inline(never)]
     fn pick(&mut self) -> Option<(Tick, u32)> {
         self.open_pass();
-        self.refill(Lane::Ordinary);
-        self.refill(Lane::Urgent);
-        let heads = Heads {
-            ordinary: self.agenda[Lane::Ordinary].first_due(),
-            urgent: self.agenda[Lane::Urgent].first_due(),
-            any_latecomer: self.agenda[Lane::Ordinary].latecomers.ready_len() > 0,
-        };
-        let now = self.now();
-        let watched_for = self.pass.watched.then(|| self.pass.observed_elapsed());
-        if let Some(elapsed) = watched_for {
-            self.observer.handler_returned(now, elapsed);
+        let has_wakes = self.backlog_of_wakes() > 0;
+        if has_wakes {
+            self.catch_up_with_wakes();
         }
-        let lane = self.pass.choose(heads, now)?;
+        let mut heads = self.heads();
+        heads.any_latecomer |= has_wakes;
+        let watched_for = self.handler_returned();
+        let lane = self.pass.choose(heads, self.now())?;
         let head = self.agenda[lane].head(|index| self.timers[index].sequence())?;
         if let Some(elapsed) = watched_for {
             self.announce(head.deadline, head.index, elapsed);
@@ -75,6 +70,37 @@ impl<E: Event> Scheduler<E> {
         }
         self.agenda[lane].latecomers.remove_first_ready();
         Some((head.deadline, head.index))
+    }
+
+    /// Asks the pass for room for work of a lane that is no timer's run, and counts it as an event.
+    pub(super) fn step(&mut self, lane: Lane) -> bool {
+        self.pass.lap();
+        let heads = self.heads();
+        self.handler_returned();
+        self.pass.step(lane, heads, self.now())
+    }
+
+    /// Tells the observer, if it is watching, and gives the time that it was told.
+    #[inline(always)]
+    fn handler_returned(&mut self) -> Option<u64> {
+        let elapsed = self.pass.watched.then(|| self.pass.observed_elapsed())?;
+        self.observer.handler_returned(self.now(), elapsed);
+        Some(elapsed)
+    }
+
+    #[inline(always)]
+    fn heads(&mut self) -> Heads {
+        Heads {
+            ordinary: self.first_due(Lane::Ordinary),
+            urgent: self.first_due(Lane::Urgent),
+            any_latecomer: self.agenda[Lane::Ordinary].latecomers.ready_len() > 0,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn first_due(&mut self, lane: Lane) -> Option<Tick> {
+        self.refill(lane);
+        self.agenda[lane].first_due()
     }
 
     /// Returns whether there is a new batch.
@@ -134,6 +160,9 @@ impl<E: Event> Scheduler<E> {
         };
         if record.is_special() {
             self.fines.prefetch(index);
+        }
+        if record.is_routine() {
+            return self.watches.prefetch(index);
         }
         if !record.repeats() {
             self.relations.prefetch_parties(index, record);

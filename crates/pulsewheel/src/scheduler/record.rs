@@ -3,6 +3,7 @@
 
 use super::agenda::{Pause, Standing};
 use super::latecomers::Latecomer;
+use super::relations::Pace;
 use super::timing::Timing;
 use super::wheel::Place;
 use crate::storage::{Handle, Key};
@@ -15,11 +16,13 @@ const FROZEN: u64 = 1 << 4;
 const LATECOMER: u64 = 1 << 5;
 const OWNED: u64 = 1 << 6;
 const SPECIAL: u64 = 1 << 7;
+const ROUTINE: u64 = 1 << 8;
+const WAITING: u64 = 1 << 9;
 /// A timer is in one place, so both flags together can mean a third.
 const HELD: u64 = FROZEN | LATECOMER;
-const FLAG_BITS: u32 = 8;
+const FLAG_BITS: u32 = 10;
 
-/// Sequences last 200 years at ten million timers a second.
+/// Sequences last 50 years at ten million timers a second.
 #[cfg(feature = "serde")]
 pub(super) const SEQUENCES: u64 = 1 << (u64::BITS - FLAG_BITS);
 
@@ -30,7 +33,7 @@ pub(super) enum Position {
     Latecomer(Key<Latecomer>),
     /// It or its owner is paused.
     Frozen(Key<Pause>),
-    /// Its owner is held, and nothing pauses it.
+    /// Its owner is held or it is waiting, and nothing pauses it.
     Held(Key<Timing>),
 }
 
@@ -65,7 +68,7 @@ impl Record {
     /// Whether any of it is kept outside its slot and the agenda.
     #[inline(always)]
     pub(super) fn has_parts(&self) -> bool {
-        self.has(OWNED | BONDED | REPEATS | SPECIAL)
+        self.has(OWNED | BONDED | REPEATS | SPECIAL | ROUTINE)
     }
 
     /// For a timer that is in a wheel.
@@ -126,6 +129,43 @@ impl Record {
     #[inline(always)]
     pub(super) fn set_special(&mut self) {
         self.set_flag(SPECIAL, true);
+    }
+
+    /// Whether it has a [`Watch`](super::turns::Watch) stored, and outlives its runs.
+    #[inline(always)]
+    pub(super) fn is_routine(&self) -> bool {
+        self.has(ROUTINE)
+    }
+
+    pub(super) fn set_routine(&mut self) {
+        self.set_flag(ROUTINE, true);
+    }
+
+    /// Whether the short paths must leave it to others.
+    #[inline(always)]
+    pub(super) fn needs_care(&self) -> bool {
+        self.has(SPECIAL | ROUTINE)
+    }
+
+    /// Whether it is a routine that is taking its turn, or has no sleep.
+    #[inline(always)]
+    pub(super) fn is_waiting(&self) -> bool {
+        self.has(WAITING)
+    }
+
+    /// For a timer that is filed nowhere.
+    #[inline(always)]
+    pub(super) fn set_waiting(&mut self, waiting: bool) {
+        self.set_flag(WAITING, waiting);
+    }
+
+    /// The standing that it should have, if its owner has this pace.
+    #[inline(always)]
+    pub(super) fn standing_under(&self, pace: Pace) -> Standing {
+        match Standing::of(self.is_paused(), pace) {
+            Standing::Running if self.is_waiting() => Standing::Held,
+            standing => standing,
+        }
     }
 
     #[inline(always)]

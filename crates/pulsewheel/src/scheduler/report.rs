@@ -19,7 +19,7 @@ pub struct Fired<E> {
     pub late: Ticks,
     /// The beats of a [`rate`](Every::rate) that passed while this run was late. They are skipped.
     pub missed: u64,
-    /// False while a repeat goes on.
+    /// False while a repeat goes on, and for a routine.
     pub last: bool,
     /// The timer's owner, which is alive.
     pub owner: Option<Owner>,
@@ -64,12 +64,15 @@ impl<E> Fired<E> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct TimerInfo {
-    /// Ticks of its owner's time until it may run, rounded up; zero when it is due or late.
+    /// Ticks of its owner's time until it may run, rounded up; zero when it is due or late. It is
+    /// the most that there can be while it is [`waiting`](Self::waiting).
     pub remaining: Ticks,
     /// Whether it is paused, or its owner or one above that is.
     pub paused: bool,
     /// Whether its owner or one above that is held.
     pub held: bool,
+    /// Whether it is a [routine](crate::routine) that has no sleep, or is taking its turn.
+    pub waiting: bool,
     /// Whether it was armed as urgent.
     pub urgent: bool,
     /// Its key.
@@ -103,7 +106,7 @@ pub struct Cancelled<E> {
 pub struct PassReport {
     /// The tick whose pass it was.
     pub tick: Tick,
-    /// Events handed out.
+    /// Events handed out, and the [checkpoints](crate::routine::Cx::checkpoint) that routines passed.
     pub ran: u64,
     /// Events that were due and are left for later passes.
     pub deferred: u64,

@@ -54,10 +54,8 @@ impl<E: Event> Scheduler<E> {
     #[inline(always)]
     pub(super) fn follow(&mut self, index: u32, pace: Pace) {
         let (now, timer) = (self.now(), self.filed(index));
-        let (old, standing) = (
-            timer.countdown(),
-            Standing::of(timer.record.is_paused(), pace),
-        );
+        let (old, standing) = (timer.countdown(), timer.record.standing_under(pace));
+        let is_routine = timer.record.is_routine();
         let is_freed = standing < timer.record.standing();
         let (new, moves) = if old.fine.speed != pace.speed() {
             let is_counting = standing != Standing::Frozen && old.timing.runs_at > now;
@@ -70,6 +68,9 @@ impl<E: Event> Scheduler<E> {
         match moves {
             true => timer.begin_move([old, new], standing),
             false => timer.put_in_place(new, standing),
+        }
+        if is_routine {
+            self.keep_clock(index, [old, new]);
         }
     }
 }

@@ -32,7 +32,11 @@ impl<E: Event> Scheduler<E> {
         let record = |slot| self.timers.get(slot).map(|(_, record, _)| record);
         (self.rhythms).retain(|slot, _| record(slot).is_some_and(|it| it.repeats()));
         (self.fines).retain(|slot, _| record(slot).is_some_and(|it| it.is_special()));
+        (self.watches).retain(|slot, _| record(slot).is_some_and(|it| it.is_routine()));
         (self.relations).shrink_to_fit(|slot| record(slot).is_some_and(|it| it.is_bonded()));
         (self.scratch, self.paced, self.moves) = Default::default();
+        for wakes in self.wakes.iter_mut().flat_map(|lanes| lanes.iter_mut()) {
+            wakes.shrink_to_fit();
+        }
     }
 }

@@ -8,6 +8,7 @@ use super::relations::Role;
 use super::rhythm::Rhythm;
 use super::timer::Links;
 use super::{Error, Event, EventId, Lane, Owner, Scheduler, TimerInfo};
+use crate::time::Ticks;
 
 /// All that a timer means, but for its id, its sequence and its event.
 #[derive(Clone, Copy, Debug)]
@@ -29,6 +30,17 @@ pub(crate) struct Description<'a, E> {
     pub(crate) lane: Lane,
     pub(crate) state: TimerState,
     pub(crate) event: &'a E,
+    pub(crate) is_waiting: bool,
+    #[cfg(feature = "serde")]
+    is_routine: bool,
+}
+
+#[cfg(feature = "serde")]
+impl<E: Event> Description<'_, E> {
+    /// Whether snapshots and exports keep it.
+    pub(crate) fn is_saved(&self) -> bool {
+        !self.is_routine && self.event.durability() == super::Durability::Saved
+    }
 }
 
 /// Where a timer is to be installed.
@@ -51,6 +63,9 @@ impl<E: Event> Scheduler<E> {
             lane: self.agenda.lane(record),
             state: self.state_of(slot, record),
             event,
+            is_waiting: record.is_waiting(),
+            #[cfg(feature = "serde")]
+            is_routine: record.is_routine(),
         }
     }
 
@@ -70,7 +85,8 @@ impl<E: Event> Scheduler<E> {
     pub(super) fn info_of(&self, slot: u32, record: &Record) -> TimerInfo {
         let state = self.state_of(slot, record);
         TimerInfo {
-            remaining: state.countdown.remaining(self.now()),
+            remaining: self.time_left(record, &state.countdown),
+            waiting: record.is_waiting(),
             paused: state.standing == Standing::Frozen,
             held: state.standing != Standing::Running
                 && self.relations.pace(record.owner).is_held(),
@@ -80,6 +96,14 @@ impl<E: Event> Scheduler<E> {
             owner: state.links.owner,
             target: state.links.target,
             tie: state.links.tie,
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn time_left(&self, record: &Record, countdown: &Countdown) -> Ticks {
+        match record.is_waiting() {
+            true => Ticks(u64::MAX),
+            false => countdown.remaining(self.now()),
         }
     }
 

@@ -6,11 +6,12 @@ use super::SnapshotError;
 use super::envelope::EXPORT;
 use super::format::{Details, Export, Paths};
 use crate::scheduler::{Countdown, Speed};
-use crate::{Durability, Event, Owner, Rate, Scheduler, Tick, Ticks};
+use crate::{Event, Owner, Rate, Scheduler, Tick, Ticks};
 
 impl<E: Event> Scheduler<E> {
     /// A copy of one owner's timers with their remaining times, for when a player logs out or an
-    /// entity moves to another shard. Events that are not [`Durability::Saved`] are left out.
+    /// entity moves to another shard. Events that are not [`Saved`](crate::Durability::Saved)
+    /// are left out, and so are [routines](crate::routine).
     ///
     /// Its [named children](Self::add_child) go with it, with their timers, time scales, pauses and
     /// holds. Owners below it that have keys do not, and nor does anything that it inherits.
@@ -39,8 +40,7 @@ impl<E: Event> Scheduler<E> {
     {
         let (own, parts) = (self.controls(owner)?, self.parts_of(owner));
         let owned = parts.iter().flat_map(|&part| self.describe_own(part));
-        let mut owned =
-            Vec::from_iter(owned.filter(|it| it.event.durability() == Durability::Saved));
+        let mut owned = Vec::from_iter(owned.filter(|it| it.is_saved()));
         // Importing arms them afresh, so those that are due or late may land on one tick. They are
         // armed first, in their order.
         owned.sort_unstable_by_key(|timer| {

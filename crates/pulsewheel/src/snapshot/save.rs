@@ -7,12 +7,13 @@ use super::envelope::SNAPSHOT;
 use super::format::{Details, Snapshot};
 use crate::scheduler::Standing;
 use crate::storage::Vacancies;
-use crate::{Durability, Event, Rate, Scheduler, Ticks};
+use crate::{Event, Rate, Scheduler, Ticks};
 
 impl<E: Event> Scheduler<E> {
     /// Everything needed to go on from this tick: timers, trees of owners, keys, pauses, holds,
     /// time scales, lateness, repeats, debt and the rate. Events that are not
-    /// [`Durability::Saved`] are left out. See [`restore`](Self::restore).
+    /// [`Saved`](crate::Durability::Saved) are left out, and so are [routines](crate::routine).
+    /// See [`restore`](Self::restore).
     ///
     /// It fails while a pass is open, so call it after `advance`.
     pub fn snapshot(&self) -> Result<Vec<u8>, SnapshotError>
@@ -23,7 +24,7 @@ impl<E: Event> Scheduler<E> {
         let (mut timers, mut lateness) = (Vec::with_capacity(self.len()), Vec::new());
         for timer in self.describe_all() {
             let (id, state) = (timer.id.handle.parts(), timer.state);
-            if timer.event.durability() != Durability::Saved {
+            if !timer.is_saved() {
                 frame.timer_vacancies.used.push(id);
                 continue;
             }

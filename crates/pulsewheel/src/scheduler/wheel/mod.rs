@@ -217,7 +217,7 @@ impl Wheel {
             .edit(deadline, |list| self.chunks.push(list, deadline, item))
     }
 
-    /// Gives a backlog to a wheel that has released nothing. Its items come in order of deadline.
+    /// Adds to the due items, in order of deadline: to restore a backlog, or once it has drained.
     pub(crate) fn insert_due(&mut self, deadline: Tick, item: u32) -> Place {
         debug_assert!(deadline < self.cursor);
         let run = if deadline == self.released {

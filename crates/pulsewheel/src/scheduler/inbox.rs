@@ -1,0 +1,120 @@
+//! What other threads touch to wake a routine: its bell, and its scheduler's inbox.
+//!
+//! No wake is lost. A wake that finds the bell silent sends a message. One that finds it ringing
+//! sends none, but is then seen by the turn that answers the bell, which has yet to poll.
+
+use std::collections::VecDeque;
+use std::sync::PoisonError;
+use std::task::Waker;
+use std::{fmt, mem};
+
+use super::sync::{AtomicBool, AtomicU32, Mutex, MutexGuard, Ordering};
+
+const RINGING: u32 = 1;
+
+/// How often a bell has been answered. It tells a wake that a turn has seen from one that none has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Round(u32);
+
+/// Merges all the wakes between two turns of a routine into one message.
+#[derive(Debug, Default)]
+pub(crate) struct Bell(AtomicU32);
+
+impl Bell {
+    /// Returns the round, if it was silent and so a message must be sent.
+    #[inline]
+    pub(crate) fn ring(&self) -> Option<Round> {
+        let before = self.0.fetch_or(RINGING, Ordering::AcqRel);
+        (before & RINGING == 0).then_some(Round(before))
+    }
+
+    /// Silences it before a poll, and returns the round of the wakes that are still to come.
+    #[inline]
+    pub(crate) fn answer(&self) -> Round {
+        match self.0.load(Ordering::Relaxed) {
+            silent if silent & RINGING == 0 => Round(silent),
+            _ => Round(self.0.fetch_add(1, Ordering::AcqRel).wrapping_add(1)),
+        }
+    }
+}
+
+/// Messages in order, and how many routines they name.
+#[derive(Debug)]
+pub(crate) struct Post<M> {
+    pub(crate) messages: VecDeque<M>,
+    pub(crate) routines: u64,
+}
+
+impl<M> Default for Post<M> {
+    fn default() -> Self {
+        Post {
+            messages: VecDeque::new(),
+            routines: 0,
+        }
+    }
+}
+
+pub(crate) struct Inbox<M> {
+    /// Spares a quiet tick the lock. It changes only under that.
+    has_post: AtomicBool,
+    contents: Mutex<(Post<M>, Option<Waker>)>,
+}
+
+impl<M> Default for Inbox<M> {
+    fn default() -> Self {
+        Inbox {
+            has_post: AtomicBool::new(false),
+            contents: Mutex::new((Post::default(), None)),
+        }
+    }
+}
+
+impl<M> Inbox<M> {
+    pub(crate) fn send(&self, message: M, routines: u64) {
+        let mut contents = self.lock();
+        let (post, host) = &mut *contents;
+        post.messages.push_back(message);
+        post.routines += routines;
+        self.has_post.store(true, Ordering::Release);
+        let host = host.clone();
+        drop(contents);
+        if let Some(host) = host {
+            host.wake();
+        }
+    }
+
+    /// `host` is woken by each message from now on.
+    pub(crate) fn set_waker(&self, host: Waker) {
+        let _earlier = self.lock().1.replace(host);
+    }
+
+    #[inline]
+    pub(crate) fn has_post(&self) -> bool {
+        self.has_post.load(Ordering::Acquire)
+    }
+
+    pub(crate) fn peek<T>(&self, look: impl FnOnce(&Post<M>) -> T) -> T {
+        look(&self.lock().0)
+    }
+
+    /// Takes all the messages, and leaves `room`, which is empty, for the next.
+    pub(crate) fn take(&self, room: VecDeque<M>) -> Post<M> {
+        let empty = Post {
+            messages: room,
+            routines: 0,
+        };
+        let mut contents = self.lock();
+        self.has_post.store(false, Ordering::Relaxed);
+        mem::replace(&mut contents.0, empty)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, (Post<M>, Option<Waker>)> {
+        self.contents.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<M> fmt::Debug for Inbox<M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Inbox").finish_non_exhaustive()
+    }
+}

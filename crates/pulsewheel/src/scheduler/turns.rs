@@ -1,0 +1,134 @@
+//! The timer of a routine. It outlives its runs, and keeps the routine's own clock.
+//!
+//! That clock is derived from the timer's countdown, so whatever is done to the timer or its owner
+//! reaches every sleep of the routine. During a turn, and after one that began no sleep, the timer
+//! is *waiting*: it is filed as a held one whose time has come, so its clock runs on and no pass
+//! sees it.
+
+use super::agenda::Standing;
+use super::countdown::{Countdown, Fine};
+use super::inbox::Round;
+use super::timing::Timing;
+use super::work::Work;
+use super::{Error, Event, EventId, Scheduler, Timer};
+use crate::time::Tick;
+
+/// What the scheduler keeps for a routine.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(32))]
+pub(super) struct Watch {
+    /// What its clock reads when its countdown has just run out.
+    alarm: Work,
+    /// That of the wakes which no turn has seen.
+    pub(super) round: Round,
+}
+
+impl<E: Event> Scheduler<E> {
+    /// Arms a routine's timer, with its clock at `clock`.
+    pub(crate) fn arm_routine(
+        &mut self,
+        timer: Timer,
+        clock: Work,
+        event: E,
+    ) -> Result<EventId, Error>
+    where
+        E: Clone,
+    {
+        let id = self.schedule(timer, event)?;
+        let index = id.handle.index;
+        self.timers[index].set_routine();
+        self.has_parts = true;
+        self.clone_event = Some(E::clone);
+        let alarm = clock
+            - self
+                .countdown(index, &self.timers[index])
+                .since_due(self.now());
+        let round = Round::default();
+        self.watches.put(index, Watch { alarm, round });
+        Ok(id)
+    }
+
+    /// For a routine that has been taken from the agenda, to be handed out.
+    #[inline]
+    pub(super) fn await_turn(&mut self, index: u32, due: Tick) {
+        let (timing, record) = (
+            Timing::of_deadline(due, self.now()),
+            &mut self.timers[index],
+        );
+        record.set_waiting(true);
+        self.agenda.file_aside(record, timing, Standing::Held);
+    }
+
+    /// The clock of a routine, if it is pending and has no turn ahead of it.
+    #[inline]
+    pub(crate) fn begin_turn(&self, id: EventId) -> Option<Work> {
+        let index = self.slot(id).ok()?;
+        (self.timers[index].is_waiting()).then(|| self.clock_of(index))
+    }
+
+    /// Gives a routine its next turn when its clock reads `alarm`, or with none, when it is woken
+    /// in `round`. Returns whether it is still pending.
+    #[inline]
+    pub(crate) fn end_turn(&mut self, id: EventId, round: Round, alarm: Option<Work>) -> bool {
+        let Ok(index) = self.slot(id) else {
+            return false;
+        };
+        self.watches[index].round = round;
+        if let Some(alarm) = alarm {
+            let (clock, standing) = (self.clock_of(index), self.standing_when_due(index));
+            let speed = self.relations.pace(self.timers[index].owner).speed();
+            let countdown = self.asked_for((alarm - clock).max(Work::ZERO), speed, standing);
+            self.watches[index].alarm = clock - countdown.since_due(self.now());
+            let route = self.agenda.route(countdown.timing, standing);
+            self.filed(index).end_wait(countdown.fine, route);
+        }
+        true
+    }
+
+    /// Whether a routine may take one more step in this turn. If so, that counts as an event.
+    pub(crate) fn extend_turn(&mut self, id: EventId) -> bool {
+        let Ok(index) = self.slot(id) else {
+            return false;
+        };
+        let goes_on = self.pass.is_open()
+            && self.standing_when_due(index) == Standing::Running
+            && self.step(self.agenda.lane(&self.timers[index]));
+        if goes_on && self.pass.watched {
+            self.announce(self.now(), index, self.pass.stopwatch.elapsed());
+        }
+        goes_on
+    }
+
+    /// Gives a woken routine this deadline, unless it is due already. Its clock goes on as it was.
+    pub(super) fn make_due(&mut self, index: u32, deadline: Tick) {
+        let (now, record) = (self.now(), &self.timers[index]);
+        let old = self.countdown(index, record);
+        if record.is_waiting() || old.timing.runs_at > now {
+            let (timing, fine) = (Timing::of_deadline(deadline, now), Fine::at(old.fine.speed));
+            self.keep_clock(index, [old, Countdown { timing, fine }]);
+            let route = self
+                .agenda
+                .route_woken(timing, self.standing_when_due(index));
+            self.filed(index).end_wait(fine, route);
+        }
+    }
+
+    /// Makes up for a change of a routine's countdown that is no change of its time.
+    #[inline]
+    pub(super) fn keep_clock(&mut self, index: u32, [old, new]: [Countdown; 2]) {
+        let (now, watch) = (self.now(), &mut self.watches[index]);
+        watch.alarm = watch.alarm + old.since_due(now) - new.since_due(now);
+    }
+
+    #[inline]
+    pub(super) fn standing_when_due(&self, index: u32) -> Standing {
+        let record = &self.timers[index];
+        Standing::of(record.is_paused(), self.relations.pace(record.owner))
+    }
+
+    #[inline]
+    fn clock_of(&self, index: u32) -> Work {
+        let countdown = self.countdown(index, &self.timers[index]);
+        self.watches[index].alarm + countdown.since_due(self.now())
+    }
+}
