@@ -1,8 +1,8 @@
 //! All that the game puts on its scheduler.
 
-use pulsewheel::jobs::{JobEvent, JobRun};
+use pulsewheel::Fired;
+use pulsewheel::jobs::JobRun;
 use pulsewheel::pulse::Context;
-use pulsewheel::{Durability, Fired};
 use pulsewheel_durable::Delivery;
 use pulsewheel_lua::Wake;
 use serde::{Deserialize, Serialize};
@@ -13,20 +13,26 @@ use crate::rules::{auction, daze, regeneration};
 use crate::world::World;
 
 /// Only affects are saved, with their player. Renaming that variant would lose the stored ones.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize, pulsewheel::Event)]
+#[event(ephemeral)]
 pub(crate) enum Event {
+    #[event(kind = Affect::name, saved)]
     Affect(Affect),
     #[serde(skip)]
     Cast(Spell),
     #[serde(skip)]
+    #[event(kind = "daze")]
     DazeEnds,
     #[serde(skip)]
+    #[event(reconstructible)]
     Regenerate,
     #[serde(skip)]
     Auction(Delivery),
     #[serde(skip)]
+    #[event(forward)]
     Script(Wake),
     #[serde(skip)]
+    #[event(job, reconstructible)]
     Job(JobRun),
 }
 
@@ -55,50 +61,5 @@ pub(crate) fn handle(world: &mut World, fired: Fired<Event>, _: &mut Context<Wor
         // The engine logs and counts a script's errors.
         (Event::Script(wake), _) => _ = world.scripts.clone().wake(world, &wake),
         (event, _) => unreachable!("{event:?} has lost its owner, or is the loop's to run"),
-    }
-}
-
-impl pulsewheel::Event for Event {
-    fn kind(&self) -> &str {
-        match self {
-            Event::Affect(affect) => affect.name(),
-            Event::Cast(_) => "cast",
-            Event::DazeEnds => "daze",
-            Event::Regenerate => "regenerate",
-            Event::Auction(_) => "auction",
-            Event::Script(wake) => wake.kind(),
-            Event::Job(run) => run.kind(),
-        }
-    }
-
-    fn durability(&self) -> Durability {
-        match self {
-            Event::Affect(_) => Durability::Saved,
-            Event::Regenerate | Event::Job(_) => Durability::Reconstructible,
-            Event::Cast(_) | Event::DazeEnds | Event::Auction(_) | Event::Script(_) => {
-                Durability::Ephemeral
-            }
-        }
-    }
-}
-
-impl JobEvent for Event {
-    fn as_job(&self) -> Option<&JobRun> {
-        match self {
-            Event::Job(run) => Some(run),
-            _ => None,
-        }
-    }
-}
-
-impl From<JobRun> for Event {
-    fn from(run: JobRun) -> Event {
-        Event::Job(run)
-    }
-}
-
-impl From<Wake> for Event {
-    fn from(wake: Wake) -> Event {
-        Event::Script(wake)
     }
 }

@@ -2,23 +2,15 @@
 
 use std::error::Error;
 
-use pulsewheel::{Config, Durability, Event, Every, Scheduler, Ticks, Timer};
+use pulsewheel::{Config, Event, Every, Scheduler, Ticks, Timer};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Event, Serialize, Deserialize)]
 enum Action {
     Sunrise,
     CurseEnds,
+    #[event(ephemeral)]
     Swing,
-}
-
-impl Event for Action {
-    fn durability(&self) -> Durability {
-        match self {
-            Action::Swing => Durability::Ephemeral,
-            Action::Sunrise | Action::CurseEnds => Durability::Saved,
-        }
-    }
 }
 
 const PLAYER: u64 = 7;

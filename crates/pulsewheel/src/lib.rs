@@ -29,6 +29,7 @@ mod limiter;
 pub mod mailbox;
 pub mod maintenance;
 mod panics;
+pub mod prelude;
 pub mod pulse;
 pub mod routine;
 mod scheduler;
@@ -54,3 +55,35 @@ pub use snapshot::{Imported, LeftOut, Loader, Orphan, Restored, SnapshotError};
 pub use time::{
     Cadence, CadenceError, Clock, ManualClock, Rate, RateError, SystemClock, Tick, Ticks, TimeScale,
 };
+
+/// Implements [`trait@Event`] for an enum or a struct. It needs the `derive` feature.
+///
+/// ```
+/// use pulsewheel::jobs::JobRun;
+/// use pulsewheel::{Durability, Event};
+///
+/// #[derive(Event)]
+/// enum Action {
+///     CurseLifts,
+///     #[event(kind = "melee", ephemeral)]
+///     Swing,
+///     #[event(job)]
+///     Job(JobRun),
+/// }
+///
+/// assert_eq!(Action::CurseLifts.kind(), "curse-lifts");
+/// assert_eq!(Action::Swing.durability(), Durability::Ephemeral);
+/// ```
+///
+/// | In `#[event(..)]` | Effect |
+/// |---|---|
+/// | `kind = "name"` | names it, in place of the variant's name in kebab case |
+/// | `kind = Spell::name` | names it by calling that function on a reference to its only field |
+/// | `saved`, `reconstructible`, `ephemeral` | sets its [`Durability`]; on an enum, the default for the variants that do not forward |
+/// | `forward` | takes the kind and the durability of its only field, unless they are given, and implements `From` for the field's type, unless that is a bare type parameter |
+/// | `job` | forwards a [`JobRun`](jobs::JobRun), and implements [`JobEvent`](jobs::JobEvent) |
+///
+/// A struct takes the attributes of a variant.
+///
+#[cfg(feature = "derive")]
+pub use pulsewheel_derive::Event;

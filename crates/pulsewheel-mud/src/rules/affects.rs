@@ -23,7 +23,7 @@ pub(crate) enum Affect {
 impl Affect {
     pub(crate) const ALL: [Affect; 2] = [Affect::Haste, Affect::Poison];
 
-    pub(crate) fn name(self) -> &'static str {
+    pub(crate) fn name(&self) -> &'static str {
         match self {
             Affect::Haste => "haste",
             Affect::Poison => "poison",

@@ -2,6 +2,8 @@
 
 /// A value that a timer carries. Most games use one enum.
 ///
+/// With the `derive` feature, `#[derive(Event)]` writes the impl. By hand, it is:
+///
 /// ```
 /// enum Action { Think, Regenerate }
 ///

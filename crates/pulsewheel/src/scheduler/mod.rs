@@ -180,6 +180,12 @@ impl<E: Event> Scheduler<E> {
         Self::assemble(&Config::default(), Timebase::system())
     }
 
+    /// A scheduler with the settings of [`Config::for_rate`], which suit most games. It takes
+    /// durations as well as ticks.
+    pub fn for_rate(rate: Rate) -> Self {
+        Self::assemble(&Config::for_rate(rate), Timebase::system())
+    }
+
     /// A scheduler that measures its passes on the system's clock.
     pub fn with_config(config: Config) -> Result<Self, ConfigError> {
         config.validate()?;

@@ -59,3 +59,13 @@ fn the_default_clock_measures_real_time() {
     let report = s.run_tick(|_, _| std::thread::sleep(Duration::from_millis(5)));
     assert_eq!((report.ran, report.deferred), (1, 1));
 }
+
+#[test]
+fn a_scheduler_for_a_rate_has_that_rates_preset() {
+    for rate in (1..=1000).map(|hertz| Rate::new(hertz).unwrap()) {
+        let short = Scheduler::<()>::for_rate(rate);
+        let long = Scheduler::<()>::with_config(Config::for_rate(rate)).unwrap();
+        assert_eq!(short.rate(), Some(rate));
+        assert_eq!(short.health(), long.health());
+    }
+}

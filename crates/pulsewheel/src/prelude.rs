@@ -1,0 +1,8 @@
+//! The few names that most games need: `use pulsewheel::prelude::*;`.
+//!
+//! It can be glob-imported beside any other crate of this project, and hides nothing of `std`'s
+//! prelude. Bevy's prelude has an `Event` and a `Timer` of its own, so a Bevy game imports
+//! `bevy_pulsewheel::prelude` instead.
+
+pub use crate::pulse::{Context, PulseConfig, PulseLoop};
+pub use crate::{Event, EventId, Every, Fired, Host, Owner, Rate, Scheduler, Tick, Ticks, Timer};
