@@ -1,6 +1,7 @@
 //! The game thread's handle on the thread that talks to the database.
 
 mod claims;
+mod outlet;
 mod quarantine;
 mod receipt;
 mod shared;
@@ -17,6 +18,7 @@ pub use receipt::Receipt;
 pub use shared::Status;
 
 use crate::{Deadline, Delivery, Error, IfExists, Put, Queue, Store};
+use outlet::ToMailbox;
 use shared::Shared;
 use thread::{Request, Thread};
 
@@ -44,6 +46,9 @@ pub struct Worker {
 impl Worker {
     /// Starts delivering `queue`. Each due deadline is made into an event by `event`, and is due on
     /// the tick that applies it. If `event` panics, that delivery [fails](Queue::fail).
+    ///
+    /// A delivery that is [cleared](mailbox::Mailbox::clear) from the mailbox is sent again, as the
+    /// same attempt. If the mailbox closes, see [`Status::mailbox_closed`].
     pub fn spawn<E: pulsewheel::Event + Send + 'static>(
         store: Store,
         queue: Queue,
@@ -53,13 +58,8 @@ impl Worker {
         let (requests, inbox) = crossbeam_channel::bounded(MOST_REQUESTS);
         let (is_running, running) = crossbeam_channel::bounded(0);
         let shared = Shared::default();
-        let send = move |delivery| {
-            mailbox
-                .schedule(pulsewheel::Ticks(0), event(delivery))
-                .map(drop)
-                .map_err(|returned| returned.reason)
-        };
-        let thread = Thread::new(store, queue, Box::new(send), shared.clone());
+        let outlet = Box::new(ToMailbox::new(mailbox, event));
+        let thread = Thread::new(store, queue, outlet, shared.clone());
         std::thread::Builder::new()
             .name("pulsewheel-durable".into())
             .spawn(move || {

@@ -28,6 +28,9 @@ pub struct Status {
     pub stale: u64,
     /// Requests that ended in an error.
     pub failed_requests: u64,
+    /// Whether its mailbox has been closed or dropped. It then delivers nothing more, though it still
+    /// serves requests. Drop it to give back its claims, and spawn another with a live sender.
+    pub mailbox_closed: bool,
 }
 
 #[derive(Default)]

@@ -12,6 +12,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError};
 use pulsewheel::mailbox::Reason;
 
 use super::MOST_REQUESTS;
+use super::outlet::Outlet;
 use super::quarantine::Quarantine;
 use super::shared::Shared;
 use crate::queue::{Claimed, Suspects};
@@ -37,7 +38,6 @@ const LOCK_WAIT: Duration = Duration::from_millis(100);
 
 /// It is given the store, or why that cannot be used. It returns its error if it was refused a lock.
 type Call = Box<dyn FnOnce(&Queue, Result<&mut Store, Error>) -> Option<String> + Send>;
-type Deliver = Box<dyn Fn(Delivery) -> Result<(), Reason> + Send>;
 
 pub(super) enum Request {
     Call(Call),
@@ -47,7 +47,7 @@ pub(super) enum Request {
 pub(super) struct Thread {
     store: Store,
     queue: Queue,
-    deliver: Deliver,
+    outlet: Box<dyn Outlet>,
     shared: Shared,
     quarantine: Quarantine,
     unsent: VecDeque<Delivery>,
@@ -58,11 +58,16 @@ pub(super) struct Thread {
 }
 
 impl Thread {
-    pub(super) fn new(store: Store, queue: Queue, deliver: Deliver, shared: Shared) -> Thread {
+    pub(super) fn new(
+        store: Store,
+        queue: Queue,
+        outlet: Box<dyn Outlet>,
+        shared: Shared,
+    ) -> Thread {
         Thread {
             store,
             queue,
-            deliver,
+            outlet,
             shared,
             quarantine: Quarantine::default(),
             unsent: VecDeque::new(),
@@ -161,6 +166,7 @@ impl Thread {
 
     /// Returns how long there is nothing to do.
     fn round(&mut self) -> Result<Duration, Error> {
+        self.review_mailbox();
         if self.outage.is_some() {
             // SQLite can be read while it is locked, so only its write lock shows that it is back.
             atomically(&mut self.store, |_| Ok(()))?;
@@ -203,6 +209,17 @@ impl Thread {
         Ok(Duration::ZERO)
     }
 
+    fn review_mailbox(&mut self) {
+        for delivery in self.outlet.take_cleared().into_iter().rev() {
+            if !delivery.is_stale() {
+                self.unsent.push_front(delivery);
+            }
+        }
+        if self.outlet.is_closed() {
+            self.shared.edit(|state| state.status.mailbox_closed = true);
+        }
+    }
+
     /// Renews the leases if it is time to, and forgets the claims that have ended.
     fn review_claims(&mut self, renewal: Duration) -> Result<(), Error> {
         let mut doubtful = self.shared.edit(|state| state.claims.take_doubtful());
@@ -220,9 +237,19 @@ impl Thread {
 
     fn send(&mut self) {
         while let Some(delivery) = self.unsent.front() {
-            match catch_unwind(AssertUnwindSafe(|| (self.deliver)(delivery.clone()))) {
+            match catch_unwind(AssertUnwindSafe(|| self.outlet.send(delivery.clone()))) {
                 Ok(Ok(())) => self.shared.edit(|state| state.status.delivered += 1),
-                Ok(Err(reason)) => return self.mailbox_is_closed = reason == Reason::Closed,
+                Ok(Err(reason)) => {
+                    // Not logged sooner, since a mailbox also closes at every clean shutdown.
+                    if reason == Reason::Closed && !self.mailbox_is_closed {
+                        self.mailbox_is_closed = true;
+                        tracing::error!(
+                            key = delivery.key(),
+                            "a deadline is due, but its worker's mailbox is closed; this worker will deliver no more"
+                        );
+                    }
+                    return;
+                }
                 Err(panic) => {
                     let reason = format!("making its event panicked: {}", message(&*panic));
                     self.shared.fail_later(Some(delivery.clone()), reason);

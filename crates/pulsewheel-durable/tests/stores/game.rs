@@ -10,8 +10,8 @@ use crate::*;
 
 pub(crate) struct Game {
     pub(crate) worker: Worker,
-    mailbox: Mailbox<Delivery>,
-    scheduler: Scheduler<Delivery>,
+    pub(crate) mailbox: Mailbox<Delivery>,
+    pub(crate) scheduler: Scheduler<Delivery>,
 }
 
 impl Game {

@@ -5,6 +5,7 @@
 mod delivery;
 mod game;
 mod held;
+mod mailbox;
 mod model;
 mod repeats;
 mod rig;

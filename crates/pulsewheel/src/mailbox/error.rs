@@ -23,6 +23,10 @@ pub enum Reason {
     /// The scheduler refused it.
     #[error(transparent)]
     Refused(#[from] Error),
+    /// The mailbox was [cleared](super::Mailbox::clear) before it was applied. It may be sent
+    /// again, but its ids and owners may now name something else.
+    #[error("the mailbox was cleared")]
+    Cleared,
 }
 
 /// A request that changed nothing, with its event handed back.

@@ -94,6 +94,21 @@ impl<E> Mailbox<E> {
         self.ledger.close();
     }
 
+    /// Answers every queued request with [`Reason::Cleared`] and its event, and says how many there
+    /// were. Senders go on working.
+    ///
+    /// Call it when you swap the scheduler for a restored one, since those requests may hold ids
+    /// from after the snapshot. A request that another thread sends meanwhile may stay.
+    pub fn clear(&mut self) -> usize {
+        let mut cleared = 0;
+        for request in self.queue.try_iter().take(self.len()) {
+            self.ledger.release();
+            request.abandon(Reason::Cleared, &self.ledger);
+            cleared += 1;
+        }
+        cleared
+    }
+
     /// How many requests are queued.
     pub fn len(&self) -> usize {
         self.ledger.queued()
@@ -112,7 +127,8 @@ impl<E> Mailbox<E> {
 
 impl<E: Event> Mailbox<E> {
     /// Carries out at most one [batch](Limits::batch) of requests, in each sender's order, without
-    /// waiting for any to arrive. Call it once a tick before the pass, always with one scheduler.
+    /// waiting for any to arrive. Call it once a tick before the pass. If you change to another
+    /// scheduler, [`clear`](Self::clear) it first.
     ///
     /// Delays count from the scheduler's `now` at this call, not from when they were sent. Before
     /// the pass, a delay of 0 is due in this tick; once the pass has opened, in the next.
@@ -149,7 +165,7 @@ impl<E> Drop for Mailbox<E> {
         // This waits only for a sender caught between taking its place and filling it.
         for request in self.queue.iter().take(self.len()) {
             self.ledger.release();
-            request.abandon(&self.ledger);
+            request.abandon(Reason::Closed, &self.ledger);
         }
     }
 }

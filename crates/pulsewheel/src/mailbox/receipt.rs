@@ -39,7 +39,7 @@ impl<T, E> Receipt<T, E> {
         self.answer.has_message() || self.answer.is_closed()
     }
 
-    /// Blocks until the request is applied or the mailbox is dropped.
+    /// Blocks until the request is applied or the mailbox is cleared or dropped.
     ///
     /// On the game thread, test [`is_ready`](Self::is_ready) first, or it waits for itself for
     /// ever. In an async task, use `.await`.
@@ -112,8 +112,10 @@ impl<T, E> Reply<T, E> {
     pub(super) fn answer(self, outcome: Result<T, Returned<E>>, ledger: &Arc<Ledger>) -> Fate {
         let fate = match &outcome {
             Ok(_) => Fate::Applied,
-            Err(returned) if returned.reason == Reason::Closed => Fate::Abandoned,
-            Err(_) => Fate::Refused,
+            Err(returned) => match returned.reason {
+                Reason::Closed | Reason::Cleared => Fate::Abandoned,
+                _ => Fate::Refused,
+            },
         };
         ledger.count(fate);
         let answer = outcome.map_err(|returned| Failure {

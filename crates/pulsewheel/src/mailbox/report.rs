@@ -39,7 +39,7 @@ pub struct Totals {
     pub applied: u64,
     /// Requests that the scheduler refused, or whose key named no timer.
     pub refused: u64,
-    /// Requests still queued when the mailbox was dropped.
+    /// Requests still queued when the mailbox was cleared or dropped.
     pub abandoned: u64,
     /// Those of `refused` and `abandoned` whose receipt was dropped unread. Their events are gone.
     pub unclaimed: u64,

@@ -137,8 +137,7 @@ impl<E> Request<E> {
     }
 
     /// Answers a request that will never be applied.
-    pub(super) fn abandon(self, ledger: &Arc<Ledger>) {
-        let reason = Reason::Closed;
+    pub(super) fn abandon(self, reason: Reason, ledger: &Arc<Ledger>) {
         match self {
             Request::Arm { event, reply, .. } => {
                 reply.answer(Err(Returned { reason, event }), ledger)

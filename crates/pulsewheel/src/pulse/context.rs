@@ -305,7 +305,8 @@ impl<H: Host + 'static> Context<H> {
         &self.mailbox
     }
 
-    /// The mailbox, to assign a new one when the scheduler is swapped.
+    /// The mailbox, to [`clear`](Mailbox::clear) it when the scheduler is swapped. Assigning a new
+    /// one would close every sender of the old.
     pub fn mailbox_mut(&mut self) -> &mut Mailbox<H::Event> {
         &mut self.mailbox
     }

@@ -1,5 +1,6 @@
 //! The mailbox, with real threads and a real executor.
 
+mod clearing;
 mod owners;
 
 use std::cell::Cell;
