@@ -1,6 +1,9 @@
 //! The prelude beside what a game imports with it. Two globs that differ on a name are an error only
 //! where that name is used, so this file uses each, and fails to compile if one collides.
 
+// Otherwise it is only a warning.
+#![deny(ambiguous_glob_imports)]
+
 use std::any::type_name;
 
 #[expect(unused_imports)]
@@ -36,7 +39,8 @@ macro_rules! names {
 }
 
 names! {
-    Context, EventId, Every, Fired, Host, Owner, PulseConfig, PulseLoop, Rate, Scheduler, Tick, Ticks;
+    Context, Cx, EventId, Every, Fired, Host, Owner, PulseConfig, PulseLoop, Rate, Routine,
+    Scheduler, Signal, Tick, Ticks;
     also in Bevy: Event, Timer
 }
 

@@ -5,4 +5,5 @@
 //! `bevy_pulsewheel::prelude` instead.
 
 pub use crate::pulse::{Context, PulseConfig, PulseLoop};
+pub use crate::routine::{Cx, Routine, Signal};
 pub use crate::{Event, EventId, Every, Fired, Host, Owner, Rate, Scheduler, Tick, Ticks, Timer};

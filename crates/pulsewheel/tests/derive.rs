@@ -5,6 +5,7 @@
 
 use pulsewheel::Durability::{Ephemeral, Reconstructible, Saved};
 use pulsewheel::jobs::{Job, JobEvent, JobRun, Jobs, Outcome};
+use pulsewheel::routine::{Cx, Routine};
 use pulsewheel::{Callback, Durability, Event, Every, Host, Scheduler, Ticks};
 
 fn facts(event: &impl Event) -> (&str, Durability) {
@@ -105,6 +106,37 @@ fn a_job_variant_carries_the_jobs() {
     }
     assert_eq!(jobs.health("backup").unwrap().completed, 2);
     assert_eq!(Action::Sunrise.as_job(), None);
+}
+
+#[test]
+fn a_forwarded_routine_may_name_the_world_that_holds_it() {
+    #[derive(Clone, Event)]
+    enum Action {
+        #[event(forward)]
+        Routine(Routine<World>),
+    }
+    struct World {
+        steps: u32,
+        scheduler: Scheduler<Action>,
+    }
+    impl Host for World {
+        type Event = Action;
+        fn scheduler(&mut self) -> &mut Scheduler<Action> {
+            &mut self.scheduler
+        }
+    }
+    let mut world = World {
+        steps: 0,
+        scheduler: Scheduler::new(),
+    };
+    let patrol = |cx: Cx<World>| async move { cx.with(|world| world.steps += 1) };
+    world.scheduler.spawn(Ticks(0), "patrol", patrol).unwrap();
+    world.run_tick(|world, fired| {
+        assert_eq!(facts(&fired.event), ("patrol", Ephemeral));
+        let Action::Routine(routine) = &fired.event;
+        routine.resume(world, &fired);
+    });
+    assert_eq!(world.steps, 1);
 }
 
 #[test]
