@@ -2,6 +2,7 @@
 
 use allocation_counter::measure;
 use pulsewheel::jobs::{Job, JobRun, Jobs, Outcome};
+use pulsewheel::routine::{Cx, Routine};
 use pulsewheel::{Config, Every, ManualClock, Scheduler, Tick, Ticks, TimeScale, Timer};
 
 fn scheduler() -> Scheduler<u64> {
@@ -192,4 +193,30 @@ fn a_restored_backlog_takes_no_more_room_than_timers_that_are_on_time() {
         heap
     };
     assert!(weigh(60) <= weigh(0));
+}
+
+#[test]
+fn warm_sleeps_timeouts_and_checkpoints_do_not_allocate() {
+    struct Zone(Scheduler<Routine<Zone>>);
+    let mut zone = Zone(Scheduler::with_config(Config::unbounded()).unwrap());
+    for ticks in 1..=500 {
+        let body = async move |cx: Cx<Zone>| {
+            loop {
+                cx.timeout(Ticks(9), cx.sleep(Ticks(ticks % 20))).await;
+                cx.checkpoint().await;
+            }
+        };
+        zone.0.spawn(Ticks(0), "doze", body).unwrap();
+    }
+    let mut play = || {
+        for _ in 0..3_000 {
+            while let Some(fired) = zone.0.next_due() {
+                fired.event.resume_in(&mut zone, |zone| &mut zone.0, &fired);
+            }
+            zone.0.advance();
+        }
+    };
+    play();
+    assert_eq!(measure(play).count_total, 0);
+    assert_eq!(zone.0.len(), 500);
 }
