@@ -34,12 +34,12 @@ impl<T> Future for Child<T> {
 impl<T> Drop for Child<T> {
     fn drop(&mut self) {
         if self.task.end()
-            && let Some(id) = self.task.id()
-            && with_turn(|turn| turn.link.cancel(&self.task, id))
+            && let Some(timer) = self.task.timer()
+            && with_turn(|turn| turn.link.cancel(&self.task, timer))
                 .flatten()
                 .is_none()
         {
-            self.task.send(Note::End(id.handle));
+            self.task.send(Note::End(timer));
         }
     }
 }

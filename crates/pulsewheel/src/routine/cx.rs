@@ -6,12 +6,16 @@ use std::future::poll_fn;
 use std::marker::PhantomData;
 use std::pin::{Pin, pin};
 use std::task::Poll;
+use std::time::Duration;
 
 use super::Child;
 use super::sleep::Sleep;
 use super::turn::{with_turn, with_world};
 use crate::scheduler::Work;
 use crate::{EventId, Ticks};
+
+/// The least that can be slept. It is over on the next tick, at any speed.
+const UNTIL_NEXT_TICK: Work = Work(1);
 
 /// A routine's way to the world `W` and to time. It has no size and is `Copy`: it stands for
 /// whichever routine is running, so pass it to any `async fn` that the routine awaits.
@@ -67,14 +71,34 @@ impl<W: 'static> Cx<W> {
         Sleep::new(Work::of(ticks.max(Ticks(1))))
     }
 
+    /// [`sleep`](Self::sleep), converted at the scheduler's [rate](crate::Config::rate) and never
+    /// early. It is game time, not the wall clock's.
+    ///
+    /// # Panics
+    /// If the scheduler knows no rate.
+    pub async fn sleep_duration(self, duration: Duration) {
+        let rate = with_turn(|turn| turn.link.rate()).flatten();
+        let rate = rate.unwrap_or_else(|| misplaced("sleep_duration"));
+        let rate = rate.unwrap_or_else(|error| panic!("cannot sleep for {duration:?}: {error}"));
+        Sleep::new(Work::at_least(duration, rate).max(UNTIL_NEXT_TICK)).await;
+    }
+
     /// Awaits `future`, or drops it and gives `None` once `ticks` have passed, as they would for
     /// [`sleep`](Self::sleep). If the routine finds both done, the future wins.
     pub async fn timeout<F: IntoFuture>(self, ticks: Ticks, future: F) -> Option<F::Output> {
-        let (mut future, mut sleep) = (pin!(future.into_future()), self.sleep(ticks));
-        poll_fn(|context| match future.as_mut().poll(context) {
-            Poll::Ready(value) => Poll::Ready(Some(value)),
-            Poll::Pending => Pin::new(&mut sleep).poll(context).map(|()| None),
-        })
+        before(pin!(self.sleep(ticks)), pin!(future.into_future())).await
+    }
+
+    /// [`timeout`](Self::timeout), timed as [`sleep_duration`](Self::sleep_duration) is.
+    pub async fn timeout_duration<F: IntoFuture>(
+        self,
+        duration: Duration,
+        future: F,
+    ) -> Option<F::Output> {
+        before(
+            pin!(self.sleep_duration(duration)),
+            pin!(future.into_future()),
+        )
         .await
     }
 
@@ -84,8 +108,7 @@ impl<W: 'static> Cx<W> {
     pub async fn checkpoint(self) {
         let goes_on = with_turn(|turn| turn.link.extend_turn(turn)).flatten();
         if !goes_on.unwrap_or_else(|| misplaced("checkpoint")) {
-            // The least that can be slept is over on the next tick, at any speed.
-            Sleep::new(Work(1)).await;
+            Sleep::new(UNTIL_NEXT_TICK).await;
         }
     }
 
@@ -112,6 +135,16 @@ impl<W: 'static> Cx<W> {
             None => misplaced("child"),
         }
     }
+}
+
+fn before<F: Future>(
+    mut sleep: Pin<&mut impl Future<Output = ()>>,
+    mut future: Pin<&mut F>,
+) -> impl Future<Output = Option<F::Output>> {
+    poll_fn(move |context| match future.as_mut().poll(context) {
+        Poll::Ready(value) => Poll::Ready(Some(value)),
+        Poll::Pending => sleep.as_mut().poll(context).map(|()| None),
+    })
 }
 
 #[cold]

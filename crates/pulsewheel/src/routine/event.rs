@@ -60,8 +60,8 @@ impl<W> Routine<W> {
             is_owner: true,
             world: PhantomData,
         };
-        let id = scheduler.arm_routine(timer, clock, owner.into())?;
-        task.set_id(id);
+        let id = scheduler.arm_routine(timer, clock, task.footprint(), owner.into())?;
+        task.set_timer(id.handle);
         Ok(id)
     }
 }

@@ -91,11 +91,16 @@ impl Sleeps {
 #[must_use = "futures do nothing unless awaited"]
 pub(super) struct Sleep(State);
 
+/// Its alignment would pad every future that sleeps.
+#[derive(Clone, Copy)]
+#[repr(Rust, packed(8))]
+struct Packed(Work);
+
 enum State {
-    Unpolled(Work),
+    Unpolled(Packed),
     /// `place` is where it was last put among the direct sleeps, perhaps in an earlier turn.
     Counting {
-        end: Work,
+        end: Packed,
         number: u64,
         place: u32,
     },
@@ -105,7 +110,7 @@ enum State {
 impl Sleep {
     #[inline]
     pub(super) fn new(length: Work) -> Sleep {
-        Sleep(State::Unpolled(length))
+        Sleep(State::Unpolled(Packed(length)))
     }
 }
 
@@ -117,12 +122,12 @@ impl Future for Sleep {
         let polled = with_turn(|turn| {
             let mut sleeps = turn.sleeps.borrow_mut();
             let (alarm @ (end, number), mut place) = match self.0 {
-                State::Unpolled(length) => {
+                State::Unpolled(Packed(length)) => {
                     let number = LAST_NUMBER.with(|last| last.replace(last.get().wrapping_add(1)));
                     ((sleeps.now + length, number), u32::MAX)
                 }
-                State::Counting { end, number, place } if end > sleeps.now => {
-                    ((end, number), place)
+                State::Counting { end, number, place } if { end.0 } > sleeps.now => {
+                    ((end.0, number), place)
                 }
                 State::Counting { .. } | State::Over => {
                     self.0 = State::Over;
@@ -137,7 +142,11 @@ impl Future for Sleep {
                 place = sleeps.direct.len() as u32;
                 sleeps.direct.push(Some(alarm));
             }
-            self.0 = State::Counting { end, number, place };
+            self.0 = State::Counting {
+                end: Packed(end),
+                number,
+                place,
+            };
             (Poll::Pending, replaced)
         });
         polled
@@ -149,7 +158,12 @@ impl Future for Sleep {
 impl Drop for Sleep {
     #[inline]
     fn drop(&mut self) {
-        if let State::Counting { end, number, place } = self.0 {
+        if let State::Counting {
+            end: Packed(end),
+            number,
+            place,
+        } = self.0
+        {
             drop(with_turn(|turn| {
                 turn.sleeps.borrow_mut().remove((end, number), place)
             }));

@@ -4,37 +4,42 @@
 //! routine can be ended at any time from any thread.
 
 use std::borrow::Cow;
-use std::mem;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, OnceLock};
-use std::task::{Wake, Waker};
+use std::task::Wake;
+use std::{mem, ptr};
 
 use super::disposal::dispose;
 use super::sleep::Nested;
-use crate::EventId;
 use crate::panics::{self, lock};
-use crate::scheduler::{Bell, Inbox, Message, Note};
+use crate::scheduler::{Bell, Footprint, Inbox, Message, Note};
+use crate::storage::Handle;
 
 pub(super) type BoxedFuture = Pin<Box<dyn Future<Output = ()> + Send>>;
 
+/// What a turn touches comes first.
+#[repr(C)]
 pub(super) struct Task {
     state: Mutex<State>,
-    pub(super) bell: Bell,
-    id: OnceLock<EventId>,
     pub(super) inbox: Arc<Inbox>,
+    timer: OnceLock<Handle>,
+    pub(super) bell: Bell,
     name: Cow<'static, str>,
 }
 
 enum State {
     Idle(Body),
-    Running,
-    Ended,
+    /// A turn has the body, or it has been dropped.
+    Out {
+        has_ended: bool,
+    },
 }
+
+const RUNNING: State = State::Out { has_ended: false };
+const ENDED: State = State::Out { has_ended: true };
 
 pub(super) struct Body {
     pub(super) future: BoxedFuture,
-    /// The task's own. Ending the task breaks the cycle.
-    pub(super) waker: Waker,
     pub(super) nested: Nested,
 }
 
@@ -44,19 +49,23 @@ impl Task {
         inbox: Arc<Inbox>,
         future: BoxedFuture,
     ) -> Arc<Task> {
-        let task = Arc::new(Task {
-            state: Mutex::new(State::Running),
-            bell: Bell::default(),
-            id: OnceLock::new(),
+        let nested = Nested::default();
+        Arc::new(Task {
+            state: Mutex::new(State::Idle(Body { future, nested })),
             inbox,
+            timer: OnceLock::new(),
+            bell: Bell::default(),
             name,
-        });
-        *lock(&task.state) = State::Idle(Body {
-            future,
-            waker: Waker::from(Arc::clone(&task)),
-            nested: Nested::default(),
-        });
-        task
+        })
+    }
+
+    pub(super) fn footprint(self: &Arc<Self>) -> Footprint {
+        let State::Idle(body) = &*lock(&self.state) else {
+            return Footprint::default();
+        };
+        // An `Arc` keeps its two counts in front of the value.
+        let counts = Arc::as_ptr(self).addr() - size_of::<[usize; 2]>();
+        Footprint::new(counts, ptr::from_ref(&*body.future).addr())
     }
 
     pub(super) fn name(&self) -> &str {
@@ -65,26 +74,26 @@ impl Task {
 
     /// It has none if its timer was refused.
     #[inline]
-    pub(super) fn id(&self) -> Option<EventId> {
-        self.id.get().copied()
+    pub(super) fn timer(&self) -> Option<Handle> {
+        self.timer.get().copied()
     }
 
-    pub(super) fn set_id(&self, id: EventId) {
-        self.id.get_or_init(|| id);
+    pub(super) fn set_timer(&self, timer: Handle) {
+        self.timer.get_or_init(|| timer);
     }
 
     pub(super) fn has_ended(&self) -> bool {
-        matches!(*lock(&self.state), State::Ended)
+        matches!(*lock(&self.state), State::Out { has_ended: true })
     }
 
     /// The body, unless it has ended or is running.
     #[inline]
     pub(super) fn take(&self) -> Option<Body> {
         let mut state = lock(&self.state);
-        match mem::replace(&mut *state, State::Running) {
+        match mem::replace(&mut *state, RUNNING) {
             State::Idle(body) => Some(body),
-            other => {
-                *state = other;
+            out => {
+                *state = out;
                 None
             }
         }
@@ -94,7 +103,7 @@ impl Task {
     #[inline]
     pub(super) fn put_back(&self, body: Body) -> Result<(), Body> {
         match &mut *lock(&self.state) {
-            State::Ended => Err(body),
+            State::Out { has_ended: true } => Err(body),
             state => {
                 *state = State::Idle(body);
                 Ok(())
@@ -104,12 +113,12 @@ impl Task {
 
     /// Drops the future, or leaves that to the turn that has it. Returns whether it had yet to end.
     pub(super) fn end(self: &Arc<Self>) -> bool {
-        let before = mem::replace(&mut *lock(&self.state), State::Ended);
-        let had_ended = matches!(before, State::Ended);
-        if let State::Idle(body) = before {
-            dispose(self, body);
+        let before = mem::replace(&mut *lock(&self.state), ENDED);
+        match before {
+            State::Idle(body) => dispose(self, body),
+            State::Out { has_ended } => return !has_ended,
         }
-        !had_ended
+        true
     }
 
     /// Runs the destructors. The scheduler may be out of reach, so it is sent word of a panic.
@@ -131,9 +140,9 @@ impl Wake for Task {
 
     fn wake_by_ref(self: &Arc<Self>) {
         if let Some(round) = self.bell.ring()
-            && let Some(id) = self.id()
+            && let Some(timer) = self.timer()
         {
-            self.send(Note::Wake(id.handle, Some(round)));
+            self.send(Note::Wake(timer, Some(round)));
         }
     }
 }

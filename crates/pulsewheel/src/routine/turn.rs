@@ -18,7 +18,8 @@ use super::sleep::Sleeps;
 use super::task::{Body, BoxedFuture, Task};
 use crate::panics::{self, Source};
 use crate::scheduler::Work;
-use crate::{Event, EventId, Scheduler, Ticks, Timer};
+use crate::storage::Handle;
+use crate::{Error, Event, EventId, Rate, Scheduler, Ticks, Timer};
 
 scoped_thread_local!(static mut WORLD: dyn Any);
 scoped_thread_local!(static TURN: for<'a> &'a Turn<'a>);
@@ -60,6 +61,7 @@ pub(super) fn with_turn<R>(work: impl FnOnce(&Turn<'_>) -> R) -> Option<R> {
 /// The running routine's scheduler, without its event type. Each method gives `None` if the world
 /// is borrowed.
 pub(super) trait Link {
+    fn rate(&self) -> Option<Result<Rate, Error>>;
     fn extend_turn(&self, turn: &Turn<'_>) -> Option<bool>;
     fn start_child(
         &self,
@@ -68,7 +70,7 @@ pub(super) trait Link {
         future: BoxedFuture,
     ) -> Option<Arc<Task>>;
     /// It also gives `None` if the routine is another scheduler's.
-    fn cancel(&self, task: &Task, id: EventId) -> Option<()>;
+    fn cancel(&self, task: &Task, timer: Handle) -> Option<()>;
 }
 
 /// The way from a world to its scheduler.
@@ -96,10 +98,8 @@ where
 
     #[inline]
     pub(super) fn run_turn(&self, world: &mut W, task: &Arc<Task>, id: EventId) {
-        let scheduler = self.scheduler_of(task, world);
-        if task.id() != Some(id) {
-            return;
-        }
+        let scheduler =
+            (self.scheduler_of(task, world)).filter(|_| task.timer() == Some(id.handle));
         let Some(clock) = scheduler.and_then(|it| it.begin_turn(id)) else {
             return;
         };
@@ -119,14 +119,15 @@ where
     fn poll(
         &self,
         world: &mut W,
-        task: &Task,
+        task: &Arc<Task>,
         (id, clock): (EventId, Work),
         body: &mut Body,
     ) -> bool {
+        let waker = Waker::from(Arc::clone(task));
         let turn = Turn {
             id,
             task,
-            waker: &body.waker,
+            waker: &waker,
             sleeps: RefCell::new(Sleeps::begin(clock, &mut body.nested)),
             link: self,
         };
@@ -134,7 +135,7 @@ where
         let poll = || {
             Sleeps::wake_nested(&turn.sleeps, &task.bell);
             round = Some(task.bell.answer());
-            (body.future.as_mut()).poll(&mut Context::from_waker(&body.waker))
+            (body.future.as_mut()).poll(&mut Context::from_waker(&waker))
         };
         let polled = lend(world, || TURN.set(&turn, || panics::catch(poll)));
         let alarm = turn.sleeps.into_inner().end(&mut body.nested);
@@ -163,6 +164,10 @@ where
     E: Event + From<Routine<W>> + Clone,
     F: Fn(&mut W) -> &mut Scheduler<E>,
 {
+    fn rate(&self) -> Option<Result<Rate, Error>> {
+        with_world(|world| (self.find)(world).rate().ok_or(Error::NoRate))
+    }
+
     fn extend_turn(&self, turn: &Turn<'_>) -> Option<bool> {
         with_world(|world| {
             let scheduler = self.scheduler_of(turn.task, world);
@@ -196,7 +201,10 @@ where
         Some(child)
     }
 
-    fn cancel(&self, task: &Task, id: EventId) -> Option<()> {
-        with_world(|world| self.scheduler_of(task, world).map(|it| drop(it.cancel(id))))?
+    fn cancel(&self, task: &Task, timer: Handle) -> Option<()> {
+        with_world(|world| {
+            self.scheduler_of(task, world)
+                .map(|it| drop(it.cancel(it.id(timer))))
+        })?
     }
 }

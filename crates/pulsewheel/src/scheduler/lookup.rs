@@ -76,7 +76,7 @@ impl<E: Event> Scheduler<E> {
     }
 
     #[inline(always)]
-    pub(super) fn id(&self, handle: Handle) -> EventId {
+    pub(crate) fn id(&self, handle: Handle) -> EventId {
         EventId {
             handle,
             tag: self.relations.tag,

@@ -85,6 +85,7 @@ pub(crate) use inbox::Bell;
 pub(crate) use pass::{Lane, URGENCY_LAPSES};
 pub(crate) use relations::MAX_DEPTH;
 pub(crate) use timer::Restraint;
+pub(crate) use turns::Footprint;
 pub(crate) use wakes::{Crowd, Inbox, Message, Note};
 pub(crate) use work::Work;
 #[cfg(feature = "serde")]

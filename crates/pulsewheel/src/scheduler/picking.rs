@@ -149,6 +149,7 @@ impl<E: Event> Scheduler<E> {
     #[inline(always)]
     fn prefetch_parts(&self, index: u32) {
         self.rhythms.prefetch(index);
+        self.watches.prefetch(index);
         self.relations.prefetch_bond(index);
     }
 
@@ -162,7 +163,7 @@ impl<E: Event> Scheduler<E> {
             self.fines.prefetch(index);
         }
         if record.is_routine() {
-            return self.watches.prefetch(index);
+            return self.watches[index].prefetch_routine();
         }
         if !record.repeats() {
             self.relations.prefetch_parties(index, record);

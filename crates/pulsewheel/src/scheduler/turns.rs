@@ -11,6 +11,7 @@ use super::inbox::Round;
 use super::timing::Timing;
 use super::work::Work;
 use super::{Error, Event, EventId, Scheduler, Timer};
+use crate::storage::{CACHE_LINE, prefetch_address};
 use crate::time::Tick;
 
 /// What the scheduler keeps for a routine.
@@ -21,6 +22,34 @@ pub(super) struct Watch {
     alarm: Work,
     /// That of the wakes which no turn has seen.
     pub(super) round: Round,
+    footprint: Footprint,
+}
+
+/// Where a routine's two allocations are, so that they can be asked for ahead of its turn. It is
+/// only a hint: a second one that is over 2 GB from the first is lost.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(Rust, packed(4))]
+pub(crate) struct Footprint {
+    first: usize,
+    to_second: i32,
+}
+
+impl Footprint {
+    pub(crate) fn new(first: usize, second: usize) -> Footprint {
+        let to_second = second.wrapping_sub(first) as i32;
+        Footprint { first, to_second }
+    }
+}
+
+impl Watch {
+    #[inline(always)]
+    pub(super) fn prefetch_routine(&self) {
+        let Footprint { first, to_second } = self.footprint;
+        for start in [first, first.wrapping_add_signed(to_second as isize)] {
+            prefetch_address(start);
+            prefetch_address(start.wrapping_add(CACHE_LINE));
+        }
+    }
 }
 
 impl<E: Event> Scheduler<E> {
@@ -29,6 +58,7 @@ impl<E: Event> Scheduler<E> {
         &mut self,
         timer: Timer,
         clock: Work,
+        footprint: Footprint,
         event: E,
     ) -> Result<EventId, Error>
     where
@@ -39,12 +69,13 @@ impl<E: Event> Scheduler<E> {
         self.timers[index].set_routine();
         self.has_parts = true;
         self.clone_event = Some(E::clone);
-        let alarm = clock
-            - self
-                .countdown(index, &self.timers[index])
-                .since_due(self.now());
-        let round = Round::default();
-        self.watches.put(index, Watch { alarm, round });
+        let countdown = self.countdown(index, &self.timers[index]);
+        let watch = Watch {
+            alarm: clock - countdown.since_due(self.now()),
+            round: Round::default(),
+            footprint,
+        };
+        self.watches.put(index, watch);
         Ok(id)
     }
 
@@ -77,7 +108,7 @@ impl<E: Event> Scheduler<E> {
         if let Some(alarm) = alarm {
             let (clock, standing) = (self.clock_of(index), self.standing_when_due(index));
             let speed = self.relations.pace(self.timers[index].owner).speed();
-            let countdown = self.asked_for((alarm - clock).max(Work::ZERO), speed, standing);
+            let countdown = Countdown::start(alarm - clock, speed, self.now());
             self.watches[index].alarm = clock - countdown.since_due(self.now());
             let route = self.agenda.route(countdown.timing, standing);
             self.filed(index).end_wait(countdown.fine, route);

@@ -100,10 +100,7 @@ impl<T: Default> Pool<T> {
     }
 
     #[inline]
-    pub(crate) fn prefetch(&self, key: Key<T>)
-    where
-        T: Copy,
-    {
+    pub(crate) fn prefetch(&self, key: Key<T>) {
         self.records.prefetch(key.index());
     }
 

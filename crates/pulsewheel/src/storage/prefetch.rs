@@ -1,19 +1,18 @@
 //! Asking the processor for memory before it is needed.
 
-/// Starts to bring the first cache line of `value` into cache. Where safe Rust reaches no prefetch
-/// instruction, `part` picks something to read instead: a read that nobody waits for comes close.
+use prefetch_index::prefetch_index;
+
+pub(crate) const CACHE_LINE: usize = 64;
+
+/// Starts to bring the first cache line of `value` into cache.
 #[inline(always)]
-pub(crate) fn prefetch_by<T, P>(value: &T, part: impl FnOnce(&T) -> P) {
-    #[cfg(all(target_arch = "x86_64", target_feature = "sse"))]
-    {
-        _ = part;
-        safe_arch::prefetch_t0(value);
-    }
-    #[cfg(not(all(target_arch = "x86_64", target_feature = "sse")))]
-    std::hint::black_box(part(value));
+pub(crate) fn prefetch<T>(value: &T) {
+    prefetch_index(std::slice::from_ref(value), 0);
 }
 
+/// The address may be anything: nothing is read, and an index need not be within its slice.
 #[inline(always)]
-pub(crate) fn prefetch<T: Copy>(value: &T) {
-    prefetch_by(value, |&value| value);
+pub(crate) fn prefetch_address(address: usize) {
+    let origin: &[u8] = &[];
+    prefetch_index(origin, address.wrapping_sub(origin.as_ptr().addr()));
 }

@@ -76,10 +76,7 @@ impl<T> Table<T> {
 
     /// The number may be anything.
     #[inline(always)]
-    pub(crate) fn prefetch(&self, index: u32)
-    where
-        T: Copy,
-    {
+    pub(crate) fn prefetch(&self, index: u32) {
         if let Some(record) = self.paged(index) {
             prefetch(record);
         }

@@ -7,6 +7,7 @@ use fastrand::Rng;
 use futures_util::StreamExt;
 use futures_util::future::{join_all, select_all};
 use futures_util::stream::FuturesUnordered;
+use pulsewheel::diagnostics::Query;
 
 use crate::world::*;
 
@@ -38,18 +39,15 @@ async fn sleep_beside_twin(cx: Cx<World>, owner: Owner, ticks: Ticks, name: Stri
 fn change_time(scheduler: &mut Scheduler<Action>, owner: Owner, random: &mut Rng) {
     let ticks = Ticks(random.u64(..6));
     let scale = TimeScale::thousandths(random.u32(200..3_000));
-    let any_is_held = scheduler
-        .owners()
-        .any(|(it, _)| scheduler.owner_is_held(it));
+    let timers = scheduler.inspect(&Query::all()).timers;
+    let any_is_late = timers.iter().any(|it| it.deadline < scheduler.now());
     let result = match random.u32(..12) {
         0 => scheduler.pause_owner(owner),
         1 => scheduler.hold_owner(owner),
         2..5 => scheduler.resume_owner(owner),
         5..8 => scheduler.release_owner(owner),
         // A delay puts off a timer that is overdue, but a sleep that is over stays over.
-        8 if !any_is_held && scheduler.health().debt.count == 0 => {
-            scheduler.delay_owner(owner, ticks)
-        }
+        8 if !any_is_late => scheduler.delay_owner(owner, ticks),
         9 => scheduler.elapse(owner, ticks),
         _ => scheduler.set_time_scale(owner, scale),
     };

@@ -1,5 +1,7 @@
 //! Starting, sleeping, and the one timer.
 
+use std::time::Duration;
+
 use futures_lite::future::poll_once;
 
 use crate::world::*;
@@ -83,6 +85,35 @@ fn a_late_routine_counts_its_next_sleep_from_when_it_runs() {
     (1..6).for_each(|_| _ = world.scheduler.advance());
     world.run_to(12);
     assert_eq!(world.said(), "6 late, 9 next");
+}
+
+#[test]
+fn durations_are_converted_at_the_schedulers_rate_and_need_one() {
+    let body = async |cx: Cx<World>| {
+        for millis in [2_000, 260, 0] {
+            cx.sleep_duration(Duration::from_millis(millis)).await;
+            say(cx, millis);
+        }
+        let never = Signal::<()>::new().wait();
+        say(
+            cx,
+            cx.timeout_duration(Duration::from_secs(5), never)
+                .await
+                .is_some(),
+        );
+    };
+    let mut world = World::with(Config::for_rate(pulsewheel::Rate::new(4).unwrap()));
+    world.start(body);
+    world.run_to(40);
+    assert_eq!(world.said(), "8 2000, 10 260, 11 0, 31 false");
+
+    let mut world = World::new();
+    world.start(body);
+    let lines = crate::capture::logged(|| _ = world.tick());
+    assert!(
+        lines[0].contains(&format!("cannot sleep for 2s: {}", Error::NoRate)),
+        "{lines:?}"
+    );
 }
 
 #[test]

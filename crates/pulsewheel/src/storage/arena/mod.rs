@@ -10,11 +10,10 @@ mod shrink;
 mod slot;
 
 use std::hint::cold_path;
-use std::mem;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
-use super::prefetch::{prefetch, prefetch_by};
+use super::prefetch::{CACHE_LINE, prefetch};
 use super::{Checked, Table, ensure};
 #[cfg(feature = "serde")]
 pub(crate) use saved::Vacancies;
@@ -23,7 +22,6 @@ use slot::{Aligned, Ledger, Occupant, Slot, Vacancy, wrong_slot};
 const NO_SLOT: u32 = u32::MAX;
 /// Far enough from `NO_SLOT` that no page ever holds that.
 const LAST_SLOT: u32 = NO_SLOT - (1 << 16);
-const CACHE_LINE: usize = 64;
 
 /// One use of one slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -274,7 +272,7 @@ impl<R, V> Arena<R, V> {
         let Some(Aligned(slot, end)) = self.slots.paged(index) else {
             return;
         };
-        prefetch_by(slot, mem::discriminant);
+        prefetch(slot);
         if size_of::<Slot<R, V>>() > CACHE_LINE {
             prefetch(end);
         }
