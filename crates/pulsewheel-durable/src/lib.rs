@@ -36,7 +36,7 @@ pub use error::Error;
 pub use queue::Queue;
 pub use repeat::{Downtime, Repeat};
 pub use store::{Connection, Store};
-pub use worker::{Receipt, Status, Worker};
+pub use worker::{Receipt, ReceiptFuture, Status, Worker};
 
 // Their types are in our signatures, so their major versions change only with ours.
 pub use jiff;

@@ -14,7 +14,7 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use pulsewheel::mailbox;
 
-pub use receipt::Receipt;
+pub use receipt::{Receipt, ReceiptFuture};
 pub use shared::Status;
 
 use crate::{Deadline, Delivery, Error, IfExists, Put, Queue, Store};

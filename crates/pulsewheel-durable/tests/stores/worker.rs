@@ -9,6 +9,7 @@ on_each_store!(
     the_look_ahead_is_bounded_and_given_back_at_the_end,
     competing_workers_deliver_each_deadline_once,
     a_failed_or_panicking_request_is_answered_and_counted,
+    a_routine_awaits_receipts,
 );
 
 fn a_due_deadline_becomes_an_event_and_is_gone_once_acknowledged(mut rig: Rig) {
@@ -115,4 +116,42 @@ fn a_failed_or_panicking_request_is_answered_and_counted(rig: Rig) {
         Err(Error::Invalid(_))
     ));
     assert_eq!(worker.status().failed_requests, 2);
+}
+
+fn a_routine_awaits_receipts(rig: Rig) {
+    use pulsewheel::routine::{Cx, Routine};
+
+    struct Bank {
+        game: Game,
+        scheduler: pulsewheel::Scheduler<Routine<Bank>>,
+        outcome: Option<(Put, bool, bool)>,
+    }
+    async fn lend(cx: Cx<Bank>) {
+        let loan = Deadline::after("loan", seconds(999));
+        let put = cx.with(|bank| bank.game.worker.put(loan, IfExists::Keep));
+        let _: &(dyn Send + Sync) = &put;
+        let put = put.await.unwrap();
+        let cancelled = cx.with(|bank| bank.game.worker.cancel("loan")).await;
+        let broken = cx.with(|bank| bank.game.worker.run::<()>(|_, _| panic!("no ledger")));
+        let has_panicked = matches!(broken.await, Err(Error::Panicked));
+        cx.with(|bank| bank.outcome = Some((put, cancelled.unwrap(), has_panicked)));
+    }
+    let mut bank = Bank {
+        game: Game::start(&rig, Queue::default()),
+        scheduler: pulsewheel::Scheduler::new(),
+        outcome: None,
+    };
+    bank.scheduler
+        .spawn(pulsewheel::Ticks(0), "lend", lend)
+        .unwrap();
+    eventually(|| {
+        while let Some(fired) = bank.scheduler.next_due() {
+            fired
+                .event
+                .resume_in(&mut bank, |bank| &mut bank.scheduler, &fired);
+        }
+        bank.scheduler.advance();
+        bank.scheduler.is_empty()
+    });
+    assert_eq!(bank.outcome, Some((Put::Added, true, true)));
 }
