@@ -9,7 +9,7 @@ import { count, scale } from "./format.js";
  * @typedef {{kind: string, deadline: string, late: number, priority: string, paused: boolean,
  *   repeats: boolean, key: string | null, owner: string | null, target: string | null,
  *   tie: string | null, owner_path: string[], held: boolean, time_scale: number, pauses_tie: boolean,
- *   holds_tie: boolean}} Timer
+ *   holds_tie: boolean, waiting: boolean}} Timer
  */
 
 const PAGE = 50;
@@ -19,7 +19,7 @@ const on = typed("search-on", HTMLButtonElement);
 /** @type {import("./dom.js").Column<Timer>[]} */
 const COLUMNS = [
   ["Kind", (timer) => timer.kind, "text"],
-  ["Due on tick", (timer) => BigInt(timer.deadline).toLocaleString("en")],
+  ["Due on tick", (timer) => (timer.waiting ? "" : BigInt(timer.deadline).toLocaleString("en"))],
   ["Late", (timer) => (timer.late > 0 ? count(timer.late) : "")],
   ["Owner", (timer) => timer.owner ?? ""],
   ["Part", (timer) => timer.owner_path.join(" / "), "text"],
@@ -35,6 +35,7 @@ function notes(timer) {
   return [
     timer.priority !== "Ordinary" && "urgent",
     timer.repeats && "repeats",
+    timer.waiting && "waiting",
     timer.paused && "paused",
     timer.held && "held",
     timer.pauses_tie && "pauses its tie",

@@ -137,6 +137,18 @@ fn an_owners_tree_shows_its_parts_scales_and_holds() {
 
 #[test]
 #[ignore = "needs Chromium and chromedriver"]
+fn a_routine_with_no_sleep_is_shown_as_waiting_and_not_as_due() {
+    let (game, page) = open();
+    game.add_sentry();
+    page.type_in("#search-kind", &format!("sentry{}", Key::Enter));
+    page.await_text("#search-state", "Page 1, the last");
+    let cells =
+        "[...document.querySelectorAll('#timers td')].map(it => it.textContent).filter(Boolean)";
+    assert_eq!(page.value(cells), json!(["sentry", "waiting"]));
+}
+
+#[test]
+#[ignore = "needs Chromium and chromedriver"]
 fn it_asks_for_the_token_and_is_plain_about_a_lost_connection() {
     let config = any_port()
         .allow_host("game.example")

@@ -134,6 +134,17 @@ impl Game {
         eventually(|| (self.status("pending") == 127).then_some(()));
     }
 
+    /// A routine that waits for ever.
+    pub(crate) fn add_sentry(&self) {
+        let add = |world: &mut World, _: &mut _| {
+            let watch = |_: pulsewheel::routine::Cx<World>| std::future::pending();
+            world.scheduler.spawn(Ticks(0), "sentry", watch).unwrap();
+        };
+        self.remote.request_reload(add).unwrap();
+        let listed = || self.json("/page/timers?kind=sentry");
+        eventually(|| (listed()["timers"][0]["waiting"] == true).then_some(()));
+    }
+
     pub(crate) fn slow_task(&self, name: &'static str, priority: Priority) {
         let add = move |_: &mut World, context: &mut Context<World>| {
             let task = Task::once(name).priority(priority);
