@@ -15,6 +15,7 @@ mod maintenance;
 mod pacing;
 mod pulse;
 mod queues;
+mod routines;
 mod saving;
 mod serve;
 mod slicing;
@@ -63,6 +64,8 @@ enum Suite {
     Games(games::Options),
     /// Memory, the slowest single steps, and costs that must not grow with size
     Growth,
+    /// Routines: 100,000 sleepers against tokio's tasks, signals, and checkpoints
+    Routines,
     /// Taking a snapshot, and restoring it
     Saving,
     /// Merging requests for derived state, against doing the work at once
@@ -86,6 +89,7 @@ impl Suite {
             Self::Speed(speed::Options::default()),
             Self::Games(games::Options::default()),
             Self::Growth,
+            Self::Routines,
             Self::Saving,
             Self::Maintenance,
             Self::Pulse,
@@ -101,6 +105,7 @@ impl Suite {
             Self::Speed(options) => speed::run(options, scale),
             Self::Games(options) => games::run(options, scale),
             Self::Growth => growth::run(scale),
+            Self::Routines => routines::run(scale),
             Self::Saving => saving::run(scale),
             Self::Maintenance => maintenance::run(scale),
             Self::Pulse => pulse::run(scale),
