@@ -25,6 +25,7 @@ pages! {
     pacing: "docs/pacing.md",
     profiler: "docs/profiler.md",
     pulse: "docs/pulse.md",
+    routines: "docs/routines.md",
     sweeps: "docs/sweeps.md",
     overload: "docs/overload.md",
     scheduling: "docs/scheduling.md",

@@ -19,12 +19,6 @@ pub struct Health {
     pub pending: usize,
     /// Timers that are paused, or whose owner is.
     pub paused: usize,
-    /// Timers that are not paused, but whose owner is held. They are not debt.
-    #[cfg_attr(feature = "serde", serde(default))]
-    pub held: usize,
-    /// [Routines](crate::routine) that have no sleep, and are not paused. They are not counted as held.
-    #[cfg_attr(feature = "serde", serde(default))]
-    pub waiting: usize,
     /// Live owners, named children too.
     pub owners: usize,
     /// The room for timers.
@@ -41,6 +35,13 @@ pub struct Health {
     pub last_check: Option<Check>,
     /// Whatever was given to [`with_jobs`](Health::with_jobs).
     pub jobs: Vec<JobStatus>,
+    // New fields go last, so that a report stored as a sequence can still be read.
+    /// Timers that are not paused, but whose owner is held. They are not debt.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub held: usize,
+    /// [Routines](crate::routine) that have no sleep, and are not paused. They are not counted as held.
+    #[cfg_attr(feature = "serde", serde(default))]
+    pub waiting: usize,
 }
 
 impl Health {
