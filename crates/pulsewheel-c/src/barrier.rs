@@ -25,6 +25,7 @@ pub(crate) fn this_thread() -> u64 {
     NUMBER.get()
 }
 
+/// Not the library's own `catch`, which may quieten the hook: a status cannot say what went wrong.
 #[inline(always)]
 pub(crate) fn guarded(work: impl FnOnce() -> Outcome) -> pw_status {
     match catch_unwind(AssertUnwindSafe(work)) {

@@ -1,15 +1,15 @@
 //! One call into a script, until it sleeps or ends, and what it may ask of the host meanwhile.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::Instant;
 
 use mlua::{FromLuaMulti, IntoLuaMulti, Lua, MultiValue, UserData, Value};
+use pulsewheel::__panics::catch;
 use pulsewheel::{EventId, Every, Host, Owner, Ticks, Timer};
 
 use crate::sandbox::Sandbox;
-use crate::text::{located, panicked, root};
+use crate::text::{located, root};
 use crate::wake::Task;
 use crate::{Error, Limits, Wake};
 
@@ -163,7 +163,8 @@ pub(crate) fn explain(sandbox: &Sandbox, error: &mlua::Error) -> Error {
 }
 
 fn unpanicked<T>(work: impl FnOnce() -> mlua::Result<T>) -> mlua::Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|panic| Err(panicked(panic)))
+    catch(work)
+        .unwrap_or_else(|panic| Err(mlua::Error::runtime(format!("the host panicked: {panic}"))))
 }
 
 fn pulses(function: &str, value: &Value, least: u64) -> mlua::Result<Ticks> {

@@ -1,7 +1,5 @@
 //! Turns what scripts print and raise into lines that are safe to show.
 
-use std::any::Any;
-
 const LONGEST_LINE: usize = 1_000;
 
 /// Cuts `text` short, and escapes its control characters.
@@ -60,13 +58,4 @@ pub(crate) fn located(file: &str, error: &mlua::Error) -> String {
         Some(line) => format!("{file}:{line}: {words}"),
         None => format!("{file}: {words}"),
     })
-}
-
-pub(crate) fn panicked(panic: Box<dyn Any + Send>) -> mlua::Error {
-    let owned = panic.downcast_ref::<String>().map(String::as_str);
-    let words = owned.or_else(|| panic.downcast_ref::<&str>().copied());
-    mlua::Error::runtime(format!(
-        "the host panicked: {}",
-        words.unwrap_or("no message")
-    ))
 }

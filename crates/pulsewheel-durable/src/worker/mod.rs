@@ -8,10 +8,10 @@ mod shared;
 mod thread;
 
 use std::fmt;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
+use pulsewheel::__panics::catch;
 use pulsewheel::mailbox;
 
 pub use receipt::{Receipt, ReceiptFuture};
@@ -151,13 +151,11 @@ impl Worker {
         let (answer, receipt) = receipt::channel(self.shared.clone());
         let (shared, delivery) = (self.shared.clone(), settling.clone());
         let call = move |queue: &Queue, store: Result<&mut Store, Error>| {
-            let result = match catch_unwind(AssertUnwindSafe(|| work(queue, store?))) {
+            let result = match catch(|| work(queue, store?)) {
                 Ok(result) => result.inspect_err(|error| shared.fail_later(delivery, error)),
                 Err(panic) => {
-                    shared.fail_later(
-                        delivery,
-                        format!("its work panicked: {}", thread::message(&*panic)),
-                    );
+                    shared.log_panic("request", &panic);
+                    shared.fail_later(delivery, format!("its work panicked: {panic}"));
                     Err(Error::Panicked)
                 }
             };

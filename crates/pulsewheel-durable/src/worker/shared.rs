@@ -2,8 +2,12 @@
 //! database or to the game.
 
 use std::fmt::Display;
+use std::mem;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
+
+use pulsewheel::__panics::{Panic, PanicLog, Source};
+use pulsewheel::{Clock, SystemClock};
 
 use super::claims::Claims;
 use crate::Delivery;
@@ -41,6 +45,8 @@ pub(super) struct State {
     pub(super) failures: Vec<(Delivery, String)>,
     pub(super) has_died: bool,
     busy_since: Option<Instant>,
+    panics: PanicLog,
+    clock: SystemClock,
 }
 
 #[derive(Clone, Default)]
@@ -71,6 +77,13 @@ impl Shared {
             let failure = (delivery, reason.to_string());
             self.edit(|state| state.failures.push(failure));
         }
+    }
+
+    /// Only the worker's thread calls this, so it can take the log out of the lock while it writes.
+    pub(super) fn log_panic(&self, name: &str, panic: &Panic) {
+        let (mut log, now) = self.edit(|state| (mem::take(&mut state.panics), state.clock.now()));
+        log.note(Source::Worker, name, panic, None, now);
+        self.edit(|state| state.panics = log);
     }
 
     /// The thread counts as being in one call until this is dropped.

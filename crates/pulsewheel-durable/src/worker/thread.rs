@@ -3,12 +3,11 @@
 //! Deadlines stay in the store until they are due, so memory does not depend on how many there are,
 //! and a cancel from any process is heeded until the last moment.
 
-use std::any::Any;
 use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
+use pulsewheel::__panics::catch;
 use pulsewheel::mailbox::Reason;
 
 use super::MOST_REQUESTS;
@@ -80,11 +79,8 @@ impl Thread {
 
     pub(super) fn run(self, inbox: &Receiver<Request>) {
         let shared = self.shared.clone();
-        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.serve(inbox))) {
-            let outage = format!(
-                "the deadline worker's thread has died: {}",
-                message(&*panic)
-            );
+        if let Err(panic) = catch(|| self.serve(inbox)) {
+            let outage = format!("the deadline worker's thread has died: {panic}");
             tracing::error!(outage);
             shared.edit(|state| (state.status.outage, state.has_died) = (Some(outage), true));
             // Dropping a request answers it.
@@ -237,7 +233,7 @@ impl Thread {
 
     fn send(&mut self) {
         while let Some(delivery) = self.unsent.front() {
-            match catch_unwind(AssertUnwindSafe(|| self.outlet.send(delivery.clone()))) {
+            match catch(|| self.outlet.send(delivery.clone())) {
                 Ok(Ok(())) => self.shared.edit(|state| state.status.delivered += 1),
                 Ok(Err(reason)) => {
                     // Not logged sooner, since a mailbox also closes at every clean shutdown.
@@ -251,7 +247,8 @@ impl Thread {
                     return;
                 }
                 Err(panic) => {
-                    let reason = format!("making its event panicked: {}", message(&*panic));
+                    self.shared.log_panic("event", &panic);
+                    let reason = format!("making its event panicked: {panic}");
                     self.shared.fail_later(Some(delivery.clone()), reason);
                 }
             }
@@ -301,11 +298,4 @@ impl Thread {
         self.shared
             .edit(|state| state.status.outage.clone_from(&self.outage));
     }
-}
-
-/// What a panic said.
-pub(super) fn message(panic: &(dyn Any + Send)) -> &str {
-    let text = panic.downcast_ref::<String>().map(String::as_str);
-    text.or(panic.downcast_ref().copied())
-        .unwrap_or("no message")
 }
