@@ -115,8 +115,9 @@ fn add_sweeps(world: &World, context: &mut Context<World>) -> Result<()> {
 fn add_jobs(world: &mut World, context: &mut Context<World>) -> Result<()> {
     let mut cursor = Cursor::new();
     let autosave = Job::new("autosave", Every::rate(saving::autosave_interval(world)));
-    context.jobs_mut().register(world, autosave, move |world| {
-        saving::autosave(world, &mut cursor)
+    // What a crash loses must not grow with the load.
+    context.add_job(world, autosave.keep_up(), move |world, context| {
+        saving::autosave(world, context, &mut cursor)
     })?;
 
     let mut cursor = Cursor::new();

@@ -158,10 +158,17 @@ pub(crate) fn autosave_interval(world: &World) -> Ticks {
     Ticks(world.calendar.hour_length().0 * 3 / 4)
 }
 
-pub(crate) fn autosave(world: &mut World, cursor: &mut Cursor<CharacterId>) -> Outcome {
+pub(crate) fn autosave(
+    world: &mut World,
+    context: &mut Context<World>,
+    cursor: &mut Cursor<CharacterId>,
+) -> Outcome {
     let slices = (world.calendar.hour_length().0 as usize / 8).max(1);
     for who in cursor.slice(&world.players, world.players.len().div_ceil(slices).max(8)) {
         save_player(world, who);
+    }
+    if cursor.outcome() == Outcome::Done {
+        context.request_snapshot(|world, _| save_clock(world));
     }
     cursor.outcome()
 }

@@ -238,3 +238,23 @@ fn a_room_that_changes_by_itself_is_saved_by_its_sweep() {
         Ok(0)
     );
 }
+
+#[test]
+fn autosave_keeps_its_beat_behind_a_backlog_and_ends_with_the_clock() {
+    let tight = "[pulse.scheduler]\nevent_budget = 5\ncatch_up_events = 0";
+    let mut rig = Rig::new(SMALL, tight);
+    let bob = rig.join("bob");
+    let world = rig.world();
+    let timer = pulsewheel::Timer::after(pulsewheel::Ticks(1)).owner(world.owner(bob.who));
+    for _ in 0..5_000 {
+        let event = crate::event::Event::Regenerate;
+        world.scheduler.schedule(timer, event).unwrap();
+    }
+    rig.run(2 * HOUR);
+    assert!(rig.world().scheduler.len() > 2_000);
+    let context = rig.game.context();
+    assert_eq!(context.jobs().health("autosave").unwrap().completed, 2);
+    let labels = context.profiler().report().labels;
+    let snapshots = labels.iter().find(|it| it.name == "snapshot").unwrap();
+    assert_eq!(snapshots.time.calls, 2);
+}

@@ -15,8 +15,10 @@ enum State {
     /// It has used up its `times`. A rollback can undo that, as it cannot a host's disabling.
     Finished,
     Armed(EventId, JobRun),
-    /// The successor was refused, or its call is being made.
+    /// The successor was refused.
     Unarmed(Phase),
+    /// Its call is being made, and is to arm the successor.
+    Running,
     /// The scheduler was swapped for one with no run of this job, or one that the host has pulled.
     Adrift,
 }
@@ -25,6 +27,8 @@ enum State {
 pub(super) struct Chain {
     pub(super) job: Job,
     state: State,
+    /// Whether a call is being made, whatever that has done to the state.
+    is_called: bool,
     serial: u64,
     runs: Runs,
     /// The successor's deadline, and whether it was paused, when it was last seen.
@@ -41,7 +45,7 @@ fn look_at<E: JobEvent>(scheduler: &Scheduler<E>, id: EventId) -> (Tick, bool) {
     let (timing, frozen) = (state.countdown.timing, state.standing == Standing::Frozen);
     match frozen || timing.runs_at > scheduler.now() {
         true => (timing.runs_at, frozen),
-        false => (timing.deadline(), false),
+        false => (timing.deadline() + state.countdown.fine.time_held, false),
     }
 }
 
@@ -59,6 +63,7 @@ impl Chain {
                 State::Disabled(None)
             },
             job,
+            is_called: false,
             serial: 0,
             runs: Runs::default(),
             seen: (Tick(0), false),
@@ -71,6 +76,24 @@ impl Chain {
             None => {}
         }
         chain
+    }
+
+    /// The chain of a job that takes over from this one. With another definition it adopts the
+    /// pending run, as after a restore.
+    pub(super) fn redefined<E: JobEvent>(self, scheduler: &mut Scheduler<E>, job: Job) -> Chain {
+        if self.job == job {
+            return self;
+        }
+        let pending = self.successor(scheduler);
+        let saved = match (self.state, pending) {
+            (State::Armed(_, run), Some(id)) => Some(SavedRun::Pending(id, run)),
+            _ => None,
+        };
+        Chain::new(scheduler, job, saved)
+    }
+
+    pub(super) fn is_running(&self) -> bool {
+        matches!(self.state, State::Running)
     }
 
     pub(super) fn is_enabled(&self) -> bool {
@@ -160,23 +183,28 @@ impl Chain {
         let current = match &self.state {
             State::Armed(_, current) => current == run && self.successor(scheduler).is_none(),
             State::Adrift => true,
-            State::Disabled(_) | State::Finished | State::Unarmed(_) => false,
+            State::Disabled(_) | State::Finished | State::Unarmed(_) | State::Running => false,
         };
         if current {
             self.serial = run.0.serial;
-            self.state = State::Unarmed(run.0.phase);
+            (self.state, self.is_called) = (State::Running, true);
             self.counts.calls += 1;
         }
         current
     }
 
-    /// Records how the call of `run` ended, or its panic's message, and arms the successor.
+    /// Records how the call of `run` ended, or its panic's message, and arms the successor unless
+    /// the call has disabled or restarted its own job.
     pub(super) fn finish<E: JobEvent>(
         &mut self,
         scheduler: &mut Scheduler<E>,
         run: &JobRun,
         ended: Result<Outcome, String>,
     ) {
+        if !std::mem::take(&mut self.is_called) {
+            // The call removed its job, and registered this one under the same key.
+            return;
+        }
         let now = scheduler.now();
         let (outcome, panic) = match ended {
             Ok(outcome) => (outcome, None),
@@ -185,22 +213,34 @@ impl Chain {
                 Some(message),
             ),
         };
-        let mut phase = Phase {
-            begun: true,
-            ..run.0.phase
-        };
         match outcome {
-            Outcome::ContinueAfter(wait) => {
-                self.counts.slices += 1;
-                self.arm(scheduler, now + wait, phase);
-            }
-            Outcome::RetryAfter(wait) => {
+            Outcome::ContinueAfter(_) => self.counts.slices += 1,
+            Outcome::RetryAfter(_) => {
                 self.counts.failures += 1;
                 self.last_failure = Some(Failure { at: now, panic });
+            }
+            Outcome::Done | Outcome::NextAfter(_) => self.counts.completed += 1,
+        }
+        if self.is_running() {
+            // For the watchdog to find, if the host's `From<JobRun>` panics.
+            self.state = State::Unarmed(run.0.phase);
+            self.arm_after(scheduler, run.0.phase, outcome);
+        }
+    }
+
+    fn arm_after<E: JobEvent>(
+        &mut self,
+        scheduler: &mut Scheduler<E>,
+        mut phase: Phase,
+        outcome: Outcome,
+    ) {
+        let now = scheduler.now();
+        phase.begun = true;
+        match outcome {
+            Outcome::ContinueAfter(wait) | Outcome::RetryAfter(wait) => {
                 self.arm(scheduler, now + wait, phase);
             }
             Outcome::Done | Outcome::NextAfter(_) => {
-                self.counts.completed += 1;
                 phase.completed = phase.completed.saturating_add(1);
                 if self.is_used_up(phase.completed) {
                     self.state = State::Finished;
@@ -224,7 +264,7 @@ impl Chain {
         }
         self.check_id(scheduler)?;
         match &self.state {
-            State::Disabled(_) | State::Finished => return Ok(()),
+            State::Disabled(_) | State::Finished | State::Running => return Ok(()),
             State::Armed(_, run) => self.recover(scheduler, run.0.phase),
             State::Unarmed(phase) => self.recover(scheduler, *phase),
             State::Adrift => self.start(scheduler),
@@ -266,7 +306,7 @@ impl Chain {
     pub(super) fn status(&self) -> JobStatus {
         let (running, paused) = match &self.state {
             State::Armed(_, run) => (run.0.phase.begun, self.seen.1),
-            _ => (false, false),
+            _ => (self.is_running(), false),
         };
         JobStatus {
             key: self.job.key.to_string(),

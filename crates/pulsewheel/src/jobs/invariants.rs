@@ -8,9 +8,9 @@ impl<H: Host> Jobs<H>
 where
     H::Event: JobEvent,
 {
-    /// Checks that each enabled job has exactly one pending run and each disabled job has none, and
-    /// says what is wrong. It repairs nothing. It visits every timer, so it is for tests and for an
-    /// operator's command, between passes.
+    /// Checks that each enabled job is running or has exactly one pending run and each disabled job
+    /// has none, and says what is wrong. It repairs nothing. It visits every timer, so it is for tests
+    /// and for an operator's command, between passes.
     pub fn check_invariants(&self, scheduler: &Scheduler<H::Event>) -> Result<(), Corruption> {
         self.check_indexes().map_err(Corruption)?;
         for entry in &self.entries {
@@ -45,7 +45,7 @@ where
     fn check_successors(&self, scheduler: &Scheduler<H::Event>) -> Checked {
         for chain in self.entries.iter().map(|entry| &entry.chain) {
             ensure!(
-                !chain.is_enabled() || chain.successor(scheduler).is_some(),
+                !chain.is_enabled() || chain.is_running() || chain.successor(scheduler).is_some(),
                 "job {:?} is enabled, but has no next run",
                 chain.job.key
             );

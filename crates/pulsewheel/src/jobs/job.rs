@@ -14,6 +14,7 @@ pub struct Job {
     /// `None` stands for an interval that is still a duration.
     pub(super) first: Option<Ticks>,
     pub(super) urgent: bool,
+    pub(super) keeps_up: bool,
     pub(super) enabled: bool,
 }
 
@@ -26,6 +27,7 @@ impl Job {
             every,
             first: Some(every.interval()).filter(|&interval| interval > Ticks(0)),
             urgent: false,
+            keeps_up: false,
             enabled: true,
         }
     }
@@ -42,6 +44,19 @@ impl Job {
     pub fn urgent(self) -> Job {
         Job {
             urgent: true,
+            ..self
+        }
+    }
+
+    /// Has its calls go ahead of a backlog, so that a job in 30 slices takes about 30 ticks under
+    /// overload, and not 30 times the backlog. Other timers are later by the time that it takes.
+    ///
+    /// The calls still count against the pass's budget. After a pass that ended on such a call, none
+    /// overtakes in the next, so other timers cannot starve. [`Jobs::watch`](super::Jobs::watch)
+    /// does the moving.
+    pub fn keep_up(self) -> Job {
+        Job {
+            keeps_up: true,
             ..self
         }
     }

@@ -22,12 +22,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod calling;
 mod chain;
 mod cursor;
 mod error;
 mod invariants;
 mod job;
+mod keeping_up;
 mod registry;
+mod removing;
 mod run;
 mod saved;
 mod status;
@@ -35,6 +38,7 @@ mod status;
 pub use cursor::{Cursor, ListCursor, OrderedKeys};
 pub use error::JobError;
 pub use job::{Job, Outcome};
+pub(crate) use registry::function_of;
 pub use registry::{Jobs, Registered};
 pub use run::{JobEvent, JobRun};
 pub use status::{Failure, JobHealth, JobStatus};

@@ -6,10 +6,12 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::calling::Work;
 use super::chain::Chain;
-use super::saved::{SavedRun, SavedRuns};
-use super::{Job, JobError, JobEvent, JobHealth, JobRun, JobStatus, Outcome};
-use crate::panics::{Source, catch};
+use super::keeping_up::KeepingUp;
+use super::removing::Removed;
+use super::saved::SavedRuns;
+use super::{Job, JobError, JobEvent, JobHealth, JobStatus, Outcome};
 use crate::{Corruption, Host, Scheduler};
 
 /// What [`Jobs::register`] found.
@@ -28,14 +30,23 @@ pub struct Jobs<H> {
     pub(super) entries: Vec<Entry<H>>,
     pub(super) by_key: HashMap<Arc<str>, usize>,
     pub(super) by_function: HashMap<TypeId, usize>,
-    saved: SavedRuns,
+    pub(super) saved: SavedRuns,
+    pub(super) removed: Removed,
+    pub(super) keeping_up: KeepingUp,
 }
 
 pub(super) struct Entry<H> {
     pub(super) chain: Chain,
-    call: Box<dyn FnMut(&mut H) -> Outcome + Send>,
-    /// The callback's type, if it has no state that could make two of it differ.
+    /// Taken out while it runs.
+    pub(super) work: Option<Work<H>>,
     pub(super) function: Option<TypeId>,
+    /// The group of the loop that it belongs to.
+    pub(super) group: Option<Arc<str>>,
+}
+
+/// A callback's type, if it has no state that could make two of it differ.
+pub(crate) fn function_of<F: Any>(call: &F) -> Option<TypeId> {
+    (size_of_val(call) == 0).then(TypeId::of::<F>)
 }
 
 impl<H> Jobs<H> {
@@ -46,6 +57,8 @@ impl<H> Jobs<H> {
             by_key: HashMap::default(),
             by_function: HashMap::default(),
             saved: SavedRuns::default(),
+            removed: Removed::default(),
+            keeping_up: KeepingUp::default(),
         }
     }
 
@@ -70,34 +83,48 @@ where
         &mut self,
         host: &mut H,
         job: Job,
-        call: impl FnMut(&mut H) -> Outcome + Send + 'static,
+        mut call: impl FnMut(&mut H) -> Outcome + Send + 'static,
     ) -> Result<Registered, JobError> {
-        let scheduler = host.scheduler();
-        let function = (size_of_val(&call) == 0).then(|| call.type_id());
+        let function = function_of(&call);
+        let work = Box::new(move |host: &mut H, _: &mut dyn Any| call(host));
+        self.insert(host.scheduler(), job, work, function, None)
+    }
+
+    pub(crate) fn insert(
+        &mut self,
+        scheduler: &mut Scheduler<H::Event>,
+        job: Job,
+        work: Work<H>,
+        function: Option<TypeId>,
+        group: Option<Arc<str>>,
+    ) -> Result<Registered, JobError> {
         let job = job.admitted(scheduler.now(), scheduler.rate())?;
         let known = self.admit(&job, function)?;
         self.follow(scheduler);
 
         let index = known.unwrap_or(self.entries.len());
-        let call = Box::new(call);
         let registered = if let Some(entry) = self.entries.get_mut(index) {
-            entry.call = call;
+            (entry.work, entry.group) = (Some(work), group);
             if let Some(old) = std::mem::replace(&mut entry.function, function) {
                 self.by_function.remove(&old);
             }
             entry.chain.count_duplicate();
             Registered::Duplicate
         } else {
-            if self.entries.is_empty() {
-                self.saved.scan(scheduler);
-            }
-            let saved = self.saved.take(scheduler, &job.key);
+            self.saved.scan(scheduler);
             let key = Arc::clone(&job.key);
-            let chain = Chain::new(scheduler, job, saved);
+            let chain = match self.removed.revive(scheduler, &key) {
+                Some(chain) => chain.redefined(scheduler, job),
+                None => {
+                    let saved = self.saved.take(scheduler, &key);
+                    Chain::new(scheduler, job, saved)
+                }
+            };
             self.entries.push(Entry {
                 chain,
-                call,
+                work: Some(work),
                 function,
+                group,
             });
             self.by_key.insert(key, index);
             Registered::New
@@ -107,32 +134,9 @@ where
         Ok(registered)
     }
 
-    /// Calls the job whose run the host has pulled, and arms its successor. A panic is caught,
-    /// recorded as a failure, and retried after the interval.
-    ///
-    /// A run that is not the job's current one, or is still pending, does nothing. One whose key is
-    /// not registered is kept, and is owed to the job if that is registered later.
-    pub fn run(&mut self, host: &mut H, run: &JobRun) {
-        self.follow(host.scheduler());
-        let Some(&index) = self.by_key.get(run.key()) else {
-            tracing::warn!(job = ?run.key(), "a run came due for a job that is not registered");
-            let now = host.scheduler().now();
-            return self.saved.offer(SavedRun::Owed(now, run.clone()));
-        };
-        let Entry { chain, call, .. } = &mut self.entries[index];
-        if !chain.begin(host.scheduler(), run) {
-            return;
-        }
-        let ended = catch(|| call(host)).map_err(|panic| {
-            let message = panic.message.clone();
-            host.scheduler().report_panic(Source::Job, run.key(), panic);
-            message
-        });
-        chain.finish(host.scheduler(), run, ended);
-    }
-
     /// The watchdog: call it after each pass, before or after `advance`. It re-arms each job that
     /// lost its successor, a `delay` job at the earliest tick and a `rate` job on its next beat.
+    /// It also puts the jobs that [keep up](Job::keep_up) ahead of a backlog.
     ///
     /// With nothing lost it costs O(jobs) and does not allocate.
     ///
@@ -142,10 +146,13 @@ where
     pub fn watch(&mut self, host: &mut H) -> Result<(), Corruption> {
         let scheduler = host.scheduler();
         self.follow(scheduler);
+        self.removed.cancel_runs(scheduler);
         let mut verdict = Ok(());
         for entry in &mut self.entries {
             verdict = verdict.and(entry.chain.watch(scheduler));
         }
+        let chains = self.entries.iter().map(|entry| &entry.chain);
+        self.keeping_up.after_pass(scheduler, chains);
         verdict
     }
 
@@ -153,10 +160,7 @@ where
     /// [`first`](Job::first) wait, unless a saved run has been waiting for it. Asking for the state
     /// that the job is in does nothing.
     pub fn set_enabled(&mut self, host: &mut H, key: &str, enabled: bool) -> Result<(), JobError> {
-        let &index = self
-            .by_key
-            .get(key)
-            .ok_or_else(|| JobError::Unknown(key.to_owned()))?;
+        let index = self.index_of(key)?;
         let scheduler = host.scheduler();
         self.follow(scheduler);
         match enabled {
@@ -164,6 +168,11 @@ where
             false => self.entries[index].chain.disable(scheduler),
         }
         Ok(())
+    }
+
+    pub(super) fn index_of(&self, key: &str) -> Result<usize, JobError> {
+        let index = self.by_key.get(key).copied();
+        index.ok_or_else(|| JobError::Unknown(key.to_owned()))
     }
 
     /// Returns the job's place, if it is registered already.
@@ -182,12 +191,15 @@ where
     }
 
     /// After a rollback, or a swap for another scheduler, the runs that it holds are the current ones.
-    fn follow(&mut self, scheduler: &mut Scheduler<H::Event>) {
-        if !self.saved.notice_swap(scheduler) || self.entries.is_empty() {
+    pub(super) fn follow(&mut self, scheduler: &mut Scheduler<H::Event>) {
+        if !self.saved.notice_swap(scheduler) {
             return;
         }
-        self.saved.scan(scheduler);
-        for Entry { chain, .. } in &mut self.entries {
+        self.keeping_up = KeepingUp::default();
+        let registered = self.entries.iter_mut().map(|it| &mut it.chain);
+        let leaving = self.removed.leaving.iter_mut().map(|it| &mut it.chain);
+        for chain in registered.chain(leaving) {
+            self.saved.scan(scheduler);
             chain.cut_adrift();
             if let Some(saved) = self.saved.take(scheduler, &chain.job.key) {
                 chain.adopt(scheduler, saved);

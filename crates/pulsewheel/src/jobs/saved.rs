@@ -24,6 +24,7 @@ pub(super) struct SavedRuns {
     by_key: HashMap<Arc<str>, SavedRun>,
     /// The scheduler that was seen last.
     instance: Option<u32>,
+    is_scanned: bool,
 }
 
 impl SavedRuns {
@@ -33,12 +34,16 @@ impl SavedRuns {
         let swapped = seen.is_some_and(|seen| seen != scheduler.instance());
         if swapped {
             self.by_key.clear();
+            self.is_scanned = false;
         }
         swapped
     }
 
-    /// Finds each key's newest pending run.
+    /// Finds each key's newest pending run, once for each scheduler.
     pub(super) fn scan<E: JobEvent>(&mut self, scheduler: &Scheduler<E>) {
+        if std::mem::replace(&mut self.is_scanned, true) {
+            return;
+        }
         for (id, event) in scheduler.pending() {
             if let Some(run) = event.as_job() {
                 self.offer(SavedRun::Pending(id, run.clone()));
@@ -46,8 +51,13 @@ impl SavedRuns {
         }
     }
 
+    /// Keeps a run that came due before its job was registered.
+    pub(super) fn owe(&mut self, now: Tick, run: &JobRun) {
+        self.offer(SavedRun::Owed(now, run.clone()));
+    }
+
     /// Keeps `saved`, unless a newer run of its key is known.
-    pub(super) fn offer(&mut self, saved: SavedRun) {
+    fn offer(&mut self, saved: SavedRun) {
         let offered = &saved.run().0;
         let known = self.by_key.get(&offered.key);
         if known.is_none_or(|known| known.run().0.serial <= offered.serial) {

@@ -53,7 +53,8 @@ pub struct JobStatus {
     pub interval: Ticks,
     /// Whether its runs are urgent.
     pub urgent: bool,
-    /// Whether a run has begun and is not complete: its next call is a slice or a retry.
+    /// Whether a run has begun and is not complete: its call is being made, or its next is a slice or a
+    /// retry.
     pub running: bool,
     /// Whether the host had paused its successor, when the registry last saw it.
     pub paused: bool,
@@ -81,6 +82,7 @@ impl fmt::Display for JobStatus {
             _ if self.paused => write!(f, "paused"),
             Some(next) if self.running => write!(f, "running, goes on at {next}"),
             Some(next) => write!(f, "next at {next}"),
+            None if self.running => write!(f, "running"),
             None => write!(f, "not armed"),
         }?;
         write!(

@@ -85,7 +85,10 @@ impl PulseConfig {
         PulseConfig { mailbox, ..self }
     }
 
-    /// How long each pulse may spend on maintenance; a tenth of a pulse by default.
+    /// The most that each pulse spends on maintenance; a tenth of a pulse by default.
+    ///
+    /// A pulse that is nearly spent gives it only what the output will not need, judging by recent
+    /// pulses. It always gets 1/250 of a pulse, or this if that is less, and at least one task runs.
     pub fn maintenance_time(self, time: Duration) -> PulseConfig {
         PulseConfig {
             maintenance_time: Some(time),

@@ -5,23 +5,25 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::between::{Between, Once, Purpose};
+use super::jobs::JobWiring;
 use super::pacing::{Control, Pacer};
 use super::profiler::{Category, Label, Profiler};
 use super::registry::{Call, Entry, Registry, Role};
 use super::sweeps::{Plan, PlannedSweep, QuietQueue, Sweep, Sweeps};
 use super::{Error, Idle, Priority, PulseConfig, Remote, Task, TaskId};
-use crate::jobs::{JobError, JobEvent, JobRun, Jobs};
+use crate::jobs::Jobs;
 use crate::mailbox::Mailbox;
 use crate::maintenance::{Maintenance, Policy};
-use crate::{Cadence, Clock, ConfigError, Corruption, Host, Rate, Scheduler, Tick, Ticks};
+use crate::{Cadence, Clock, ConfigError, Corruption, Host, Rate, Tick, Ticks};
 
-/// Everything in a [`PulseLoop`](super::PulseLoop) but the world. Tasks, sweeps and the event
-/// handler are lent it, and [`PulseLoop::parts`](super::PulseLoop::parts) lends it for setting up.
+/// Everything in a [`PulseLoop`](super::PulseLoop) but the world. Tasks, sweeps, jobs and the
+/// event handler are lent it, and [`PulseLoop::parts`](super::PulseLoop::parts) lends it for
+/// setting up.
 ///
 /// | To | Call |
 /// |---|---|
-/// | add work | [`add_task`](Self::add_task), [`add_sweep`](Self::add_sweep), [`add_idle`](Self::add_idle), [`when_quiet`](Self::when_quiet), [`jobs_mut`](Self::jobs_mut) |
-/// | remove it | [`remove`](Self::remove), [`in_group`](Self::in_group), [`remove_group`](Self::remove_group), [`replace_group`](Self::replace_group) |
+/// | add work | [`add_task`](Self::add_task), [`add_sweep`](Self::add_sweep), [`add_idle`](Self::add_idle), [`when_quiet`](Self::when_quiet), [`add_job`](Self::add_job) |
+/// | remove it | [`remove`](Self::remove), [`jobs_mut`](Self::jobs_mut), [`in_group`](Self::in_group), [`remove_group`](Self::remove_group), [`replace_group`](Self::replace_group) |
 /// | act between pulses | [`request_reload`](Self::request_reload), [`request_snapshot`](Self::request_snapshot) |
 /// | reach other threads | [`mailbox`](Self::mailbox), [`control`](Self::control), [`remote`](Self::remote) |
 /// | see where time goes | [`profiler`](Self::profiler), [`pacer`](Self::pacer), [`measure`](Self::measure) |
@@ -43,18 +45,6 @@ pub struct Context<H: Host> {
     pub(super) deadline: Duration,
     rate: Rate,
 }
-
-/// Set once jobs are used, so that only those who use them need an event type that can hold one.
-pub(super) struct JobWiring<H: Host> {
-    pub(super) as_job: fn(&H::Event) -> Option<&JobRun>,
-    pub(super) run: fn(&mut Jobs<H>, &mut H, &JobRun),
-    pub(super) watch: fn(&mut Jobs<H>, &mut H) -> Result<(), Corruption>,
-    set_enabled: SetEnabled<H>,
-    check: CheckJobs<H>,
-}
-
-type SetEnabled<H> = fn(&mut Jobs<H>, &mut H, &str, bool) -> Result<(), JobError>;
-type CheckJobs<H> = fn(&Jobs<H>, &Scheduler<<H as Host>::Event>) -> Result<(), Corruption>;
 
 /// What is running now.
 #[derive(Default)]
@@ -245,40 +235,6 @@ impl<H: Host + 'static> Context<H> {
         let result = block(self);
         self.profiler.exit(self.clock.now());
         result
-    }
-
-    /// The periodic jobs. The loop runs them and their watchdog; their runs never reach the handler.
-    pub fn jobs_mut(&mut self) -> &mut Jobs<H>
-    where
-        H::Event: JobEvent,
-    {
-        self.job_wiring = Some(JobWiring {
-            as_job: H::Event::as_job,
-            run: Jobs::run,
-            watch: Jobs::watch,
-            set_enabled: Jobs::set_enabled,
-            check: Jobs::check_invariants,
-        });
-        &mut self.jobs
-    }
-
-    /// The periodic jobs, to read their health.
-    pub fn jobs(&self) -> &Jobs<H> {
-        &self.jobs
-    }
-
-    /// [`Jobs::set_enabled`], for tools that work with any event type.
-    pub fn set_job_enabled(
-        &mut self,
-        world: &mut H,
-        key: &str,
-        enabled: bool,
-    ) -> Result<(), JobError> {
-        let wiring = self
-            .job_wiring
-            .as_ref()
-            .ok_or_else(|| JobError::Unknown(key.into()))?;
-        (wiring.set_enabled)(&mut self.jobs, world, key, enabled)
     }
 
     /// Checks the world's scheduler, and the jobs on it. It visits every timer.

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::allowance::Allowance;
 use super::pacing::{Beat, Pace};
 use super::phases::Labels;
 use super::{Context, PulseConfig, TaskId};
@@ -26,7 +27,8 @@ pub(super) type Handler<H> =
 /// 4. Reloads run, and then snapshots.
 /// 5. Idle work has the time that is left.
 ///
-/// A panic in any of these is logged and counted, and the pulse goes on.
+/// A panic in any of these is logged and counted, and the pulse goes on. Rust's hook prints it too,
+/// unless you call [`quiet_panics`](crate::quiet_panics).
 pub struct PulseLoop<H: Host> {
     pub(super) world: H,
     pub(super) context: Context<H>,
@@ -35,7 +37,7 @@ pub struct PulseLoop<H: Host> {
     pub(super) last_tick: Option<Tick>,
     /// The idle work of this pulse, which may add or remove more.
     pub(super) idle_order: Vec<TaskId>,
-    pub(super) maintenance_time: Duration,
+    pub(super) maintenance_time: Allowance,
     pub(super) stall_warnings: Limiter,
     drop_warnings: Limiter,
 }
@@ -86,7 +88,7 @@ impl<H: Host + 'static> PulseLoop<H> {
             labels,
             last_tick: None,
             idle_order: Vec::new(),
-            maintenance_time: config.maintenance_budget(),
+            maintenance_time: Allowance::new(config.maintenance_budget()),
             stall_warnings: Limiter::default(),
             drop_warnings: Limiter::default(),
         })

@@ -15,8 +15,14 @@ impl<H: Host + 'static> Context<H> {
         result
     }
 
-    /// Removes a group's tasks, sweeps, idle work and quiet work, and returns how many there were.
+    /// Removes a group's tasks, sweeps, idle work, quiet work and [jobs](Self::add_job), and returns
+    /// how many there were. The jobs' runs do nothing from now on, and have left the scheduler before
+    /// the next snapshot.
     pub fn remove_group(&mut self, group: &str) -> usize {
+        self.jobs.remove_group(group, false) + self.remove_all_but_jobs(group)
+    }
+
+    fn remove_all_but_jobs(&mut self, group: &str) -> usize {
         let (members, queued) = (self.registry.members(group), self.quiet.len());
         self.quiet
             .retain(|(_, owner, _)| owner.as_deref() != Some(group));
@@ -28,7 +34,8 @@ impl<H: Host + 'static> Context<H> {
     ///
     /// A new task takes the next run of the old one with its name, or comes sooner if its cadence
     /// is shorter. A new sweep takes the offset and stage of the old one with its name, period and
-    /// number of stages. So a reload neither pays the hourly wage again nor cuts a sweep short.
+    /// number of stages. A new job takes the next run of the old one with its key. So a reload
+    /// neither pays the hourly wage again nor cuts a sweep short.
     pub fn replace_group<T>(&mut self, group: &str, add: impl FnOnce(&mut Self) -> T) -> T {
         let (mut turns, mut sweeps) = (Vec::new(), Vec::new());
         for (_, label, role) in self.roles(group) {
@@ -38,8 +45,10 @@ impl<H: Host + 'static> Context<H> {
                 Role::Idle(_) => {}
             }
         }
-        self.remove_group(group);
+        self.remove_all_but_jobs(group);
+        self.jobs.remove_group(group, true);
         let result = self.in_group(group, add);
+        self.jobs.end_replacing(group);
         for (id, label, role) in self.roles(group) {
             if let Role::Sweep(sweep) = role {
                 self.sweeps.take_over(sweep, &sweeps);

@@ -27,6 +27,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod allowance;
 mod between;
 mod config;
 mod context;
@@ -35,6 +36,7 @@ mod error;
 mod gate;
 mod groups;
 mod idle;
+mod jobs;
 pub mod pacing;
 mod phases;
 pub mod profiler;

@@ -11,7 +11,7 @@ use super::profiler::{Category, Label, Profiler};
 use super::registry::Role;
 use super::{Context, Priority, PulseLoop, TaskId};
 use crate::maintenance::{Budget, Ended};
-use crate::panics::catch;
+use crate::panics::{Panic, catch};
 use crate::time::nanos;
 use crate::{Host, Ticks};
 
@@ -34,12 +34,12 @@ impl Labels {
     }
 }
 
-/// Runs `work` as a span. Returns `None` if it panicked.
-fn guarded<H: Host, T>(
+/// Runs `work` as a span. A panic that it returns has been counted and logged.
+pub(super) fn guarded<H: Host, T>(
     context: &mut Context<H>,
     label: Label,
     work: impl FnOnce(&mut Context<H>) -> T,
-) -> Option<T> {
+) -> Result<T, Panic> {
     let (depth, group) = (context.profiler.depth(), context.running.group.clone());
     context.profiler.enter(label, context.clock.now());
     let result = catch(|| work(context));
@@ -48,9 +48,7 @@ fn guarded<H: Host, T>(
     while context.profiler.depth() > depth {
         context.profiler.exit(context.clock.now());
     }
-    result
-        .map_err(|panic| context.profiler.caught(label, &panic))
-        .ok()
+    result.inspect_err(|panic| context.profiler.caught(label, panic))
 }
 
 /// Calls a registered task, sweep or piece of idle work. Returns when it asked to run again.
@@ -69,7 +67,7 @@ fn call<H: Host>(
         stage,
         again: None,
     };
-    guarded(context, label, |context| call(world, context));
+    _ = guarded(context, label, |context| call(world, context));
     if let Some(entry) = context.registry.get_mut(id) {
         entry.call = Some(call);
     }
@@ -91,16 +89,18 @@ impl<H: Host + 'static> PulseLoop<H> {
             self.context.sweeps.resync();
         }
 
-        guarded(&mut self.context, self.labels.mailbox, |context| {
+        _ = guarded(&mut self.context, self.labels.mailbox, |context| {
             context.mailbox.apply(self.world.scheduler())
         });
         self.run_tasks(Some(Priority::AUTO));
         self.run_events();
         self.run_sweeps();
         self.run_tasks(Some(Priority::IO_WRITE));
-        self.run_maintenance();
+        let maintained_until = self.run_maintenance(now, beat);
         self.run_tasks(None);
         self.advance();
+        let tail = self.context.clock.now().saturating_sub(maintained_until);
+        self.maintenance_time.note_tail(tail, beat.period);
 
         self.run_between();
         let worked_until = self.context.clock.now();
@@ -133,22 +133,19 @@ impl<H: Host + 'static> PulseLoop<H> {
                 let wiring = context.job_wiring.as_ref();
                 match wiring.and_then(|wiring| Some((wiring.run, (wiring.as_job)(&fired.event)?))) {
                     Some((run_job, job)) => {
-                        let label = context.profiler.label(job.key(), Category::Job);
-                        guarded(context, label, |context| {
-                            run_job(&mut context.jobs, world, job)
-                        });
+                        run_job(world, context, job);
                     }
                     None => handler(world, fired, context),
                 }
             }
         };
-        while guarded(context, labels.events, &mut pass).is_none() && made_progress.take() {}
+        while guarded(context, labels.events, &mut pass).is_err() && made_progress.take() {}
         context.running = Running::default();
     }
 
     fn run_sweeps(&mut self) {
         let (world, tick) = (&mut self.world, self.context.tick);
-        guarded(&mut self.context, self.labels.sweeps, |context| {
+        _ = guarded(&mut self.context, self.labels.sweeps, |context| {
             while let Some(due) = context.sweeps.next_due(tick) {
                 let (id, stage) = (*due.payload, due.stage);
                 let label = context.profiler.label(due.name, Category::Sweep);
@@ -158,15 +155,23 @@ impl<H: Host + 'static> PulseLoop<H> {
                 context.quiet.release(tick, context.sweeps.is_quiet(tick))
             {
                 context.running.group = group;
-                guarded(context, label, |context| work(world, context));
+                _ = guarded(context, label, |context| work(world, context));
                 context.running = Running::default();
             }
         });
     }
 
-    fn run_maintenance(&mut self) {
-        let budget = Budget::time(self.maintenance_time);
-        guarded(&mut self.context, self.labels.maintenance, |context| {
+    /// Returns when it ended, or should have.
+    fn run_maintenance(&mut self, pulse_began: Duration, beat: &Beat) -> Duration {
+        // A sprint's deadline has always passed, but it has no beat to fall behind.
+        let deadline = match beat.late.is_zero() {
+            true => pulse_began + beat.period,
+            false => beat.deadline,
+        };
+        let began = self.context.clock.now();
+        let time = (self.maintenance_time).given(deadline.saturating_sub(began), beat.period);
+        let budget = Budget::time(time);
+        _ = guarded(&mut self.context, self.labels.maintenance, |context| {
             if let Ended::Stalled(task) =
                 context.maintenance.run_some(&mut self.world, budget).ended
                 && let Some(suppressed) = self.stall_warnings.admit(nanos(context.clock.now()))
@@ -174,6 +179,7 @@ impl<H: Host + 'static> PulseLoop<H> {
                 tracing::warn!(target: "pulsewheel::pulse", ?task, suppressed, "maintenance stalled on a follow-up that took no budget");
             }
         });
+        self.context.clock.now().min(began + time)
     }
 
     fn advance(&mut self) {
@@ -198,9 +204,12 @@ impl<H: Host + 'static> PulseLoop<H> {
                 .context
                 .profiler
                 .label(purpose.name(), Category::Between);
-            guarded(&mut self.context, label, |context| {
+            _ = guarded(&mut self.context, label, |context| {
                 work(&mut self.world, context)
             });
+            if let Some(wiring) = &self.context.job_wiring {
+                (wiring.tidy)(&mut self.context.jobs, &mut self.world);
+            }
             self.context.running = Running::default();
             self.context.tick = self.world.scheduler().now();
         }

@@ -14,7 +14,7 @@ use crate::time::{Tick, Ticks};
 pub(crate) struct Fine {
     /// How far below zero its work will be when it may run. Until then it is less than one tick's.
     pub(crate) overshoot: Work,
-    /// The part of its lateness that holds caused, and not load.
+    /// The part of its lateness that holds caused, or overtaking lent it, and not load.
     pub(crate) time_held: Ticks,
     /// That of its owner.
     pub(crate) speed: Speed,

@@ -30,6 +30,7 @@ mod lookup;
 mod moving;
 pub(crate) mod observer;
 mod overrides;
+mod overtaking;
 mod own_time;
 mod ownership;
 mod pass;

@@ -191,6 +191,11 @@ impl Pass {
         self.ran += 1;
     }
 
+    /// The events of the open pass, or else of the last.
+    pub(super) fn handed_out(&self) -> u64 {
+        self.ran
+    }
+
     /// The lane of the next event, or `None` once the pass has stopped.
     pub(crate) fn choose(&mut self, heads: Heads, now: Tick) -> Option<Lane> {
         if self.has_stopped() {

@@ -3,8 +3,10 @@
 mod cadence;
 mod callbacks;
 mod cursors;
+mod keeping_up;
 mod model;
 mod registering;
+mod removing;
 #[cfg(feature = "serde")]
 mod restoring;
 mod support;

@@ -1,4 +1,5 @@
-//! A job under random outcomes, stalls, losses and restarts, against a model that counts one by one.
+//! A job under random outcomes, stalls, losses, removals and restarts, against a model that counts
+//! one by one.
 
 use fastrand::Rng;
 use pulsewheel::jobs::Outcome::{self, *};
@@ -65,6 +66,8 @@ fn play(seed: u64) {
         Every::delay
     };
     let job = Job::new(KEY, every(Ticks(interval))).first(Ticks(first));
+    // Alone in its scheduler, it has nothing to overtake.
+    let job = if rng.bool() { job.keep_up() } else { job };
     let mut rig = Rig::new(job.clone());
     let mut model = Model {
         interval,
@@ -96,6 +99,16 @@ fn play(seed: u64) {
                 rig = Rig::around(crate::restoring::copy_of(&rig)).with(job.clone());
                 let next = std::mem::take(&mut model.health).next;
                 (model.health.enabled, model.health.next) = (true, next);
+            }
+            10 => {
+                let stale = model.health.enabled.then(|| rig.successor().1);
+                rig.jobs.remove(&mut rig.world, KEY).unwrap();
+                assert!(rig.world.scheduler.is_empty());
+                stale.inspect(|run| rig.jobs.run(&mut rig.world, run));
+                rig = rig.with(job.clone());
+                model.health = JobHealth::default();
+                model.health.enabled = true;
+                model.start(now + first);
             }
             _ => {}
         }

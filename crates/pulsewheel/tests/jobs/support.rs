@@ -14,7 +14,14 @@ pub(crate) enum Action {
     Other,
 }
 
-impl Event for Action {}
+impl Event for Action {
+    fn kind(&self) -> &str {
+        match self {
+            Action::Job(run) => run.kind(),
+            Action::Other => "other",
+        }
+    }
+}
 
 impl From<JobRun> for Action {
     fn from(run: JobRun) -> Action {

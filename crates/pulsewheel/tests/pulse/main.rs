@@ -2,6 +2,8 @@
 
 mod config;
 mod idle;
+mod jobs;
+mod maintenance;
 mod model;
 mod pacing;
 mod reloading;
