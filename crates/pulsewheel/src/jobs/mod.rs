@@ -7,10 +7,17 @@
 //! use pulsewheel::jobs::{Job, JobRun, Jobs, Outcome};
 //! use pulsewheel::{Every, Host, Scheduler, Ticks};
 //!
-//! let mut world = (0, Scheduler::<JobRun>::new());
+//! struct World { saves: u32, scheduler: Scheduler<JobRun> }
+//!
+//! impl Host for World {
+//!     type Event = JobRun;
+//!     fn scheduler(&mut self) -> &mut Scheduler<JobRun> { &mut self.scheduler }
+//! }
+//!
+//! let mut world = World { saves: 0, scheduler: Scheduler::new() };
 //! let mut jobs = Jobs::new();
-//! jobs.register(&mut world, Job::new("autosave", Every::rate(Ticks(10))), |(saves, _)| {
-//!     *saves += 1;
+//! jobs.register(&mut world, Job::new("autosave", Every::rate(Ticks(10))), |world| {
+//!     world.saves += 1;
 //!     Outcome::Done
 //! })?;
 //!
@@ -18,7 +25,7 @@
 //!     world.run_tick(|world, fired| jobs.run(world, &fired.event));
 //!     jobs.watch(&mut world)?;
 //! }
-//! assert_eq!(world.0, 3);
+//! assert_eq!(world.saves, 3);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
