@@ -1,5 +1,7 @@
 //! Runs the Rust examples in the README and `docs/` as doctests. It is a crate of its own because a
 //! published crate cannot include files from outside its folder.
+//!
+//! The guide's blocks build on one another, so `tests/guide` runs that page.
 
 macro_rules! pages {
     ($($name:ident: $path:literal,)+) => {$(
