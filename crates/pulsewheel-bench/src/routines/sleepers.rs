@@ -2,13 +2,11 @@
 
 use std::cell::RefCell;
 use std::mem;
-use std::rc::Rc;
 use std::time::Duration;
 
 use pulsewheel::routine::{Cx, Signal};
 use pulsewheel::{Event, Scheduler, Ticks};
 use tokio::runtime::{Builder, Runtime};
-use tokio::task::LocalSet;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::{Zone, recommended};
@@ -100,50 +98,46 @@ impl Sleepers for Scheduler<Step> {
     }
 }
 
-/// Local tasks on one thread, which share the world with no lock. A tick is a millisecond of the
-/// paused clock, which is tokio's resolution.
+/// Tasks on one thread, which share the world with no lock. A tick is a millisecond of the paused
+/// clock, which is tokio's resolution.
 struct Tokio {
-    tasks: LocalSet,
     runtime: Runtime,
-    tally: Rc<RefCell<Tally>>,
     next_tick: Instant,
+}
+
+thread_local! {
+    static TALLY: RefCell<Tally> = RefCell::default();
 }
 
 impl Sleepers for Tokio {
     fn new(count: u64) -> Tokio {
         let mut builder = Builder::new_current_thread();
-        let runtime = builder
+        // It need not look at its timers until every task is asleep.
+        builder
             .enable_time()
             .start_paused(true)
-            .build()
-            .expect(SOUND);
-        let (tasks, tally) = (LocalSet::new(), Rc::<RefCell<Tally>>::default());
+            .event_interval(u32::MAX);
+        let runtime = builder.build().expect(SOUND);
         for mob in 0..count {
-            let (tally, mut tick) = (Rc::clone(&tally), 0);
-            tasks.spawn_local(async move {
+            runtime.spawn(async move {
+                let mut tick = 0;
                 loop {
-                    let ticks = think(&mut tally.borrow_mut(), mob, tick);
+                    let ticks = TALLY.with_borrow_mut(|tally| think(tally, mob, tick));
                     tick += ticks;
                     sleep(Duration::from_millis(ticks)).await;
                 }
             });
         }
         let next_tick = runtime.block_on(async { Instant::now() });
-        Tokio {
-            tasks,
-            runtime,
-            tally,
-            next_tick,
-        }
+        Tokio { runtime, next_tick }
     }
 
     fn play(&mut self, ticks: u64) -> Tally {
         self.next_tick += Duration::from_millis(ticks);
-        let end = self.next_tick;
-        // The clock moves only once every task is asleep, and those of the last tick have yet to run.
-        self.tasks
-            .block_on(&self.runtime, async { sleep_until(end).await });
-        self.tally.take()
+        // The clock moves only once every task is asleep, and those of the next tick have yet to run.
+        self.runtime
+            .block_on(async { sleep_until(self.next_tick).await });
+        TALLY.take()
     }
 }
 
