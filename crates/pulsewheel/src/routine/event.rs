@@ -6,8 +6,9 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::Cx;
+use super::access::Access;
 use super::task::Task;
-use super::turn::{self, Access};
+use super::turn;
 use crate::scheduler::Work;
 use crate::{Callback, Durability, Error, Event, EventId, Fired, Host, Scheduler, Timer};
 

@@ -32,6 +32,7 @@
 //! # Ok::<(), pulsewheel::Error>(())
 //! ```
 
+mod access;
 mod child;
 mod cx;
 mod disposal;

@@ -69,10 +69,14 @@ impl Sleeps {
     #[inline]
     pub(super) fn end(mut self, nested: &mut Nested) -> Option<Work> {
         let first_nested = (self.nested.0.as_ref()).and_then(|it| it.keys().next().copied());
-        let first = self.direct.drain(..).flatten().chain(first_nested).min();
+        let first_direct = self.direct.iter().flatten().map(|&(end, _)| end).min();
+        self.direct.clear();
         ROOM.set(self.direct);
         *nested = self.nested;
-        first.map(|(end, _)| end)
+        match (first_direct, first_nested) {
+            (Some(direct), Some((nested, _))) => Some(direct.min(nested)),
+            (direct, nested) => direct.or(nested.map(|(end, _)| end)),
+        }
     }
 
     #[inline]
@@ -117,7 +121,7 @@ impl Sleep {
 impl Future for Sleep {
     type Output = ();
 
-    #[inline]
+    #[inline(never)]
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
         let polled = with_turn(|turn| {
             let mut sleeps = turn.sleeps.borrow_mut();

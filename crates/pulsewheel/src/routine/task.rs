@@ -6,8 +6,9 @@
 use std::borrow::Cow;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex, OnceLock};
-use std::task::Wake;
 use std::{mem, ptr};
+
+use futures_task::ArcWake;
 
 use super::disposal::dispose;
 use super::sleep::Nested;
@@ -27,16 +28,11 @@ pub(super) struct Task {
     name: Cow<'static, str>,
 }
 
-enum State {
-    Idle(Body),
-    /// A turn has the body, or it has been dropped.
-    Out {
-        has_ended: bool,
-    },
+struct State {
+    /// Unless a turn has it, or it has been dropped.
+    body: Option<Body>,
+    has_ended: bool,
 }
-
-const RUNNING: State = State::Out { has_ended: false };
-const ENDED: State = State::Out { has_ended: true };
 
 pub(super) struct Body {
     pub(super) future: BoxedFuture,
@@ -49,9 +45,10 @@ impl Task {
         inbox: Arc<Inbox>,
         future: BoxedFuture,
     ) -> Arc<Task> {
-        let nested = Nested::default();
+        let (nested, has_ended) = (Nested::default(), false);
+        let body = Some(Body { future, nested });
         Arc::new(Task {
-            state: Mutex::new(State::Idle(Body { future, nested })),
+            state: Mutex::new(State { body, has_ended }),
             inbox,
             timer: OnceLock::new(),
             bell: Bell::default(),
@@ -60,7 +57,7 @@ impl Task {
     }
 
     pub(super) fn footprint(self: &Arc<Self>) -> Footprint {
-        let State::Idle(body) = &*lock(&self.state) else {
+        let Some(body) = &lock(&self.state).body else {
             return Footprint::default();
         };
         // An `Arc` keeps its two counts in front of the value.
@@ -83,42 +80,34 @@ impl Task {
     }
 
     pub(super) fn has_ended(&self) -> bool {
-        matches!(*lock(&self.state), State::Out { has_ended: true })
+        lock(&self.state).has_ended
     }
 
     /// The body, unless it has ended or is running.
     #[inline]
     pub(super) fn take(&self) -> Option<Body> {
-        let mut state = lock(&self.state);
-        match mem::replace(&mut *state, RUNNING) {
-            State::Idle(body) => Some(body),
-            out => {
-                *state = out;
-                None
-            }
-        }
+        lock(&self.state).body.take()
     }
 
     /// Hands the body back if the routine has been ended meanwhile.
     #[inline]
     pub(super) fn put_back(&self, body: Body) -> Result<(), Body> {
-        match &mut *lock(&self.state) {
-            State::Out { has_ended: true } => Err(body),
-            state => {
-                *state = State::Idle(body);
-                Ok(())
-            }
+        let mut state = lock(&self.state);
+        if state.has_ended {
+            return Err(body);
         }
+        state.body = Some(body);
+        Ok(())
     }
 
     /// Drops the future, or leaves that to the turn that has it. Returns whether it had yet to end.
     pub(super) fn end(self: &Arc<Self>) -> bool {
-        let before = mem::replace(&mut *lock(&self.state), ENDED);
-        match before {
-            State::Idle(body) => dispose(self, body),
-            State::Out { has_ended } => return !has_ended,
+        let (body, has_ended) = (None, true);
+        let before = mem::replace(&mut *lock(&self.state), State { body, has_ended });
+        if let Some(body) = before.body {
+            dispose(self, body);
         }
-        true
+        !before.has_ended
     }
 
     /// Runs the destructors. The scheduler may be out of reach, so it is sent word of a panic.
@@ -133,16 +122,12 @@ impl Task {
     }
 }
 
-impl Wake for Task {
-    fn wake(self: Arc<Self>) {
-        self.wake_by_ref();
-    }
-
-    fn wake_by_ref(self: &Arc<Self>) {
-        if let Some(round) = self.bell.ring()
-            && let Some(timer) = self.timer()
+impl ArcWake for Task {
+    fn wake_by_ref(task: &Arc<Task>) {
+        if let Some(round) = task.bell.ring()
+            && let Some(timer) = task.timer()
         {
-            self.send(Note::Wake(timer, Some(round)));
+            task.send(Note::Wake(timer, Some(round)));
         }
     }
 }

@@ -152,9 +152,7 @@ impl<E: Event> Scheduler<E> {
     pub(super) fn open_pass(&mut self) {
         if !self.pass.is_open() {
             let debt = self.due_len();
-            if self.wakes.is_some() {
-                self.collect_wakes();
-            }
+            self.collect_wakes();
             self.pass.watched = self.observer.pass_opens(self.pass.budget.is_timed());
             self.pass.open(debt);
             self.agenda.release();

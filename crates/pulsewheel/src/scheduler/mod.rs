@@ -82,7 +82,7 @@ pub use timer::Timer;
 
 pub(crate) use agenda::Standing;
 pub(crate) use gauges::Gauges;
-pub(crate) use inbox::Bell;
+pub(crate) use inbox::{Bell, Round};
 pub(crate) use pass::{Lane, URGENCY_LAPSES};
 pub(crate) use relations::MAX_DEPTH;
 pub(crate) use timer::Restraint;

@@ -8,6 +8,7 @@
 use super::agenda::Standing;
 use super::countdown::{Countdown, Fine};
 use super::inbox::Round;
+use super::record::Record;
 use super::timing::Timing;
 use super::work::Work;
 use super::{Error, Event, EventId, Scheduler, Timer};
@@ -69,9 +70,8 @@ impl<E: Event> Scheduler<E> {
         self.timers[index].set_routine();
         self.has_parts = true;
         self.clone_event = Some(E::clone);
-        let countdown = self.countdown(index, &self.timers[index]);
         let watch = Watch {
-            alarm: clock - countdown.since_due(self.now()),
+            alarm: clock - self.since_due(index, &self.timers[index]),
             round: Round::default(),
             footprint,
         };
@@ -94,7 +94,8 @@ impl<E: Event> Scheduler<E> {
     #[inline]
     pub(crate) fn begin_turn(&self, id: EventId) -> Option<Work> {
         let index = self.slot(id).ok()?;
-        (self.timers[index].is_waiting()).then(|| self.clock_of(index))
+        let record = &self.timers[index];
+        (record.is_waiting()).then(|| self.since_due(index, record) + self.watches[index].alarm)
     }
 
     /// Gives a routine its next turn when its clock reads `alarm`, or with none, when it is woken
@@ -104,15 +105,19 @@ impl<E: Event> Scheduler<E> {
         let Ok(index) = self.slot(id) else {
             return false;
         };
-        self.watches[index].round = round;
-        if let Some(alarm) = alarm {
-            let (clock, standing) = (self.clock_of(index), self.standing_when_due(index));
-            let speed = self.relations.pace(self.timers[index].owner).speed();
-            let countdown = Countdown::start(alarm - clock, speed, self.now());
-            self.watches[index].alarm = clock - countdown.since_due(self.now());
-            let route = self.agenda.route(countdown.timing, standing);
-            self.filed(index).end_wait(countdown.fine, route);
-        }
+        let Some(alarm) = alarm else {
+            self.watches[index].round = round;
+            return true;
+        };
+        let (now, record) = (self.now(), &self.timers[index]);
+        let pace = self.relations.pace(record.owner);
+        let standing = Standing::of(record.is_paused(), pace);
+        let (since_due, watch) = (self.since_due(index, record), &mut self.watches[index]);
+        let clock = watch.alarm + since_due;
+        let countdown = Countdown::start(alarm - clock, pace.speed(), now);
+        (watch.alarm, watch.round) = (clock - countdown.since_due(now), round);
+        let route = self.agenda.route(countdown.timing, standing);
+        self.filed(index).end_wait(countdown.fine, route);
         true
     }
 
@@ -157,9 +162,8 @@ impl<E: Event> Scheduler<E> {
         Standing::of(record.is_paused(), self.relations.pace(record.owner))
     }
 
-    #[inline]
-    fn clock_of(&self, index: u32) -> Work {
-        let countdown = self.countdown(index, &self.timers[index]);
-        self.watches[index].alarm + countdown.since_due(self.now())
+    #[inline(always)]
+    fn since_due(&self, index: u32, record: &Record) -> Work {
+        self.countdown(index, record).since_due(self.now())
     }
 }

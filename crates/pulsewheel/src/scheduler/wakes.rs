@@ -53,11 +53,9 @@ pub(super) struct Wakes {
 impl Wakes {
     /// Moves what has been sent to the backlog, at a cost that does not depend on how much it is.
     pub(super) fn collect(&mut self, now: Tick) {
-        if self.inbox.has_post() {
-            let post = self.inbox.take(mem::take(&mut self.room));
-            self.len += post.routines;
-            self.backlog.push_back((now, post));
-        }
+        let post = self.inbox.take(mem::take(&mut self.room));
+        self.len += post.routines;
+        self.backlog.push_back((now, post));
     }
 
     /// The routines in the backlog. Some may no longer need a turn.

@@ -76,12 +76,14 @@ impl<E: Event> Scheduler<E> {
     }
 
     /// For a pass that is about to open.
-    #[inline(never)]
+    #[inline]
     pub(super) fn collect_wakes(&mut self) {
-        let now = self.now();
         for lane in Lane::BOTH {
-            self.wakes_of(lane).collect(now);
-            self.take_in_wakes(lane, now, AT_ONCE);
+            if (self.wakes.as_ref()).is_some_and(|it| it[lane as usize].inbox.has_post()) {
+                let now = self.now();
+                self.wakes_of(lane).collect(now);
+                self.take_in_wakes(lane, now, AT_ONCE);
+            }
         }
     }
 
@@ -104,6 +106,7 @@ impl<E: Event> Scheduler<E> {
         }
     }
 
+    #[inline(never)]
     fn take_in_wakes(&mut self, lane: Lane, deadline: Tick, most: u64) {
         for _ in 0..most {
             match self.wakes_of(lane).pop(deadline) {
