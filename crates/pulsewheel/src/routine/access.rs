@@ -9,7 +9,7 @@ use super::disposal::dispose;
 use super::task::{Body, BoxedFuture, Task};
 use super::turn::{self, Link, Polled, Turn, lend, with_world};
 use crate::panics::Source;
-use crate::storage::Handle;
+use crate::scheduler::Note;
 use crate::{Error, Event, EventId, Rate, Scheduler, Ticks, Timer};
 
 /// The way from a world to its scheduler.
@@ -37,15 +37,18 @@ where
 
     #[inline]
     pub(super) fn run_turn(&self, world: &mut W, task: &Arc<Task>, id: EventId) {
-        let scheduler =
-            (self.scheduler_of(task, world)).filter(|_| task.timer() == Some(id.handle));
+        let scheduler = (self.scheduler_of(task, world)).filter(|_| task.timer() == Some(id));
         let Some(clock) = scheduler.and_then(|it| it.begin_turn(id)) else {
             return;
         };
         let Some(mut body) = task.take() else {
             return;
         };
-        let goes_on = match turn::poll(world, task, &mut body, (id, clock), self) {
+        let polled = turn::poll(world, task, &mut body, (id, clock), self);
+        if task.refusals.any() {
+            (self.find)(world).time_rest_of_turn();
+        }
+        let goes_on = match polled {
             Polled::Waits(round, alarm) => {
                 (self.scheduler_of(task, world)).is_some_and(|it| it.end_turn(id, round, alarm))
             }
@@ -67,7 +70,10 @@ where
     fn finish(&self, world: &mut W, task: &Arc<Task>, id: EventId, body: Body) {
         task.end();
         lend(world, || dispose(task, body));
-        drop(self.scheduler_of(task, world).map(|it| it.cancel(id)));
+        match self.scheduler_of(task, world) {
+            Some(scheduler) => drop(scheduler.cancel(id)),
+            None => task.send(Note::End(id.handle)),
+        }
     }
 }
 
@@ -113,10 +119,10 @@ where
         Some(child)
     }
 
-    fn cancel(&self, task: &Task, timer: Handle) -> Option<()> {
+    fn cancel(&self, task: &Task, timer: EventId) -> Option<()> {
         with_world(|world| {
             self.scheduler_of(task, world)
-                .map(|it| drop(it.cancel(it.id(timer))))
+                .map(|it| drop(it.cancel(timer)))
         })?
     }
 }

@@ -1,9 +1,9 @@
 //! A parent's hold on its child.
 
-use std::fmt;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
+use std::{fmt, mem};
 
 use super::task::Task;
 use super::turn::with_turn;
@@ -15,11 +15,18 @@ use crate::scheduler::Note;
 pub struct Child<T> {
     task: Arc<Task>,
     result: oneshot::AsyncReceiver<T>,
+    /// A child that was refused takes a turn to say so, or a loop that awaits one would never end.
+    must_yield: bool,
 }
 
 impl<T> Child<T> {
     pub(super) fn new(task: Arc<Task>, result: oneshot::AsyncReceiver<T>) -> Child<T> {
-        Child { task, result }
+        let must_yield = task.timer().is_none();
+        Child {
+            task,
+            result,
+            must_yield,
+        }
     }
 }
 
@@ -27,6 +34,10 @@ impl<T> Future for Child<T> {
     type Output = Option<T>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<T>> {
+        if mem::take(&mut self.must_yield) {
+            context.waker().wake_by_ref();
+            return Poll::Pending;
+        }
         Pin::new(&mut self.result).poll(context).map(Result::ok)
     }
 }
@@ -39,7 +50,7 @@ impl<T> Drop for Child<T> {
                 .flatten()
                 .is_none()
         {
-            self.task.send(Note::End(timer));
+            self.task.send(Note::End(timer.handle));
         }
     }
 }

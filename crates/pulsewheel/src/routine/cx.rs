@@ -10,7 +10,7 @@ use std::time::Duration;
 
 use super::Child;
 use super::sleep::Sleep;
-use super::turn::{with_turn, with_world};
+use super::turn::{running, with_turn, with_world};
 use crate::scheduler::Work;
 use crate::{EventId, Ticks};
 
@@ -47,7 +47,7 @@ impl<W: 'static> Cx<W> {
     ///
     /// A destructor has the world when its routine returns, panics or is cancelled during its own
     /// turn. After any other cancel, it has it if the host calls
-    /// [`drop_in`](super::Routine::drop_in).
+    /// [`drop_with_world`](super::drop_with_world).
     #[inline]
     pub fn try_with<R>(self, work: impl FnOnce(&mut W) -> R) -> Option<R> {
         with_world(work)
@@ -56,10 +56,10 @@ impl<W: 'static> Cx<W> {
     /// The id of the routine's timer, as [`spawn`](crate::Scheduler::spawn) returned it.
     ///
     /// # Panics
-    /// Outside the routine's turn.
+    /// Outside the routine's turns and destructors.
     #[track_caller]
     pub fn id(self) -> EventId {
-        match with_turn(|turn| turn.id) {
+        match running() {
             Some(id) => id,
             None => misplaced("id"),
         }
@@ -106,8 +106,11 @@ impl<W: 'static> Cx<W> {
     /// on, and counts as an event, unless the budget is spent or the routine has been paused, held
     /// or cancelled. Then the routine goes on in a later pass.
     pub async fn checkpoint(self) {
-        let goes_on = with_turn(|turn| turn.link.extend_turn(turn)).flatten();
-        if !goes_on.unwrap_or_else(|| misplaced("checkpoint")) {
+        let mut refusals = 0;
+        while !with_turn(|turn| turn.admits(&mut refusals))
+            .flatten()
+            .unwrap_or_else(|| misplaced("checkpoint"))
+        {
             Sleep::new(UNTIL_NEXT_TICK).await;
         }
     }

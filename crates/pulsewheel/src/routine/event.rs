@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use super::Cx;
 use super::access::Access;
+use super::disposal::end_cancelled;
 use super::task::Task;
-use super::turn;
 use crate::scheduler::Work;
 use crate::{Callback, Durability, Error, Event, EventId, Fired, Host, Scheduler, Timer};
 
@@ -16,7 +16,8 @@ use crate::{Callback, Durability, Error, Event, EventId, Fired, Host, Scheduler,
 /// [`resume`](Self::resume) it when it fires. Its kind is the routine's name.
 ///
 /// The one in the scheduler owns the routine, and dropping that one runs the routine's destructors.
-/// Clones, such as those that are handed out, keep nothing alive.
+/// Clones, such as those that are handed out, keep nothing alive. Only the timer that it was spawned
+/// with can run it, so do not schedule one yourself.
 pub struct Routine<W> {
     task: Arc<Task>,
     is_owner: bool,
@@ -62,14 +63,14 @@ impl<W> Routine<W> {
             world: PhantomData,
         };
         let id = scheduler.arm_routine(timer, clock, task.footprint(), owner.into())?;
-        task.set_timer(id.handle);
+        task.set_timer(id);
         Ok(id)
     }
 }
 
 impl<W: 'static> Routine<W> {
     /// Runs the routine until it next waits. This is the host's one match arm; a routine that fires
-    /// and is not resumed is left waiting.
+    /// and has not been resumed when the next pass opens is cancelled, with a warning.
     ///
     /// A panic does not pass through. It ends the routine, and is logged.
     #[inline]
@@ -91,13 +92,11 @@ impl<W: 'static> Routine<W> {
     ) where
         E: Event + From<Self> + Clone,
     {
+        if self.is_owner {
+            let routine = self.kind();
+            tracing::warn!(target: "pulsewheel::routine", ?routine, "a cancelled routine was scheduled again, and cannot run");
+        }
         Access::new(scheduler).run_turn(world, &self.task, fired.id);
-    }
-
-    /// Drops the event of a cancelled routine with the world lent to its destructors, so that their
-    /// [`try_with`](Cx::try_with) succeeds. If the event is simply dropped, they run without it.
-    pub fn drop_in(self, world: &mut W) {
-        turn::lend(world, || drop(self));
     }
 }
 
@@ -126,7 +125,7 @@ impl<W> Drop for Routine<W> {
     #[inline]
     fn drop(&mut self) {
         if self.is_owner {
-            self.task.end();
+            end_cancelled(&self.task);
         }
     }
 }

@@ -33,6 +33,7 @@
 //! ```
 
 mod access;
+mod checkpoint;
 mod child;
 mod cx;
 mod disposal;
@@ -44,5 +45,6 @@ mod turn;
 
 pub use child::Child;
 pub use cx::Cx;
+pub use disposal::drop_with_world;
 pub use event::Routine;
 pub use signal::Signal;

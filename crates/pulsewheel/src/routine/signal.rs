@@ -54,7 +54,8 @@ impl<T> Signal<T> {
     }
 
     /// Gives each waiter a clone of `value`, and returns how many there were. Routines are due in
-    /// the next pass to open, in the order of their calls to [`wait`](Self::wait).
+    /// the next pass to open, in the order of their calls to [`wait`](Self::wait). Those that wait
+    /// inside a combinator with wakers of its own, such as `FuturesUnordered`, come after the rest.
     pub fn emit(&self, value: T) -> usize
     where
         T: Clone,

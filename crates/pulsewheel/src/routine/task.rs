@@ -10,11 +10,13 @@ use std::{mem, ptr};
 
 use futures_task::ArcWake;
 
+use super::checkpoint::Refusals;
 use super::disposal::dispose;
 use super::sleep::Nested;
-use crate::panics::{self, lock};
+use super::turn::run_as;
+use crate::EventId;
+use crate::panics::lock;
 use crate::scheduler::{Bell, Footprint, Inbox, Message, Note};
-use crate::storage::Handle;
 
 pub(super) type BoxedFuture = Pin<Box<dyn Future<Output = ()> + Send>>;
 
@@ -23,8 +25,9 @@ pub(super) type BoxedFuture = Pin<Box<dyn Future<Output = ()> + Send>>;
 pub(super) struct Task {
     state: Mutex<State>,
     pub(super) inbox: Arc<Inbox>,
-    timer: OnceLock<Handle>,
+    timer: OnceLock<EventId>,
     pub(super) bell: Bell,
+    pub(super) refusals: Refusals,
     name: Cow<'static, str>,
 }
 
@@ -52,6 +55,7 @@ impl Task {
             inbox,
             timer: OnceLock::new(),
             bell: Bell::default(),
+            refusals: Refusals::default(),
             name,
         })
     }
@@ -71,11 +75,11 @@ impl Task {
 
     /// It has none if its timer was refused.
     #[inline]
-    pub(super) fn timer(&self) -> Option<Handle> {
+    pub(super) fn timer(&self) -> Option<EventId> {
         self.timer.get().copied()
     }
 
-    pub(super) fn set_timer(&self, timer: Handle) {
+    pub(super) fn set_timer(&self, timer: EventId) {
         self.timer.get_or_init(|| timer);
     }
 
@@ -112,7 +116,7 @@ impl Task {
 
     /// Runs the destructors. The scheduler may be out of reach, so it is sent word of a panic.
     pub(super) fn destroy(&self, body: Body) {
-        if let Err(panic) = panics::catch(|| drop(body)) {
+        if let Err(panic) = run_as(self.timer(), || drop(body)) {
             self.send(Note::Panicked(Box::new((self.name().to_owned(), panic))));
         }
     }
@@ -127,7 +131,7 @@ impl ArcWake for Task {
         if let Some(round) = task.bell.ring()
             && let Some(timer) = task.timer()
         {
-            task.send(Note::Wake(timer, Some(round)));
+            task.send(Note::Wake(timer.handle, Some(round)));
         }
     }
 }

@@ -6,27 +6,33 @@
 
 use std::any::Any;
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::task::{Context, Waker};
 
 use scoped_tls_hkt::scoped_thread_local;
 
+use super::checkpoint::FreeStep;
 use super::sleep::Sleeps;
 use super::task::{Body, BoxedFuture, Task};
 use crate::panics::{self, Panic};
 use crate::scheduler::{Round, Work};
-use crate::storage::Handle;
 use crate::{Error, EventId, Rate};
 
 scoped_thread_local!(static mut WORLD: dyn Any);
 scoped_thread_local!(static TURN: for<'a> &'a Turn<'a>);
+
+thread_local! {
+    /// The routine whose code is running. A destructor may run inside another routine's turn.
+    static RUNNING: Cell<Option<EventId>> = const { Cell::new(None) };
+}
 
 pub(super) struct Turn<'a> {
     pub(super) id: EventId,
     pub(super) task: &'a Task,
     waker: &'a Waker,
     pub(super) sleeps: RefCell<Sleeps>,
+    pub(super) free_step: FreeStep,
     pub(super) link: &'a dyn Link,
 }
 
@@ -58,6 +64,7 @@ pub(super) fn poll(
         task,
         waker: &waker,
         sleeps: RefCell::new(Sleeps::begin(clock, nested)),
+        free_step: task.refusals.begin_turn(),
         link,
     };
     let poll = || {
@@ -66,13 +73,26 @@ pub(super) fn poll(
         let polled = future.as_mut().poll(&mut Context::from_waker(&waker));
         polled.is_pending().then_some(round)
     };
-    let polled = lend(world, || TURN.set(&turn, || panics::catch(poll)));
+    let polled = lend(world, || TURN.set(&turn, || run_as(Some(id), poll)));
     let alarm = turn.sleeps.into_inner().end(nested);
     match polled {
         Ok(Some(round)) => Polled::Waits(round, alarm),
         Ok(None) => Polled::Returned,
         Err(panic) => Polled::Panicked(panic),
     }
+}
+
+/// Runs a routine's own code, and stops its panic.
+#[inline]
+pub(super) fn run_as<R>(id: Option<EventId>, work: impl FnOnce() -> R) -> Result<R, Panic> {
+    let outer = RUNNING.replace(id);
+    let result = panics::catch(work);
+    RUNNING.set(outer);
+    result
+}
+
+pub(super) fn running() -> Option<EventId> {
+    RUNNING.get()
 }
 
 #[inline]
@@ -115,5 +135,5 @@ pub(super) trait Link {
         future: BoxedFuture,
     ) -> Option<Arc<Task>>;
     /// It also gives `None` if the routine is another scheduler's.
-    fn cancel(&self, task: &Task, timer: Handle) -> Option<()>;
+    fn cancel(&self, task: &Task, timer: EventId) -> Option<()>;
 }

@@ -151,6 +151,9 @@ impl<E: Event> Scheduler<E> {
 
     pub(super) fn open_pass(&mut self) {
         if !self.pass.is_open() {
+            if !self.unresumed.is_empty() {
+                self.end_unresumed();
+            }
             let debt = self.due_len();
             self.collect_wakes();
             self.pass.watched = self.observer.pass_opens(self.pass.budget.is_timed());

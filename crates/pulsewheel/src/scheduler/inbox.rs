@@ -4,6 +4,7 @@
 //! sends none, but is then seen by the turn that answers the bell, which has yet to poll.
 
 use std::collections::VecDeque;
+use std::num::NonZeroU32;
 use std::sync::PoisonError;
 use std::task::Waker;
 use std::{fmt, mem};
@@ -13,8 +14,21 @@ use super::sync::{AtomicBool, AtomicU32, Mutex, MutexGuard, Ordering};
 const RINGING: u32 = 1;
 
 /// How often a bell has been answered. It tells a wake that a turn has seen from one that none has.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Round(u32);
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Round(NonZeroU32);
+
+impl Round {
+    #[inline]
+    fn of(silent_bell: u32) -> Round {
+        Round(NonZeroU32::MIN | silent_bell)
+    }
+}
+
+impl Default for Round {
+    fn default() -> Round {
+        Round::of(0)
+    }
+}
 
 /// Merges all the wakes between two turns of a routine into one message.
 #[derive(Debug, Default)]
@@ -25,15 +39,15 @@ impl Bell {
     #[inline]
     pub(crate) fn ring(&self) -> Option<Round> {
         let before = self.0.fetch_or(RINGING, Ordering::AcqRel);
-        (before & RINGING == 0).then_some(Round(before))
+        (before & RINGING == 0).then_some(Round::of(before))
     }
 
     /// Silences it before a poll, and returns the round of the wakes that are still to come.
     #[inline]
     pub(crate) fn answer(&self) -> Round {
         match self.0.load(Ordering::Relaxed) {
-            silent if silent & RINGING == 0 => Round(silent),
-            _ => Round(self.0.fetch_add(1, Ordering::AcqRel).wrapping_add(1)),
+            silent if silent & RINGING == 0 => Round::of(silent),
+            _ => Round::of(self.0.fetch_add(1, Ordering::AcqRel).wrapping_add(1)),
         }
     }
 }

@@ -172,6 +172,8 @@ pub struct Scheduler<E> {
     paced: Vec<(u32, Pace)>,
     moves: Moves,
     watches: Table<turns::Watch>,
+    /// The slots of routines that have been handed out. Some may have had their turns since.
+    unresumed: Vec<u32>,
     /// For each lane, once there has been a routine.
     wakes: Option<Box<[wakes::Wakes; 2]>>,
 }
@@ -224,6 +226,7 @@ impl<E: Event> Scheduler<E> {
             paced: Vec::new(),
             moves: Moves::default(),
             watches: Table::default(),
+            unresumed: Vec::new(),
             wakes: None,
         }
     }

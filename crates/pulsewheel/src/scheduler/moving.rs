@@ -29,18 +29,9 @@ impl<E: Event> Scheduler<E> {
     /// [`set_time_scale`](Self::set_time_scale).
     pub fn hasten_by(&mut self, id: EventId, ticks: Ticks) -> Result<(), Error> {
         let index = self.slot(id)?;
-        let (record, now) = (&self.timers[index], self.now());
-        let (old, standing) = (self.countdown(index, record), record.standing());
-        let old_work = old.work(now);
-        if old_work <= Work::ZERO || ticks == Ticks(0) {
-            return Ok(());
-        }
-        let work = (old_work - Work::of(ticks)).max(Work::ZERO);
-        let raised = self.raised(work, old.fine.speed, standing);
-        let new = old.with_work(raised.min(old_work), now);
-        match new.timing.runs_at < old.timing.runs_at {
-            true => self.filed(index).rearm(new, standing),
-            false => self.filed(index).put_in_place(new, standing),
+        let taken = self.take_work(index, Work::of(ticks));
+        if self.timers[index].is_routine() {
+            self.wind_clock(index, Work::of(ticks) - taken);
         }
         Ok(())
     }
@@ -110,6 +101,24 @@ impl<E: Event> Scheduler<E> {
         let countdown = Countdown::whole(deadline.min(Tick::LAST_DEADLINE));
         self.filed(index).rearm(countdown, Standing::Running);
         Ok(())
+    }
+
+    /// Takes up to `most` from a timer's work, and returns how much that was.
+    fn take_work(&mut self, index: u32, most: Work) -> Work {
+        let (record, now) = (&self.timers[index], self.now());
+        let (old, standing) = (self.countdown(index, record), record.standing());
+        let old_work = old.work(now);
+        if old_work <= Work::ZERO || most == Work::ZERO {
+            return Work::ZERO;
+        }
+        let work = (old_work - most).max(Work::ZERO);
+        let raised = self.raised(work, old.fine.speed, standing);
+        let new = old.with_work(raised.min(old_work), now);
+        match new.timing.runs_at < old.timing.runs_at {
+            true => self.filed(index).rearm(new, standing),
+            false => self.filed(index).put_in_place(new, standing),
+        }
+        old_work - new.work(now)
     }
 
     fn reschedule(&mut self, id: EventId, when: When) -> Result<(), Error> {

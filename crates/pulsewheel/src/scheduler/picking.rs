@@ -76,8 +76,13 @@ impl<E: Event> Scheduler<E> {
     pub(super) fn step(&mut self, lane: Lane) -> bool {
         self.pass.lap();
         let heads = self.heads();
-        self.handler_returned();
-        self.pass.step(lane, heads, self.now())
+        let elapsed = self.pass.watched.then(|| self.pass.observed_elapsed());
+        let is_admitted = self.pass.step(lane, heads, self.now());
+        // Otherwise the handler's call lasts until it does return.
+        if is_admitted && let Some(elapsed) = elapsed {
+            self.observer.handler_returned(self.now(), elapsed);
+        }
+        is_admitted
     }
 
     /// Tells the observer, if it is watching, and gives the time that it was told.

@@ -35,6 +35,7 @@ impl<E: Event> Scheduler<E> {
         (self.watches).retain(|slot, _| record(slot).is_some_and(|it| it.is_routine()));
         (self.relations).shrink_to_fit(|slot| record(slot).is_some_and(|it| it.is_bonded()));
         (self.scratch, self.paced, self.moves) = Default::default();
+        self.unresumed.shrink_to_fit();
         for wakes in self.wakes.iter_mut().flat_map(|lanes| lanes.iter_mut()) {
             wakes.shrink_to_fit();
         }

@@ -21,8 +21,9 @@ use crate::time::Tick;
 pub(super) struct Watch {
     /// What its clock reads when its countdown has just run out.
     alarm: Work,
-    /// That of the wakes which no turn has seen.
-    pub(super) round: Round,
+    /// That of the wakes which no turn has seen. It has none from when it is handed out until
+    /// its turn is over.
+    pub(super) round: Option<Round>,
     footprint: Footprint,
 }
 
@@ -72,7 +73,7 @@ impl<E: Event> Scheduler<E> {
         self.clone_event = Some(E::clone);
         let watch = Watch {
             alarm: clock - self.since_due(index, &self.timers[index]),
-            round: Round::default(),
+            round: Some(Round::default()),
             footprint,
         };
         self.watches.put(index, watch);
@@ -88,14 +89,32 @@ impl<E: Event> Scheduler<E> {
         );
         record.set_waiting(true);
         self.agenda.file_aside(record, timing, Standing::Held);
+        self.watches[index].round = None;
+        self.unresumed.push(index);
     }
 
-    /// The clock of a routine, if it is pending and has no turn ahead of it.
+    /// The clock of a routine, if it is pending and has been handed out since its last turn.
     #[inline]
-    pub(crate) fn begin_turn(&self, id: EventId) -> Option<Work> {
+    pub(crate) fn begin_turn(&mut self, id: EventId) -> Option<Work> {
         let index = self.slot(id).ok()?;
-        let record = &self.timers[index];
-        (record.is_waiting()).then(|| self.since_due(index, record) + self.watches[index].alarm)
+        self.unresumed.pop_if(|last| *last == index);
+        let Watch { alarm, round, .. } = self.watches[index];
+        (round.is_none()).then(|| alarm + self.since_due(index, &self.timers[index]))
+    }
+
+    /// Cancels the routines that earlier passes handed out in vain. Their sleeps and wakes are
+    /// spent, so they would wait for ever, along with whoever they pause or hold.
+    #[cold]
+    pub(super) fn end_unresumed(&mut self) {
+        while let Some(index) = self.unresumed.pop() {
+            if let Some((handle, record, event)) = self.timers.get(index)
+                && record.is_routine()
+                && self.watches[index].round.is_none()
+            {
+                self.observer.routine_was_not_resumed(event.kind());
+                drop(self.cancel(self.id(handle)));
+            }
+        }
     }
 
     /// Gives a routine its next turn when its clock reads `alarm`, or with none, when it is woken
@@ -106,7 +125,7 @@ impl<E: Event> Scheduler<E> {
             return false;
         };
         let Some(alarm) = alarm else {
-            self.watches[index].round = round;
+            self.watches[index].round = Some(round);
             return true;
         };
         let (now, record) = (self.now(), &self.timers[index]);
@@ -115,7 +134,7 @@ impl<E: Event> Scheduler<E> {
         let (since_due, watch) = (self.since_due(index, record), &mut self.watches[index]);
         let clock = watch.alarm + since_due;
         let countdown = Countdown::start(alarm - clock, pace.speed(), now);
-        (watch.alarm, watch.round) = (clock - countdown.since_due(now), round);
+        (watch.alarm, watch.round) = (clock - countdown.since_due(now), Some(round));
         let route = self.agenda.route(countdown.timing, standing);
         self.filed(index).end_wait(countdown.fine, route);
         true
@@ -133,6 +152,13 @@ impl<E: Event> Scheduler<E> {
             self.announce(self.now(), index, self.pass.stopwatch.elapsed());
         }
         goes_on
+    }
+
+    /// A refused step may have stopped the pass, and with it the timing, in the middle of a turn.
+    pub(crate) fn time_rest_of_turn(&mut self) {
+        if self.pass.has_stopped() {
+            self.pass.stopwatch.read();
+        }
     }
 
     /// Gives a woken routine this deadline, unless it is due already. Its clock goes on as it was.
@@ -154,6 +180,12 @@ impl<E: Event> Scheduler<E> {
     pub(super) fn keep_clock(&mut self, index: u32, [old, new]: [Countdown; 2]) {
         let (now, watch) = (self.now(), &mut self.watches[index]);
         watch.alarm = watch.alarm + old.since_due(now) - new.since_due(now);
+    }
+
+    /// Moves a routine's sleeps closer by work that its timer could not give up.
+    pub(super) fn wind_clock(&mut self, index: u32, work: Work) {
+        let watch = &mut self.watches[index];
+        watch.alarm = watch.alarm + work;
     }
 
     #[inline]

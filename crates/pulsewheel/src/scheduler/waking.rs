@@ -125,10 +125,11 @@ impl<E: Event> Scheduler<E> {
         }
     }
 
-    /// The slot of a routine that has not ended, unless a turn has seen this wake already.
+    /// The slot of a routine that has not ended, unless a turn has seen this wake or is about to.
     fn woken_slot(&self, routine: Handle, round: Option<Round>) -> Option<u32> {
         let index = self.slot(self.id(routine)).ok()?;
-        (round.is_none_or(|round| round == self.watches[index].round)).then_some(index)
+        let unseen = self.watches[index].round?;
+        round.is_none_or(|round| round == unseen).then_some(index)
     }
 
     #[inline]

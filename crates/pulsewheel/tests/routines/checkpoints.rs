@@ -2,6 +2,10 @@
 
 use std::time::Duration;
 
+use futures_lite::future::zip;
+use futures_util::StreamExt;
+use futures_util::stream::FuturesUnordered;
+
 use crate::world::*;
 
 const MILLISECOND: Duration = Duration::from_millis(1);
@@ -156,4 +160,49 @@ fn each_step_is_a_call_of_its_own_and_not_one_slow_handler() {
         !lines.iter().any(|it| it.starts_with("slow handler")),
         "{lines:?}"
     );
+}
+
+#[test]
+fn branches_side_by_side_keep_to_the_budget_once_each_has_reached_a_checkpoint() {
+    let mut world = World::with(Config::unbounded().time_budget(MILLISECOND * 8));
+    world.start(async |cx| {
+        FuturesUnordered::from_iter((0..50).map(|_| grind(cx, 4)))
+            .count()
+            .await;
+    });
+    let mut passes = Vec::new();
+    while !world.scheduler.is_empty() {
+        passes.push(world.tick().elapsed.as_millis() as usize);
+    }
+    passes.retain(|&time| time > 0);
+    assert_eq!(passes, steps(&world));
+    // The first turn has the first step of every branch.
+    assert_eq!(passes[0], 56);
+    assert!(passes[1..].iter().all(|&time| time <= 9), "{passes:?}");
+}
+
+#[test]
+fn an_endless_branch_does_not_starve_the_one_beside_it() {
+    let mut world = World::with(Config::unbounded().event_budget(5));
+    world.start(async |cx| {
+        let modest = async {
+            grind(cx, 3).await;
+            say(cx, "done");
+        };
+        zip(grind(cx, u64::MAX), modest).await;
+    });
+    world.run_to(9);
+    assert!(world.said().contains("6 done"), "{}", world.said());
+}
+
+#[test]
+fn what_a_turn_does_after_the_budget_is_spent_is_still_timed() {
+    let mut world = World::with(Config::unbounded().time_budget(MILLISECOND * 8));
+    world.start(async |cx| {
+        let heavy = async { cx.with(|world| world.clock.advance(MILLISECOND * 100)) };
+        zip(grind(cx, 20), heavy).await;
+    });
+    let lines = crate::capture::logged(|| assert_eq!(world.tick().elapsed, MILLISECOND * 108));
+    let is_blamed = |line: &String| line.starts_with("slow handler") && line.contains("prowl");
+    assert!(lines.iter().any(is_blamed), "{lines:?}");
 }

@@ -93,7 +93,7 @@ fn a_child_that_panics_is_cancelled_or_is_refused_gives_none() {
         );
     });
     world.run_to(9);
-    assert_eq!(world.said(), "2 [None, None, None]");
+    assert_eq!(world.said(), "1 [None, None, None]");
 }
 
 #[test]
@@ -109,4 +109,24 @@ fn a_long_line_of_children_ends_without_overflowing_the_stack() {
     world.scheduler.cancel(founder).unwrap();
     world.tick();
     assert!(world.scheduler.is_empty());
+}
+
+#[test]
+fn a_loop_whose_children_are_refused_does_not_spin() {
+    for (is_full, expected) in [(true, "1 None, 2 None, 3 None"), (false, "")] {
+        let mut world = World::with(Config::unbounded().max_pending(1));
+        world.start(async move |cx| {
+            if !is_full {
+                to_orc(cx, Scheduler::remove_owner);
+            }
+            for _ in 0..1_000 {
+                say(
+                    cx,
+                    format!("{:?}", cx.child("fetch", |cx| fetch(cx, 1)).await),
+                );
+            }
+        });
+        world.run_to(4);
+        assert_eq!(world.said(), expected);
+    }
 }

@@ -1,5 +1,9 @@
 //! Cancels, panics and destructors.
 
+use std::sync::mpsc;
+
+use pulsewheel::routine::drop_with_world;
+
 use crate::capture::logged;
 use crate::world::*;
 
@@ -43,11 +47,8 @@ fn a_cancel_runs_the_destructors_when_the_event_is_dropped_whatever_clones_are_l
 fn the_host_can_lend_the_world_to_those_destructors() {
     let mut world = World::new();
     let (_, drops) = guarded(&mut world, |cx| say_after(cx, 2, "never"));
-    for timer in world.scheduler.remove_owner(world.orc).unwrap() {
-        if let Action::Routine(routine) = timer.event {
-            routine.drop_in(&mut world);
-        }
-    }
+    let timers = world.scheduler.remove_owner(world.orc).unwrap();
+    drop_with_world(&mut world, timers);
     assert_eq!(
         (drops.seen(), world.said()),
         (WITH_WORLD.into(), "1 door, 1 torch".into())
@@ -76,18 +77,21 @@ fn one_that_is_cancelled_during_its_own_turn_is_dropped_at_its_next_await() {
 }
 
 #[test]
-fn guards_that_are_dropped_while_another_routine_has_the_world_go_without() {
+fn guards_of_one_that_another_routine_cancels_go_without_the_world() {
     let mut world = World::new();
-    let (victim, drops) = guarded(&mut world, |cx| say_after(cx, 5, "never"));
+    let [(victim, drops), (other_victim, other_drops)] =
+        [(); 2].map(|()| guarded(&mut world, |cx| say_after(cx, 5, "never")));
     world.start(async move |cx| {
         to_orc(cx, |scheduler, _| scheduler.cancel(victim).map(drop));
+        drop(cx.with(|world| world.scheduler.cancel(other_victim)));
         say_after(cx, 1, "alive").await;
     });
     world.run_to(9);
     assert_eq!(
         (drops.seen(), world.said()),
-        (WITHOUT_WORLD.into(), "2 alive".into())
+        (WITHOUT_WORLD.into(), "3 alive".into())
     );
+    assert_eq!(other_drops.seen(), WITHOUT_WORLD);
 }
 
 #[test]
@@ -160,4 +164,52 @@ fn a_routine_that_is_refused_is_dropped() {
         (refused, drops.seen()),
         (Err(Error::Full), vec![("door", false)])
     );
+}
+
+#[test]
+fn guards_are_never_lent_another_world_of_the_same_type() {
+    for is_cancelled in [false, true] {
+        let (mut town, mut dungeon) = (World::new(), World::new());
+        let (_, drops) = guarded(&mut dungeon, |_| std::future::pending());
+        let keeper = town.start(async move |cx| {
+            let _instance = dungeon;
+            cx.sleep(Ticks(3)).await;
+        });
+        town.tick();
+        if is_cancelled {
+            let event = town.scheduler.cancel(keeper);
+            drop_with_world(&mut town, event);
+        }
+        town.run_to(5);
+        assert_eq!(
+            (drops.seen(), town.said()),
+            (WITHOUT_WORLD.into(), "".into())
+        );
+    }
+}
+
+#[test]
+fn a_destructor_knows_its_own_routines_id() {
+    struct Claim(Cx<World>, mpsc::Sender<EventId>);
+    impl Drop for Claim {
+        fn drop(&mut self) {
+            self.1.send(self.0.id()).unwrap();
+        }
+    }
+    async fn claim(cx: Cx<World>, ids: mpsc::Sender<EventId>) {
+        ids.send(cx.id()).unwrap();
+        let _claim = Claim(cx, ids);
+        std::future::pending().await
+    }
+    let (mut world, (ids, seen)) = (World::new(), mpsc::channel());
+    let parent = world.start(async move |cx| {
+        cx.timeout(Ticks(3), cx.child("claim", |cx| claim(cx, ids.clone())))
+            .await;
+        claim(cx, ids).await;
+    });
+    world.run_to(5);
+    world.scheduler.cancel(parent).unwrap();
+    let seen = Vec::from_iter(seen.try_iter());
+    assert_eq!(seen, [seen[0], seen[0], parent, parent]);
+    assert_ne!(seen[0], parent);
 }

@@ -104,3 +104,67 @@ fn routines_and_signals_cross_threads() {
     shared(&Signal::<std::cell::Cell<u8>>::new());
     assert_eq!(size_of::<Cx<Local>>(), 0);
 }
+
+#[test]
+fn routines_that_the_handler_does_not_resume_are_cancelled_with_a_few_warnings() {
+    let mut world = World::new();
+    let elf = world.scheduler.add_owner(2);
+    for _ in 0..100 {
+        let stun = world.orcs().pausing(elf);
+        world
+            .scheduler
+            .spawn(stun, "stun", |cx| say_after(cx, 2, "never"))
+            .unwrap();
+    }
+    world.run_to(2);
+    world.run_tick(|_, _| {});
+    let lines = logged(|| _ = world.tick());
+    assert!(world.scheduler.is_empty());
+    assert!(!world.scheduler.owner_is_paused(elf));
+    assert_eq!(lines.len(), 7);
+    assert!(
+        lines[0].contains("`resume`") && lines[0].contains("stun"),
+        "{lines:?}"
+    );
+}
+
+#[test]
+fn a_host_may_gather_a_pass_and_resume_its_routines_before_the_next() {
+    let mut world = World::new();
+    for text in ["a", "b", "c"] {
+        world.start(|cx| say_after(cx, 2, text));
+    }
+    for _ in 0..5 {
+        let pass = Vec::from_iter(std::iter::from_fn(|| world.scheduler.next_due()));
+        world.scheduler.advance();
+        pass.into_iter().for_each(|fired| world.handle(fired));
+    }
+    assert_eq!(world.said(), "4 a, 4 b, 4 c");
+}
+
+#[test]
+fn a_cancelled_routine_that_is_scheduled_again_is_a_warning() {
+    let mut world = World::new();
+    let id = world.start(|cx| say_after(cx, 1, "never"));
+    let event = world.scheduler.cancel(id).unwrap();
+    world.scheduler.schedule(Ticks(0), event).unwrap();
+    let lines = logged(|| world.run_to(5));
+    assert!(lines[0].contains("scheduled again"), "{lines:?}");
+    assert_eq!((world.said().as_str(), world.scheduler.len()), ("", 0));
+}
+
+#[test]
+fn one_whose_scheduler_is_moved_out_of_reach_in_its_turn_leaves_no_timer() {
+    let mut world = World::new();
+    let (send, moved) = std::sync::mpsc::channel();
+    world.start(async move |cx| {
+        let old = cx.with(|world| std::mem::replace(&mut world.scheduler, Scheduler::new()));
+        send.send(old).unwrap();
+        say_after(cx, 1, "never").await;
+    });
+    let fired = world.scheduler.next_due().unwrap();
+    world.handle(fired);
+    world.scheduler = moved.recv().unwrap();
+    world.run_to(5);
+    assert_eq!((world.said().as_str(), world.scheduler.len()), ("", 0));
+}

@@ -138,7 +138,8 @@ fn the_longest_sleep_does_not_wrap_at_any_speed() {
 #[test]
 fn moving_its_timer_moves_its_sleeps() {
     type Move = fn(&mut Scheduler<Action>, EventId) -> Result<(), Error>;
-    let moves: [(Move, &str); 4] = [
+    let moves: [(Move, &str); 5] = [
+        (|it, id| it.hasten_by(id, Ticks(15)), "2 a, 5 b"),
         (|it, id| it.hasten_by(id, Ticks(3)), "7 a, 17 b"),
         (|it, id| it.delay_by(id, Ticks(3)), "13 a, 23 b"),
         (|it, id| it.reschedule_after(id, Ticks(0)), "2 a, 12 b"),

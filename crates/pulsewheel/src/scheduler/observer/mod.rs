@@ -75,6 +75,7 @@ pub(crate) struct Observer {
     pub(super) panics: PanicLog,
     /// Those that no loop has added to its profiler's count.
     pub(super) unclaimed_panics: u64,
+    unresumed_routines: u64,
 }
 
 impl Observer {
@@ -94,6 +95,7 @@ impl Observer {
             log: Log::default(),
             panics: PanicLog::default(),
             unclaimed_panics: 0,
+            unresumed_routines: 0,
         }
     }
 
@@ -129,6 +131,19 @@ impl Observer {
         }
         if self.slow_threshold.is_some_and(|slow| cost > slow) {
             self.log.note_slow_handler(&self.kind, tick, cost);
+        }
+    }
+
+    pub(super) fn routine_was_not_resumed(&mut self, routine: &str) {
+        self.unresumed_routines += 1;
+        // A host that lacks the match arm would otherwise get a warning for each.
+        if self.unresumed_routines.is_power_of_two() {
+            tracing::warn!(
+                target: "pulsewheel::routine",
+                ?routine,
+                total = self.unresumed_routines,
+                "a routine was cancelled, since it fired and the handler did not `resume` it"
+            );
         }
     }
 
