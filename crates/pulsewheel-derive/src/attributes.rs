@@ -64,6 +64,12 @@ impl Attributes {
                 (&mut self.durability, "an event has one durability")
             }
             "forward" | "job" => (&mut self.forwarding, "`job` forwards too, so use it alone"),
+            "routine" => {
+                return Err(Error::new(
+                    word.span(),
+                    "a routine's variant takes `forward`",
+                ));
+            }
             _ => {
                 let message = format!("unknown attribute `{word}`; expected {ALLOWED}");
                 return Err(Error::new(word.span(), message));

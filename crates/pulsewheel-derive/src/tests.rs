@@ -35,6 +35,11 @@ fn an_unknown_word_is_told_all_that_are_allowed() {
 }
 
 #[test]
+fn the_likely_guess_for_a_routine_is_told_the_word() {
+    refuses("enum A { #[event(«routine»)] B(C) }", "takes `forward`");
+}
+
+#[test]
 fn a_kind_is_a_name_or_a_function() {
     let forms = "`kind` takes a name";
     refuses("enum A { #[event(«kind»)] B }", forms);

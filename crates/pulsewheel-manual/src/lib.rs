@@ -24,6 +24,7 @@ pages! {
     saving: "docs/saving.md",
     maintenance: "docs/maintenance.md",
     game_time: "docs/game-time.md",
+    own_time: "docs/own-time.md",
     pacing: "docs/pacing.md",
     profiler: "docs/profiler.md",
     pulse: "docs/pulse.md",

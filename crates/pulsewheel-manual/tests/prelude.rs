@@ -39,8 +39,8 @@ macro_rules! names {
 }
 
 names! {
-    Context, Cx, EventId, Every, Fired, Host, Owner, PulseConfig, PulseLoop, Rate, Routine,
-    Scheduler, Signal, Tick, Ticks;
+    Cadence, Context, Cx, EventId, Every, Fired, Host, Job, JobRun, Outcome, Owner, PulseConfig,
+    PulseLoop, Rate, Routine, Scheduler, Signal, Task, Tick, Ticks;
     also in Bevy: Event, Timer
 }
 

@@ -66,6 +66,10 @@ impl Event for JobRun {
 }
 
 /// An event type that can carry a [`JobRun`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no place for the runs of jobs",
+    note = "with `#[derive(Event)]`, give it the variant `#[event(job)] Job(JobRun)`"
+)]
 pub trait JobEvent: Event + From<JobRun> {
     /// The run that this event was made from, if it was.
     fn as_job(&self) -> Option<&JobRun>;

@@ -80,6 +80,13 @@ impl<H: Host + 'static> PulseLoop<H> {
     ) -> Result<Self, ConfigError> {
         let mut context = Context::new(config, clock)?;
         context.tick = world.scheduler().now();
+        if let Some(rate) = world.scheduler().rate().filter(|&it| it != config.rate) {
+            tracing::warn!(
+                scheduler = rate.per_second(),
+                pulses = config.rate.per_second(),
+                "the world's scheduler has another rate than the loop, so its durations will be wrong"
+            );
+        }
         let labels = Labels::new(&mut context.profiler);
         Ok(PulseLoop {
             world,

@@ -118,3 +118,13 @@ fn a_copy_with_its_own_seed_rolls_its_own_jitter_and_keeps_its_other_settings() 
     assert_eq!(first.scheduler_config(), own.seed(1));
     assert_eq!(first.scheduler(own).scheduler_config(), own.seed(1));
 }
+
+#[test]
+fn a_scheduler_of_another_rate_is_a_warning() {
+    for (rate, warnings) in [(4, 0), (20, 1)] {
+        let own = pulsewheel::Scheduler::<u8>::for_rate(Rate::new(rate).unwrap());
+        let config = PulseConfig::default().rate(Rate::new(4).unwrap());
+        let start = || drop(PulseLoop::new(config, |_| own, |_, _, _| {}));
+        assert_eq!(crate::capture::logged(start).len(), warnings);
+    }
+}

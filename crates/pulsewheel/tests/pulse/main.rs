@@ -1,5 +1,7 @@
 //! The pulse loop as a whole, on a manual clock. The world is a log.
 
+#[path = "../profiler/capture.rs"]
+mod capture;
 mod config;
 mod idle;
 mod jobs;

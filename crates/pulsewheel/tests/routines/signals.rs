@@ -93,7 +93,8 @@ fn a_wake_does_not_cut_a_sleep_short_and_many_make_one_turn() {
     let mut world = World::new();
     let (sender, wakers) = std::sync::mpsc::channel::<Waker>();
     world.start(async move |cx| {
-        std::future::poll_fn(|it| Poll::Ready(sender.send(it.waker().clone()).unwrap())).await;
+        let waker = std::future::poll_fn(|it| Poll::Ready(it.waker().clone())).await;
+        sender.send(waker).unwrap();
         say_after(cx, 10, "slept").await;
     });
     world.run_to(4);
