@@ -44,7 +44,7 @@ where
         let Some(mut body) = task.take() else {
             return;
         };
-        let polled = turn::poll(world, task, &mut body, (id, clock), self);
+        let polled = turn::poll(world, task, &mut body, id, clock, self);
         if task.refusals.any() {
             (self.find)(world).time_rest_of_turn();
         }
@@ -99,7 +99,7 @@ where
         name: Cow<'static, str>,
         future: BoxedFuture,
     ) -> Option<Arc<Task>> {
-        let clock = turn.sleeps.borrow().now;
+        let clock = turn.sleeps.now;
         let (child, is_armed) = with_world(|world| {
             let child = Task::new(name, Arc::clone(&turn.task.inbox), future);
             let armed = self.scheduler_of(turn.task, world).and_then(|scheduler| {

@@ -1,10 +1,9 @@
 //! Sleeps. Each knows when it ends on its routine's clock, and the routine's one timer is set for
 //! the first of those that its turn polled and did not drop.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::hash::{BuildHasher, RandomState};
-use std::mem;
 use std::pin::Pin;
 use std::task::{Context, Poll, Waker};
 
@@ -23,28 +22,31 @@ thread_local! {
 /// The sleeps inside combinators such as `FuturesUnordered`, which poll only what has been woken.
 /// So these are remembered from turn to turn.
 #[derive(Default)]
-#[expect(
-    clippy::box_collection,
-    reason = "most routines have none, and pay one word"
-)]
-pub(super) struct Nested(Option<Box<BTreeMap<Alarm, Waker>>>);
+pub(super) struct Nested(OnceCell<Box<RefCell<Wakers>>>);
+
+type Wakers = BTreeMap<Alarm, Waker>;
 
 /// The sleeps of the routine whose turn it is.
-pub(super) struct Sleeps {
+pub(super) struct Sleeps<'a> {
     /// Its clock, as the turn began.
     pub(super) now: Work,
-    /// Those that have been polled with its own waker, and so will be again on its next turn.
-    direct: Vec<Option<Alarm>>,
-    nested: Nested,
+    /// One that has been polled with its own waker, and so will be again on its next turn.
+    first: Cell<Option<Alarm>>,
+    /// Any others of that sort. Most turns have none.
+    others: OnceCell<RefCell<Vec<Option<Alarm>>>>,
+    nested: &'a Nested,
 }
 
-impl Sleeps {
+/// The place of a sleep that is not among the others.
+const NO_PLACE: u32 = u32::MAX;
+
+impl<'a> Sleeps<'a> {
     #[inline]
-    pub(super) fn begin(now: Work, nested: &mut Nested) -> Sleeps {
-        let (direct, nested) = (ROOM.take(), mem::take(nested));
+    pub(super) fn begin(now: Work, nested: &'a Nested) -> Self {
         Sleeps {
             now,
-            direct,
+            first: Cell::new(None),
+            others: OnceCell::new(),
             nested,
         }
     }
@@ -52,43 +54,81 @@ impl Sleeps {
     /// Wakes the nested sleeps that are over. The coming poll sees to them, so the bell is rung
     /// first, and they send no message.
     #[inline]
-    pub(super) fn wake_nested(sleeps: &RefCell<Sleeps>, bell: &Bell) {
-        while let Some(waker) = { sleeps.borrow_mut().pop_nested() } {
+    pub(super) fn wake_nested(&self, bell: &Bell) {
+        while let Some(waker) = self.nested.0.get().and_then(|it| self.pop_ended(it)) {
             bell.ring();
             waker.wake();
         }
     }
 
-    #[inline]
-    fn pop_nested(&mut self) -> Option<Waker> {
-        let first = self.nested.0.as_mut()?.first_entry()?;
+    #[inline(never)]
+    fn pop_ended(&self, nested: &RefCell<Wakers>) -> Option<Waker> {
+        let mut nested = nested.borrow_mut();
+        let first = nested.first_entry()?;
         (first.key().0 <= self.now).then(|| first.remove())
     }
 
     /// Returns when the first sleep ends.
     #[inline]
-    pub(super) fn end(mut self, nested: &mut Nested) -> Option<Work> {
-        let first_nested = (self.nested.0.as_ref()).and_then(|it| it.keys().next().copied());
-        let first_direct = self.direct.iter().flatten().map(|&(end, _)| end).min();
-        self.direct.clear();
-        ROOM.set(self.direct);
-        *nested = self.nested;
-        match (first_direct, first_nested) {
-            (Some(direct), Some((nested, _))) => Some(direct.min(nested)),
-            (direct, nested) => direct.or(nested.map(|(end, _)| end)),
+    pub(super) fn end(&mut self) -> Option<Work> {
+        match self.others.get().is_none() && self.nested.0.get().is_none() {
+            true => self.first.get().map(|(end, _)| end),
+            false => self.end_several(),
         }
     }
 
-    #[inline]
-    fn listed(&mut self, alarm: Alarm, place: u32) -> Option<&mut Option<Alarm>> {
-        (self.direct.get_mut(place as usize)).filter(|listed| **listed == Some(alarm))
+    #[inline(never)]
+    fn end_several(&mut self) -> Option<Work> {
+        let nested = (self.nested.0.get()).and_then(|it| it.borrow().keys().next().copied());
+        let other = self.others.take().and_then(|others| {
+            let mut others = others.into_inner();
+            let first = others.drain(..).flatten().min();
+            ROOM.set(others);
+            first
+        });
+        let firsts = [self.first.get(), other, nested];
+        firsts.into_iter().flatten().min().map(|(end, _)| end)
     }
 
-    /// Returns its waker, if it was nested, to be dropped once the sleeps are not borrowed.
+    /// Lists a sleep that has been polled with the routine's own waker, and returns its place.
     #[inline]
-    fn remove(&mut self, alarm: Alarm, place: u32) -> Option<Waker> {
-        self.listed(alarm, place).map(Option::take);
-        self.nested.0.as_mut()?.remove(&alarm)
+    fn list(&self, alarm: Alarm, place: u32) -> u32 {
+        // Once there are others, it may be among them.
+        if self.others.get().is_none() && self.first.get().is_none() {
+            self.first.set(Some(alarm));
+            return NO_PLACE;
+        }
+        self.list_beside_another(alarm, place)
+    }
+
+    #[inline(never)]
+    fn list_beside_another(&self, alarm: Alarm, place: u32) -> u32 {
+        if self.first.get() == Some(alarm) {
+            return NO_PLACE;
+        }
+        let mut others = self.others.get_or_init(|| ROOM.take().into()).borrow_mut();
+        if others.get(place as usize) == Some(&Some(alarm)) {
+            return place;
+        }
+        others.push(Some(alarm));
+        others.len() as u32 - 1
+    }
+
+    #[inline(never)]
+    fn nest(&self, alarm: Alarm, waker: &Waker) {
+        let (nested, waker) = (self.nested.0.get_or_init(Box::default), waker.clone());
+        // A waker is the host's code, so it is dropped after the borrow.
+        let _replaced = nested.borrow_mut().insert(alarm, waker);
+    }
+
+    fn remove(&self, alarm: Alarm, place: u32) {
+        self.first.update(|first| first.filter(|it| *it != alarm));
+        if let Some(others) = self.others.get()
+            && let Some(listed) = others.borrow_mut().get_mut(place as usize)
+        {
+            listed.take_if(|it| *it == alarm);
+        }
+        let _waker = (self.nested.0.get()).map(|it| it.borrow_mut().remove(&alarm));
     }
 }
 
@@ -102,7 +142,7 @@ struct Packed(Work);
 
 enum State {
     Unpolled(Packed),
-    /// `place` is where it was last put among the direct sleeps, perhaps in an earlier turn.
+    /// `place` is where it was last put among the turn's other sleeps, perhaps in an earlier turn.
     Counting {
         end: Packed,
         number: u64,
@@ -124,53 +164,37 @@ impl Future for Sleep {
     #[inline(never)]
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<()> {
         let polled = with_turn(|turn| {
-            let mut sleeps = turn.sleeps.borrow_mut();
-            let (alarm @ (end, number), mut place) = match self.0 {
+            let sleeps = &turn.sleeps;
+            let (end, number, mut place) = match self.0 {
                 State::Unpolled(Packed(length)) => {
                     let number = LAST_NUMBER.with(|last| last.replace(last.get().wrapping_add(1)));
-                    ((sleeps.now + length, number), u32::MAX)
+                    (sleeps.now + length, number, NO_PLACE)
                 }
                 State::Counting { end, number, place } if { end.0 } > sleeps.now => {
-                    ((end.0, number), place)
+                    (end.0, number, place)
                 }
                 State::Counting { .. } | State::Over => {
                     self.0 = State::Over;
-                    return (Poll::Ready(()), None);
+                    return Poll::Ready(());
                 }
             };
-            let mut replaced = None;
-            if !turn.is_woken_by(context.waker()) {
-                let nested = sleeps.nested.0.get_or_insert_default();
-                replaced = nested.insert(alarm, context.waker().clone());
-            } else if sleeps.listed(alarm, place).is_none() {
-                place = sleeps.direct.len() as u32;
-                sleeps.direct.push(Some(alarm));
+            match turn.is_woken_by(context.waker()) {
+                true => place = sleeps.list((end, number), place),
+                false => sleeps.nest((end, number), context.waker()),
             }
-            self.0 = State::Counting {
-                end: Packed(end),
-                number,
-                place,
-            };
-            (Poll::Pending, replaced)
+            let end = Packed(end);
+            self.0 = State::Counting { end, number, place };
+            Poll::Pending
         });
-        polled
-            .expect("a routine's sleep was awaited outside a routine")
-            .0
+        polled.expect("a routine's sleep was awaited outside a routine")
     }
 }
 
 impl Drop for Sleep {
     #[inline]
     fn drop(&mut self) {
-        if let State::Counting {
-            end: Packed(end),
-            number,
-            place,
-        } = self.0
-        {
-            drop(with_turn(|turn| {
-                turn.sleeps.borrow_mut().remove((end, number), place)
-            }));
+        if let State::Counting { end, number, place } = self.0 {
+            with_turn(|turn| turn.sleeps.remove((end.0, number), place));
         }
     }
 }

@@ -6,7 +6,7 @@
 
 use std::any::Any;
 use std::borrow::Cow;
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::sync::Arc;
 use std::task::{Context, Waker};
 
@@ -19,7 +19,7 @@ use crate::panics::{self, Panic};
 use crate::scheduler::{Round, Work};
 use crate::{Error, EventId, Rate};
 
-scoped_thread_local!(static mut WORLD: dyn Any);
+scoped_thread_local!(static mut WORLD: for<'a> &'a mut dyn Any);
 scoped_thread_local!(static TURN: for<'a> &'a Turn<'a>);
 
 thread_local! {
@@ -31,7 +31,7 @@ pub(super) struct Turn<'a> {
     pub(super) id: EventId,
     pub(super) task: &'a Task,
     waker: &'a Waker,
-    pub(super) sleeps: RefCell<Sleeps>,
+    pub(super) sleeps: Sleeps<'a>,
     pub(super) free_step: FreeStep,
     pub(super) link: &'a dyn Link,
 }
@@ -51,35 +51,47 @@ pub(super) enum Polled {
     Panicked(Panic),
 }
 
+#[inline(always)]
 pub(super) fn poll(
     world: &mut dyn Any,
     task: &Arc<Task>,
     Body { future, nested }: &mut Body,
-    (id, clock): (EventId, Work),
+    id: EventId,
+    clock: Work,
     link: &dyn Link,
 ) -> Polled {
     let waker = futures_task::waker_ref(task);
-    let turn = Turn {
+    let mut turn = Turn {
         id,
         task,
         waker: &waker,
-        sleeps: RefCell::new(Sleeps::begin(clock, nested)),
+        sleeps: Sleeps::begin(clock, nested),
         free_step: task.refusals.begin_turn(),
         link,
     };
-    let poll = || {
-        Sleeps::wake_nested(&turn.sleeps, &task.bell);
-        let round = task.bell.answer();
-        let polled = future.as_mut().poll(&mut Context::from_waker(&waker));
-        polled.is_pending().then_some(round)
-    };
-    let polled = lend(world, || TURN.set(&turn, || run_as(Some(id), poll)));
-    let alarm = turn.sleeps.into_inner().end(nested);
+    let polled = poll_lending(world, &turn, future);
+    let alarm = turn.sleeps.end();
     match polled {
         Ok(Some(round)) => Polled::Waits(round, alarm),
         Ok(None) => Polled::Returned,
         Err(panic) => Polled::Panicked(panic),
     }
+}
+
+/// Gives the round of the wakes that are still to come, unless the future has returned.
+#[inline(never)]
+fn poll_lending(
+    world: &mut dyn Any,
+    turn: &Turn<'_>,
+    future: &mut BoxedFuture,
+) -> Result<Option<Round>, Panic> {
+    let poll = || {
+        turn.sleeps.wake_nested(&turn.task.bell);
+        let round = turn.task.bell.answer();
+        let polled = future.as_mut().poll(&mut Context::from_waker(turn.waker));
+        polled.is_pending().then_some(round)
+    };
+    lend(world, || TURN.set(turn, || run_as(Some(turn.id), poll)))
 }
 
 /// Runs a routine's own code, and stops its panic.
@@ -113,7 +125,7 @@ pub(super) fn with_world<W: 'static, R>(work: impl FnOnce(&mut W) -> R) -> Optio
 #[inline(never)]
 fn with_any_world(work: &mut dyn FnMut(&mut dyn Any)) {
     if WORLD.is_set() {
-        WORLD.with(work);
+        WORLD.with(|world| work(world));
     }
 }
 

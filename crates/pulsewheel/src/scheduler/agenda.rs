@@ -180,6 +180,17 @@ impl Agenda {
         (timing, Ticks(0))
     }
 
+    /// The deadline of a routine that is waiting and not paused, if whole ticks say all of its time.
+    #[inline(always)]
+    pub(super) fn plainly_waiting_since(&self, record: &Record) -> Option<Tick> {
+        match record.position() {
+            Position::Held(key) if record.is_waiting() && !record.is_special() => {
+                Some(self.held[pool_of(record)][key].deadline())
+            }
+            _ => None,
+        }
+    }
+
     /// Prepares for reading or changing a timer's deadline.
     #[inline(always)]
     pub(super) fn prefetch(&self, record: &Record) {
@@ -272,6 +283,14 @@ impl Agenda {
             Position::Frozen(key) => self.frozen.release(key),
             Position::Held(key) => self.held[pool_of(record)].release(key),
         }
+    }
+
+    /// Files afresh a routine that is to have another turn.
+    #[inline(always)]
+    pub(super) fn end_wait(&mut self, index: u32, record: &mut Record, route: Route) {
+        self.unfile(record);
+        record.set_waiting(false);
+        self.file(index, record, route);
     }
 
     /// Holds or freezes a timer that is filed nowhere. It keeps its sequence.

@@ -196,7 +196,12 @@ impl<E: Event> Scheduler<E> {
         // Events are cloned last, so that a panic in `clone` finds everything in order.
         let (run, event) = if record.needs_care() {
             cold_path();
-            let run = self.run_special(index, due, copy.is_some());
+            let run = if record.is_routine() {
+                self.await_turn(index, due);
+                Run::ONE_OF_MANY
+            } else {
+                self.run_special(index, due, copy.is_some())
+            };
             match copy.or(self.clone_event.filter(|_| !run.last)) {
                 Some(clone) => (run, clone(self.timers.live(index).2)),
                 None => (run, self.timers.remove(index)),
@@ -218,13 +223,9 @@ impl<E: Event> Scheduler<E> {
         Some(self.fired(handle, due, links, run, event))
     }
 
-    /// All that the run of a special timer or a routine changes, but for emptying its slot.
+    /// All that the run of a special timer changes, but for emptying its slot.
     #[inline(never)]
     fn run_special(&mut self, index: u32, due: Tick, keeps_spent: bool) -> Run {
-        if self.timers[index].is_routine() {
-            self.await_turn(index, due);
-            return Run::ONE_OF_MANY;
-        }
         let (now, record) = (self.now(), &mut self.timers[index]);
         let fine = &mut self.fines[index];
         let countdown = Countdown {

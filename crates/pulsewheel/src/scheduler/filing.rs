@@ -70,9 +70,7 @@ impl Filed<'_> {
     /// [`rearm`](Self::rearm), for a routine that is to have another turn.
     #[inline(always)]
     pub(super) fn end_wait(self, fine: Fine, route: Route) {
-        self.agenda.unfile(self.record);
-        self.record.set_waiting(false);
-        self.agenda.file(self.index, self.record, route);
+        self.agenda.end_wait(self.index, self.record, route);
         self.fines.keep(self.index, self.record, fine);
     }
 

@@ -5,15 +5,16 @@
 //! is *waiting*: it is filed as a held one whose time has come, so its clock runs on and no pass
 //! sees it.
 
-use super::agenda::Standing;
+use super::agenda::{Route, Standing};
 use super::countdown::{Countdown, Fine};
 use super::inbox::Round;
 use super::record::Record;
+use super::relations::Pace;
 use super::timing::Timing;
 use super::work::Work;
 use super::{Error, Event, EventId, Scheduler, Timer};
 use crate::storage::{CACHE_LINE, prefetch_address};
-use crate::time::Tick;
+use crate::time::{Tick, Ticks};
 
 /// What the scheduler keeps for a routine.
 #[derive(Clone, Copy, Debug, Default)]
@@ -47,9 +48,10 @@ impl Watch {
     #[inline(always)]
     pub(super) fn prefetch_routine(&self) {
         let Footprint { first, to_second } = self.footprint;
-        for start in [first, first.wrapping_add_signed(to_second as isize)] {
-            prefetch_address(start);
-            prefetch_address(start.wrapping_add(CACHE_LINE));
+        let second = first.wrapping_add_signed(to_second as isize);
+        // What a turn touches of the first can straddle three lines.
+        for (start, lines) in [(first, 3), (second, 2)] {
+            (0..lines).for_each(|line| prefetch_address(start.wrapping_add(line * CACHE_LINE)));
         }
     }
 }
@@ -81,7 +83,7 @@ impl<E: Event> Scheduler<E> {
     }
 
     /// For a routine that has been taken from the agenda, to be handed out.
-    #[inline]
+    #[inline(never)]
     pub(super) fn await_turn(&mut self, index: u32, due: Tick) {
         let (timing, record) = (
             Timing::of_deadline(due, self.now()),
@@ -96,10 +98,11 @@ impl<E: Event> Scheduler<E> {
     /// The clock of a routine, if it is pending and has been handed out since its last turn.
     #[inline]
     pub(crate) fn begin_turn(&mut self, id: EventId) -> Option<Work> {
-        let index = self.slot(id).ok()?;
-        self.unresumed.pop_if(|last| *last == index);
+        let (index, record) = (id.handle.index, self.timers.find(id.handle).ok()?);
         let Watch { alarm, round, .. } = self.watches[index];
-        (round.is_none()).then(|| alarm + self.since_due(index, &self.timers[index]))
+        let clock = alarm + self.since_due(index, record);
+        self.unresumed.pop_if(|last| *last == index);
+        round.is_none().then_some(clock)
     }
 
     /// Cancels the routines that earlier passes handed out in vain. Their sleeps and wakes are
@@ -121,6 +124,26 @@ impl<E: Event> Scheduler<E> {
     /// in `round`. Returns whether it is still pending.
     #[inline]
     pub(crate) fn end_turn(&mut self, id: EventId, round: Round, alarm: Option<Work>) -> bool {
+        let (index, now) = (id.handle.index, self.now());
+        // The short path is for a sleep of whole ticks, in time that nothing has touched.
+        if let Some(alarm) = alarm
+            && let Some(mut timer) = self.timers.paged_occupant(id.handle)
+            && let (record, _) = timer.contents()
+            && let Some(due) = self.agenda.plainly_waiting_since(record)
+            && self.relations.pace(record.owner) == Pace::NORMAL
+            && let watch = &mut self.watches[index]
+            && let Some(ticks) = (alarm - watch.alarm).whole_ticks()
+            && (now + Ticks(1)..Tick::LAST_DEADLINE).contains(&(due + ticks))
+        {
+            (watch.alarm, watch.round) = (alarm, Some(round));
+            (self.agenda).end_wait(index, record, Route::Wheel(due + ticks));
+            return true;
+        }
+        self.end_any_turn(id, round, alarm)
+    }
+
+    #[inline(never)]
+    fn end_any_turn(&mut self, id: EventId, round: Round, alarm: Option<Work>) -> bool {
         let Ok(index) = self.slot(id) else {
             return false;
         };
@@ -196,6 +219,14 @@ impl<E: Event> Scheduler<E> {
 
     #[inline(always)]
     fn since_due(&self, index: u32, record: &Record) -> Work {
+        match self.agenda.plainly_waiting_since(record) {
+            Some(due) if due <= self.now() => Work::of(self.now() - due),
+            _ => self.any_since_due(index, record),
+        }
+    }
+
+    #[inline(never)]
+    fn any_since_due(&self, index: u32, record: &Record) -> Work {
         self.countdown(index, record).since_due(self.now())
     }
 }

@@ -33,6 +33,13 @@ impl Work {
     pub(crate) fn ticks(self) -> Ticks {
         Speed::NORMAL.ticks_for(self)
     }
+
+    /// In ticks of the owner's time, if it is a whole number of them that is quick to find.
+    #[inline]
+    pub(super) fn whole_ticks(self) -> Option<Ticks> {
+        let (work, tick) = (u64::try_from(self.0).ok()?, u64::from(MILLION));
+        (work % tick == 0).then_some(Ticks(work / tick))
+    }
 }
 
 impl Add for Work {
