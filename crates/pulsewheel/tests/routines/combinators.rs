@@ -2,7 +2,7 @@
 
 use std::pin::pin;
 
-use futures_lite::future::{or, race, yield_now, zip};
+use futures_lite::future::{or, poll_once, race, yield_now, zip};
 use futures_util::future::{Either, join_all, select};
 use futures_util::stream::{self, FuturesUnordered};
 use futures_util::{FutureExt, StreamExt};
@@ -68,6 +68,23 @@ fn dropping_one_of_two_sleeps_that_end_together_leaves_the_other() {
         say(cx, "second");
     });
     assert_eq!(played.0, "9 second");
+}
+
+#[test]
+fn sleeps_that_are_polled_many_times_and_dropped_take_no_turn() {
+    let played = play(async |cx| {
+        let mut sleeps = Vec::from([2, 3, 4].map(|ticks| cx.sleep(Ticks(ticks))));
+        while !sleeps.is_empty() {
+            for _ in 0..2 {
+                for sleep in &mut sleeps {
+                    poll_once(sleep).await;
+                }
+            }
+            drop(sleeps.remove(0));
+        }
+        say_after(cx, 10, "awake").await;
+    });
+    assert_eq!(played, ("10 awake".into(), 2));
 }
 
 #[test]

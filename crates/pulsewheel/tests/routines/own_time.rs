@@ -58,7 +58,13 @@ fn each_change_of_the_owners_time_reaches_sleeps_that_run_side_by_side() {
 
 #[test]
 fn so_does_each_that_is_made_during_its_own_turn() {
-    let cases: [(Change, &str); 4] = [
+    let cases: [(Change, &str); 7] = [
+        (|it, orc| it.elapse(orc, Ticks(4)), "1 a, 16 b"),
+        (|it, orc| it.elapse(orc, Ticks(7)), "1 a, 13 b"),
+        (
+            |it, orc| it.delay_owner(orc, Ticks(3)).and(it.hold_owner(orc)),
+            "10 a, 23 b",
+        ),
         (Scheduler::pause_owner, "14 a, 30 b"),
         (Scheduler::hold_owner, "10 a, 20 b"),
         (|it, orc| it.delay_owner(orc, Ticks(3)), "7 a, 23 b"),
