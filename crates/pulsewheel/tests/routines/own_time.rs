@@ -58,8 +58,7 @@ fn each_change_of_the_owners_time_reaches_sleeps_that_run_side_by_side() {
 
 #[test]
 fn so_does_each_that_is_made_during_its_own_turn() {
-    let cases: [(Change, &str); 7] = [
-        (|it, orc| it.elapse(orc, Ticks(4)), "1 a, 16 b"),
+    let cases: [(Change, &str); 6] = [
         (|it, orc| it.elapse(orc, Ticks(7)), "1 a, 13 b"),
         (
             |it, orc| it.delay_owner(orc, Ticks(3)).and(it.hold_owner(orc)),
@@ -85,6 +84,17 @@ fn so_does_each_that_is_made_during_its_own_turn() {
         world.run_to(40);
         assert_eq!(world.said(), expected);
     }
+}
+
+#[test]
+fn a_routine_that_hastens_itself_by_a_whole_sleep_goes_on_in_the_next_pass() {
+    let mut world = World::new();
+    world.start(async |cx| {
+        to_orc(cx, |scheduler, _| scheduler.hasten_by(cx.id(), Ticks(4)));
+        two_sleeps(cx).await;
+    });
+    world.run_to(20);
+    assert_eq!(world.said(), "1 a, 16 b");
 }
 
 #[test]
