@@ -8,6 +8,11 @@ use pulsewheel_durable::Worker;
 
 use crate::*;
 
+/// Its leases neither run out nor are renewed within a test.
+pub(crate) fn long_lease() -> Queue {
+    Queue::default().lease(seconds(3_600)).unwrap()
+}
+
 pub(crate) struct Game {
     pub(crate) worker: Worker,
     pub(crate) mailbox: Mailbox<Delivery>,

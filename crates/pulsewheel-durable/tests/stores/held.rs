@@ -11,11 +11,6 @@ on_each_store!(
     renewal_finds_a_claim_that_another_process_has_ended,
 );
 
-/// No renewal comes within a test.
-fn long_lease() -> Queue {
-    Queue::default().lease(seconds(3_600)).unwrap()
-}
-
 fn settled_claims_are_forgotten_though_the_game_keeps_clones(mut rig: Rig) {
     put_due(&mut rig, 1_100);
     let mut game = Game::start(&rig, long_lease());

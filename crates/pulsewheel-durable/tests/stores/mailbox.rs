@@ -13,11 +13,6 @@ on_each_store!(
     a_closed_mailbox_shows_in_the_status_and_the_log,
 );
 
-/// No test lasts long enough for a delivery to come again because its lease ran out.
-fn long_lease() -> Queue {
-    Queue::default().lease(seconds(3600)).unwrap()
-}
-
 fn cleared_deliveries_come_again_at_no_cost_and_the_worker_goes_on(mut rig: Rig) {
     put_due(&mut rig, 3);
     let mut game = Game::start(&rig, long_lease().max_attempts(1).unwrap());

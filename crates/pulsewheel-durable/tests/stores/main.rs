@@ -20,7 +20,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use pulsewheel_durable::{Deadline, Delivery, Error, IfExists, Put, Queue, State, Store};
 
-use game::{Game, eventually, put_due};
+use game::{Game, eventually, long_lease, put_due};
 use rig::{Rig, on_each_store};
 
 fn time(text: &str) -> Timestamp {
