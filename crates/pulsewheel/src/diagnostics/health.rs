@@ -1,10 +1,10 @@
 //! The state of a scheduler at a glance, from counts that it keeps anyway.
 
-use std::sync::PoisonError;
 use std::time::Duration;
 
 use super::Totals;
 use crate::jobs::JobStatus;
+use crate::panics::lock;
 use crate::scheduler::Gauges;
 use crate::{Event, PassReport, Scheduler, Tick};
 
@@ -145,8 +145,7 @@ impl<E: Event> Scheduler<E> {
     }
 
     fn last_check(&self) -> Option<Check> {
-        let last_check = self.observer().last_check.lock();
-        let (tick, result) = last_check.unwrap_or_else(PoisonError::into_inner).clone()?;
+        let (tick, result) = lock(&self.observer().last_check).clone()?;
         let problem = result.err().map(|corruption| corruption.0);
         Some(Check { tick, problem })
     }

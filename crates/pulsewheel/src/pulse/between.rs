@@ -1,10 +1,11 @@
 //! Work that must not happen inside a pulse: reloads, and then snapshots.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::{fmt, mem};
 
 use super::{Context, Error};
 use crate::Host;
+use crate::panics::lock;
 
 /// Far more than any operator or file watcher asks for in one pulse.
 const MOST_REMOTE_REQUESTS: usize = 256;
@@ -99,7 +100,7 @@ impl<H: Host> Remote<H> {
     }
 
     fn inbox(&self) -> MutexGuard<'_, Option<Requests<H>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

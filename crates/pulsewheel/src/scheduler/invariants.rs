@@ -1,11 +1,10 @@
 //! The slow, obvious check that the scheduler's parts agree with each other.
 
-use std::sync::PoisonError;
-
 use super::agenda::{Queue, Standing};
 use super::pass::Lane;
 use super::record::Position;
 use super::{Corruption, Event, Scheduler};
+use crate::panics::lock;
 use crate::storage::{Checked, Handle, ensure};
 use crate::time::Ticks;
 
@@ -15,8 +14,7 @@ impl<E: Event> Scheduler<E> {
     /// [`health`](Self::health) shows the latest result.
     pub fn check_invariants(&self) -> Result<(), Corruption> {
         let result = self.check().map_err(Corruption);
-        let last_check = self.observer.last_check.lock();
-        *last_check.unwrap_or_else(PoisonError::into_inner) = Some((self.now(), result.clone()));
+        *lock(&self.observer.last_check) = Some((self.now(), result.clone()));
         result
     }
 

@@ -76,7 +76,7 @@ impl<E: Event> Scheduler<E> {
     }
 
     #[inline(always)]
-    pub(crate) fn id(&self, handle: Handle) -> EventId {
+    pub(super) fn id(&self, handle: Handle) -> EventId {
         EventId {
             handle,
             tag: self.relations.tag,

@@ -43,7 +43,7 @@ impl<E: Event> Scheduler<E> {
     /// Where the wakes of a routine with this urgency go.
     pub(crate) fn inbox(&mut self, urgent: bool) -> Arc<Inbox> {
         let lane = self.agenda.lane_for(urgent);
-        Arc::clone(&self.wakes.get_or_insert_default()[lane as usize].inbox)
+        Arc::clone(&self.wakes_of(lane).inbox)
     }
 
     /// Unlike an id's tag, this tells a scheduler from a restored copy.

@@ -1,9 +1,10 @@
 //! Orders for the pacer, from any thread.
 
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Duration;
 
 use super::Speed;
+use crate::panics::lock;
 
 #[derive(Debug, Default)]
 pub(super) struct Orders {
@@ -79,7 +80,7 @@ impl Control {
     }
 
     pub(super) fn orders(&self) -> MutexGuard<'_, Orders> {
-        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0.0)
     }
 
     pub(super) fn wait_for_orders(&self, timeout: Duration) {

@@ -6,7 +6,7 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -14,7 +14,7 @@ use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
 use super::labels::Labels;
 use super::{Category, Label, log};
-use crate::panics::{Panic, catch, log_panic};
+use crate::panics::{Panic, catch, lock, log_panic};
 use crate::{ConfigError, Tick};
 
 const LOOKS_PER_LIMIT: u32 = 8;
@@ -126,7 +126,7 @@ struct Shared {
 
 impl Shared {
     fn names(&self) -> MutexGuard<'_, Vec<(String, Category)>> {
-        self.names.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.names)
     }
 
     fn watch(&self, limit: Duration, on_hang: Option<OnHang>, stop: Receiver<()>) {
