@@ -7,11 +7,12 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::ops::{Index, IndexMut, RangeInclusive};
 
-use super::pages::{PAGE, Pages, page_of};
+use super::pages::{PAGE, Pages, length_for, page_of};
 use super::prefetch::prefetch;
 
-/// The records that earn a page, and those that keep one when room is given back.
-const ENOUGH_TO_ADD: usize = PAGE / 32;
+/// A page is earned by a record for one in so many of its numbers.
+const SPARSEST_NEW_PAGE: usize = 32;
+/// The records that keep a page when room is given back.
 const ENOUGH_TO_KEEP: usize = PAGE / 8;
 
 /// A number that has been given no record may have a default one, or none.
@@ -110,10 +111,12 @@ impl<T: Default> Table<T> {
     #[cold]
     #[inline(never)]
     fn put_loose(&mut self, index: u32, record: T) {
-        if self.loose.insert(index, record).is_none()
-            && self.loose.range(numbers_of(page_of(index))).count() >= ENOUGH_TO_ADD
-        {
-            self.add_page(page_of(index));
+        self.loose.insert(index, record);
+        let numbers = numbers_of(page_of(index));
+        let has_short_page = self.paged(*numbers.start()).is_some();
+        let length = length_for(self.last_to_page(index));
+        if has_short_page || self.loose.range(numbers).count() * SPARSEST_NEW_PAGE >= length {
+            self.add_page(index);
         }
     }
 
@@ -121,14 +124,21 @@ impl<T: Default> Table<T> {
     #[inline]
     pub(crate) fn reach(&mut self, index: u32) {
         if self.paged(index).is_none() {
-            self.add_page(page_of(index));
+            self.add_page(index);
         }
     }
 
+    /// The highest number that a page for this one must hold, to leave none of its records loose.
+    fn last_to_page(&self, index: u32) -> u32 {
+        let last_loose = self.loose.range(numbers_of(page_of(index))).next_back();
+        last_loose.map_or(index, |(&last, _)| last.max(index))
+    }
+
     #[cold]
-    fn add_page(&mut self, page: usize) {
-        self.pages.add(page);
-        for (index, record) in self.loose.extract_if(numbers_of(page), |_, _| true) {
+    fn add_page(&mut self, index: u32) {
+        self.pages.reach(self.last_to_page(index));
+        let numbers = numbers_of(page_of(index));
+        for (index, record) in self.loose.extract_if(numbers, |_, _| true) {
             *self.pages.get_mut(index).expect("it has a page now") = record;
         }
     }
@@ -184,7 +194,7 @@ mod tests {
             let (mut table, mut model) = (Table::<u32>::default(), BTreeMap::new());
             for round in 1..=4 {
                 for _ in 0..2_000 {
-                    let index = random.u32(..) >> random.u32(..24);
+                    let index = random.u32(..) >> random.u32(..32);
                     table.put(index, round);
                     model.insert(index, round);
                 }
@@ -196,5 +206,16 @@ mod tests {
                 assert!(model.iter().all(|(&index, it)| table[index] == *it));
             }
         }
+    }
+
+    #[test]
+    fn a_short_page_takes_in_every_loose_record_of_its_numbers() {
+        let mut table = Table::<u32>::default();
+        table.put(100, 7);
+        assert_eq!(table.paged(100), None);
+        table.reach(0);
+        assert_eq!((table.paged(100), table.paged(128)), (Some(&7), None));
+        table.put(600, 8);
+        assert_eq!((table.paged(100), table.paged(600)), (Some(&7), Some(&8)));
     }
 }
