@@ -1,12 +1,17 @@
-//! The spans of the current pulse, of the latest ones and of the worst. All of their room is
-//! reserved at the start. Times are in nanoseconds.
+//! The spans of the current pulse, of the latest ones and of the worst. Their room follows the
+//! busiest pulses so far, unless all of it has been reserved. Times are in nanoseconds.
 
 use std::cmp::Reverse;
 use std::time::Duration;
 
 use super::labels::{Label, Labels};
+use super::recent::Recent;
 use super::{ProfilerConfig, PulseTrace, Span};
 use crate::Tick;
+
+/// Growing copies what is kept. Past this many spans all the room is taken at once, so that no
+/// pulse has to copy more.
+const MOST_TO_COPY: usize = 16_384;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Closed {
@@ -30,18 +35,44 @@ pub(super) struct Header {
     omitted: u64,
 }
 
-#[derive(Debug)]
+impl Header {
+    pub(super) fn trace<'a>(
+        &self,
+        spans: impl IntoIterator<Item = &'a Closed>,
+        labels: &Labels,
+    ) -> PulseTrace {
+        let mut spans = Vec::from_iter(spans.into_iter().copied());
+        spans.sort_unstable_by_key(|span| span.order);
+        let named = |span: &Closed| Span {
+            name: labels[span.label].name.to_string(),
+            category: labels[span.label].category,
+            depth: span.depth,
+            start: Duration::from_nanos(span.start - self.start),
+            length: Duration::from_nanos(span.length),
+        };
+        PulseTrace {
+            number: self.number,
+            tick: self.tick,
+            start: Duration::from_nanos(self.start),
+            period: Duration::from_nanos(self.period),
+            late: Duration::from_nanos(self.late),
+            work: Duration::from_nanos(self.work),
+            length: Duration::from_nanos(self.length),
+            spans: spans.iter().map(named).collect(),
+            omitted: self.omitted,
+        }
+    }
+}
+
+#[derive(Debug, Default)]
 pub(super) struct Record {
     pub(super) header: Header,
-    spans: Vec<Closed>,
+    pub(super) spans: Vec<Closed>,
 }
 
 impl Record {
-    fn with_room(spans: usize) -> Record {
-        Record {
-            header: Header::default(),
-            spans: Vec::with_capacity(spans),
-        }
+    fn make_room(&mut self, spans: usize) {
+        self.spans.reserve_exact(spans - self.spans.len());
     }
 
     fn copy_from(&mut self, other: &Record) {
@@ -57,30 +88,6 @@ impl Record {
         self.header.omitted += (self.spans.len() - count) as u64;
         self.spans.truncate(count);
     }
-
-    pub(super) fn trace(&self, labels: &Labels) -> PulseTrace {
-        let header = &self.header;
-        let mut spans = self.spans.clone();
-        spans.sort_unstable_by_key(|span| span.order);
-        let named = |span: &Closed| Span {
-            name: labels[span.label].name.to_string(),
-            category: labels[span.label].category,
-            depth: span.depth,
-            start: Duration::from_nanos(span.start - header.start),
-            length: Duration::from_nanos(span.length),
-        };
-        PulseTrace {
-            number: header.number,
-            tick: header.tick,
-            start: Duration::from_nanos(header.start),
-            period: Duration::from_nanos(header.period),
-            late: Duration::from_nanos(header.late),
-            work: Duration::from_nanos(header.work),
-            length: Duration::from_nanos(header.length),
-            spans: spans.iter().map(named).collect(),
-            omitted: header.omitted,
-        }
-    }
 }
 
 #[derive(Debug)]
@@ -88,27 +95,49 @@ pub(super) struct History {
     /// It holds up to twice `max_spans`, so that thinning costs a constant for each span.
     pub(super) current: Record,
     max_spans: usize,
-    /// Pulse `n` is at `n % recent.len()`.
-    recent: Vec<Record>,
+    pub(super) recent: Recent,
     /// The first `worst_count` are in use, with the most work first.
     worst: Vec<Record>,
     worst_count: usize,
+    /// The spans that each of `worst` has room for. Any pulse may turn out to be one of them.
+    worst_room: usize,
 }
 
 impl History {
     pub(super) fn new(config: &ProfilerConfig) -> History {
-        let records = |count| {
-            (0..count)
-                .map(|_| Record::with_room(config.max_spans))
-                .collect()
-        };
+        let worst = (0..config.worst_pulses).map(|_| Record::default());
         History {
-            current: Record::with_room(2 * config.max_spans),
+            current: Record::default(),
             max_spans: config.max_spans,
-            recent: records(config.recent_pulses),
-            worst: records(config.worst_pulses),
+            recent: Recent::new(config.recent_pulses),
+            worst: worst.collect(),
             worst_count: 0,
+            worst_room: 0,
         }
+    }
+
+    /// After this, nothing here allocates.
+    pub(super) fn reserve_all(&mut self) {
+        self.current.make_room(2 * self.max_spans);
+        self.recent.reserve_all(self.max_spans);
+        self.widen_worst(self.max_spans);
+    }
+
+    fn widen_worst(&mut self, room: usize) {
+        self.worst_room = room;
+        (self.worst.iter_mut()).for_each(|record| record.make_room(room));
+    }
+
+    /// Makes room to keep the current pulse.
+    #[cold]
+    fn grow(&mut self) {
+        let count = self.current.spans.len();
+        let room = (count.next_power_of_two()).clamp(self.worst_room, self.max_spans);
+        if self.recent.span_count() + self.worst.len() * room > MOST_TO_COPY {
+            return self.reserve_all();
+        }
+        self.recent.make_room(count);
+        self.widen_worst(room);
     }
 
     #[inline]
@@ -136,10 +165,12 @@ impl History {
         if self.current.spans.len() > self.max_spans {
             self.current.keep_longest(self.max_spans);
         }
-        let Header { number, work, .. } = self.current.header;
-        if let Some(slot) = number.checked_rem(self.recent.len() as u64) {
-            self.recent[slot as usize].copy_from(&self.current);
+        let (work, count) = (self.current.header.work, self.current.spans.len());
+        self.recent.drop_oldest_if_full();
+        if count > self.worst_room || !self.recent.has_room(count) {
+            self.grow();
         }
+        self.recent.push(self.current.header, &self.current.spans);
         let rank = self
             .worst()
             .partition_point(|kept| kept.header.work >= work);
@@ -148,13 +179,6 @@ impl History {
             self.worst[rank..self.worst_count].rotate_right(1);
             self.worst[rank].copy_from(&self.current);
         }
-    }
-
-    /// Those that are still kept of the pulses numbered `first..end`, `end` being the next.
-    pub(super) fn recent(&self, first: u64, end: u64) -> impl DoubleEndedIterator<Item = &Record> {
-        let room = self.recent.len() as u64;
-        (first.max(end.saturating_sub(room))..end)
-            .map(move |number| &self.recent[(number % room) as usize])
     }
 
     pub(super) fn worst(&self) -> &[Record] {

@@ -2,21 +2,16 @@
 
 use std::fmt;
 use std::ops::{Index, IndexMut};
-use std::time::Duration;
 
 use foldhash::HashMap;
-use hdrhistogram::Histogram;
 
 use super::LabelReport;
+use super::timings::Timings;
 use crate::limiter::Limiter;
 use crate::scheduler::observer::{KindName, LONGEST_KIND};
 
 const CATEGORIES: usize = Category::Block as usize + 1;
 const POOLED_NAME: &str = "(other)";
-
-/// The histograms' range in nanoseconds. A longer span counts as the longest, in percentiles only.
-const FINEST: u64 = 16;
-const LONGEST: u64 = 60_000_000_000;
 
 /// What sort of work a span is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -79,51 +74,6 @@ impl fmt::Display for Category {
 pub struct Label {
     pub(super) index: u16,
     pub(super) category: Category,
-}
-
-/// The distribution of some lengths of time, in nanoseconds.
-#[derive(Debug)]
-pub(super) struct Timings {
-    histogram: Histogram<u64>,
-    total: u64,
-    worst: u64,
-}
-
-impl Timings {
-    pub(super) fn new() -> Timings {
-        let histogram =
-            Histogram::new_with_bounds(FINEST, LONGEST, 2).expect("the bounds are valid");
-        Timings {
-            histogram,
-            total: 0,
-            worst: 0,
-        }
-    }
-
-    #[inline]
-    pub(super) fn record(&mut self, length: u64) {
-        self.histogram.saturating_record(length);
-        self.total = self.total.saturating_add(length);
-        self.worst = self.worst.max(length);
-    }
-
-    pub(super) fn calls(&self) -> u64 {
-        self.histogram.len()
-    }
-
-    pub(super) fn summary(&self) -> super::Summary {
-        let at = |quantile| {
-            Duration::from_nanos(self.histogram.value_at_quantile(quantile).min(self.worst))
-        };
-        super::Summary {
-            calls: self.calls(),
-            total: Duration::from_nanos(self.total),
-            p50: at(0.5),
-            p90: at(0.9),
-            p99: at(0.99),
-            worst: Duration::from_nanos(self.worst),
-        }
-    }
 }
 
 #[derive(Debug)]
@@ -211,7 +161,7 @@ impl Labels {
             name: name.into(),
             category,
             pooled,
-            timings: Timings::new(),
+            timings: Timings::default(),
             slow: 0,
             panics: 0,
             own_time: 0,

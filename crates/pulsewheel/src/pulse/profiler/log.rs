@@ -7,7 +7,8 @@ use std::time::Duration;
 use arrayvec::ArrayVec;
 use tracing::{Level, error, info, warn};
 
-use super::labels::{Entry, Label, Labels, Timings};
+use super::labels::{Entry, Label, Labels};
+use super::timings::Timings;
 use super::{Hang, Summary, Totals};
 use crate::Tick;
 use crate::limiter::Limiter;

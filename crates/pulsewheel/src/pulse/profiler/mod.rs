@@ -26,8 +26,10 @@ mod config;
 mod history;
 mod labels;
 mod log;
+mod recent;
 mod recording;
 mod report;
+mod timings;
 mod watchdog;
 
 use std::cmp::Reverse;
@@ -40,9 +42,10 @@ pub use watchdog::Hang;
 
 use crate::ConfigError;
 use history::History;
-use labels::{Entry, Labels, Timings};
+use labels::{Entry, Labels};
 use log::OverflowLog;
 use recording::{Open, Phase};
+use timings::Timings;
 use watchdog::Watchdog;
 
 /// Times pulses and the spans in them.
@@ -50,7 +53,8 @@ use watchdog::Watchdog;
 /// For each pulse call [`begin_pulse`](Self::begin_pulse), [`enter`](Self::enter) and
 /// [`exit`](Self::exit) around each piece of work, [`end_work`](Self::end_work), the same around
 /// idle work, and [`end_pulse`](Self::end_pulse). Once every label has run, none of these
-/// allocates. Read the results from [`report`](Self::report), [`recent`](Self::recent) and
+/// allocates, except that a [loop](crate::pulse::PulseLoop)'s profiler starts small and grows to fit
+/// its busiest pulses. Read the results from [`report`](Self::report), [`recent`](Self::recent) and
 /// [`worst`](Self::worst).
 pub struct Profiler {
     config: ProfilerConfig,
@@ -75,11 +79,18 @@ pub struct Profiler {
 }
 
 impl Profiler {
-    /// Makes a profiler, and starts its watchdog if it has one.
+    /// Makes a profiler with room for all of its timelines, and starts its watchdog if it has one.
     ///
     /// # Errors
     /// If a setting is out of range, or the system refuses the watchdog a thread.
     pub fn new(config: ProfilerConfig) -> Result<Profiler, ConfigError> {
+        let mut profiler = Profiler::growing(config)?;
+        profiler.history.reserve_all();
+        Ok(profiler)
+    }
+
+    /// One that takes room for timelines as they need it, since a game may have thousands of loops.
+    pub(crate) fn growing(config: ProfilerConfig) -> Result<Profiler, ConfigError> {
         config.validate()?;
         let watchdog = config
             .watchdog
@@ -88,13 +99,13 @@ impl Profiler {
             labels: Labels::new(config.max_labels),
             history: History::new(&config),
             totals: Totals::default(),
-            work: Timings::new(),
+            work: Timings::default(),
             overflows: OverflowLog::default(),
             watchdog: watchdog.transpose()?,
             phase: Phase::Outside,
             now: 0,
             open: Vec::with_capacity(16),
-            ran: Vec::with_capacity(config.max_labels),
+            ran: Vec::new(),
             idle_in_work: 0,
             entered: 0,
             episode: 0,
@@ -126,9 +137,8 @@ impl Profiler {
     /// Those of the latest pulses whose [number](PulseTrace::number) is `first` or more. To read
     /// only what is new, pass [`Totals::pulses`] as it was at the last look.
     pub fn recent_since(&self, first: u64) -> impl DoubleEndedIterator<Item = PulseTrace> {
-        self.history
-            .recent(first, self.totals.pulses)
-            .map(|record| record.trace(&self.labels))
+        let pulses = self.history.recent.since(first);
+        pulses.map(|(header, spans)| header.trace(spans, &self.labels))
     }
 
     /// The pulses with the most [work](PulseTrace::work), the worst first.
@@ -143,12 +153,16 @@ impl Profiler {
             .worst()
             .iter()
             .filter(move |record| record.header.number >= first);
-        new.map(|record| record.trace(&self.labels))
+        new.map(|record| record.header.trace(&record.spans, &self.labels))
     }
 
     /// Forgets the worst pulses, such as those of a slow boot.
     pub fn clear_worst(&mut self) {
         self.history.clear_worst();
+    }
+
+    pub(crate) fn name_of(&self, label: Label) -> (Category, &str) {
+        (label.category, &self.labels[label].name)
     }
 }
 

@@ -30,7 +30,7 @@ impl Profiler {
     /// The label for this name and category. A known one costs a hash look-up.
     pub fn label(&mut self, name: &str, category: Category) -> Label {
         let label = self.labels.find_or_add(name, category);
-        self.share_names();
+        self.note_new_labels();
         label
     }
 
@@ -225,11 +225,12 @@ impl Profiler {
             return label;
         }
         let pool = self.labels.pool(label.category);
-        self.share_names();
+        self.note_new_labels();
         pool
     }
 
-    fn share_names(&mut self) {
+    fn note_new_labels(&mut self) {
+        self.ran.reserve(self.labels.entries.len() - self.ran.len());
         if let Some(watchdog) = &mut self.watchdog {
             watchdog.learn_names(&self.labels);
         }
