@@ -1,5 +1,6 @@
 //! Orders for the pacer, from any thread.
 
+use std::mem;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Duration;
 
@@ -7,16 +8,29 @@ use super::Speed;
 use crate::panics::lock;
 
 #[derive(Debug, Default)]
-pub(super) struct Orders {
-    pub(super) stopped: bool,
-    pub(super) frozen: bool,
+struct Orders {
+    stopped: bool,
+    frozen: bool,
     /// Kept until the pacer has seen it, so that even a freeze between two polls owes nothing.
-    pub(super) was_frozen: bool,
-    pub(super) steps: u64,
-    pub(super) sprint: u64,
-    pub(super) speed: Speed,
+    was_frozen: bool,
+    steps: u64,
+    sprint: u64,
+    speed: Speed,
     /// Whether any of these has changed since the pacer last looked.
-    pub(super) is_new: bool,
+    is_new: bool,
+}
+
+/// What the orders come to for one poll.
+pub(super) struct Turn {
+    pub(super) gait: Gait,
+    pub(super) speed: Speed,
+    pub(super) loses_beat: bool,
+}
+
+pub(super) enum Gait {
+    Paced,
+    Sprint,
+    Frozen,
 }
 
 /// Freezes, steps, speeds up or stops a loop. It is `Send` and `Sync`, and clones control the same
@@ -79,7 +93,32 @@ impl Control {
         self.orders().speed
     }
 
-    pub(super) fn orders(&self) -> MutexGuard<'_, Orders> {
+    /// Uses up one pulse of any sprint or steps. `None` once the loop is stopped.
+    pub(super) fn next_turn(&self) -> Option<Turn> {
+        let mut orders = self.orders();
+        orders.is_new = false;
+        if orders.stopped {
+            return None;
+        }
+        let gait = if orders.sprint > 0 {
+            orders.sprint -= 1;
+            Gait::Sprint
+        } else if !orders.frozen {
+            Gait::Paced
+        } else if orders.steps > 0 {
+            orders.steps -= 1;
+            Gait::Paced
+        } else {
+            Gait::Frozen
+        };
+        Some(Turn {
+            gait,
+            speed: orders.speed,
+            loses_beat: mem::take(&mut orders.was_frozen) || orders.frozen,
+        })
+    }
+
+    fn orders(&self) -> MutexGuard<'_, Orders> {
         lock(&self.0.0)
     }
 

@@ -3,6 +3,7 @@
 use std::mem;
 use std::time::Duration;
 
+use super::control::Gait;
 use super::grid::Grid;
 use super::{Beat, Control, Overrun, Pace, Speed, Totals};
 use crate::time::{Clock, Rate};
@@ -55,28 +56,22 @@ impl Pacer {
     /// What to do at `now`, a time on any monotonic clock. Ask again as soon as each pulse is done:
     /// that is how it learns whether the pulse ended in time.
     pub fn poll(&mut self, now: Duration) -> Pace {
-        let control = self.control.clone();
-        let mut orders = control.orders();
-        orders.is_new = false;
-        if orders.stopped {
+        let Some(turn) = self.control.next_turn() else {
             return Pace::Stopped;
-        }
-        if mem::take(&mut orders.was_frozen) || orders.frozen {
+        };
+        if turn.loses_beat {
             self.grid = None;
         }
-        self.change_speed(orders.speed, now);
-        if orders.sprint > 0 {
-            orders.sprint -= 1;
-            return Pace::Run(Beat {
-                deadline: now,
-                ..self.restart(now)
-            });
-        }
-        if orders.frozen {
-            let Some(steps) = orders.steps.checked_sub(1) else {
-                return Pace::Frozen;
-            };
-            orders.steps = steps;
+        self.change_speed(turn.speed, now);
+        match turn.gait {
+            Gait::Paced => {}
+            Gait::Frozen => return Pace::Frozen,
+            Gait::Sprint => {
+                return Pace::Run(Beat {
+                    deadline: now,
+                    ..self.restart(now)
+                });
+            }
         }
         match self.grid {
             Some(grid) => self.keep_pace(grid, now),
@@ -109,11 +104,14 @@ impl Pacer {
     }
 
     fn keep_pace(&mut self, grid: Grid, now: Duration) -> Pace {
-        let owed = grid.due_by(now).saturating_sub(self.next);
-        let late = now.saturating_sub(grid.time_of(self.next));
-        if late.is_zero() {
+        let due = grid.time_of(self.next);
+        if now <= due {
             self.in_a_row = 0;
         }
+        let Some(late) = now.checked_sub(due) else {
+            return Pace::WaitUntil(due);
+        };
+        let owed = grid.due_by(now).saturating_sub(self.next);
         let most_in_a_row = match self.overrun {
             Overrun::CatchUp(most) => most.max(1).into(),
             Overrun::Drift if owed + self.in_a_row > 1 => {
