@@ -28,6 +28,8 @@ mod analytics;
 mod health;
 mod listing;
 mod settings;
+#[doc(hidden)]
+pub mod survey;
 mod text;
 mod totals;
 

@@ -50,13 +50,14 @@ impl<E: Event> Scheduler<E> {
         within("window", config.window, 1..=MAX_WINDOW)?;
         within("max_kinds", config.max_kinds, 1..=MAX_KINDS)?;
         let length = Ticks(config.window.into());
-        self.observer_mut().window = Some(Window::new(length, config.max_kinds as usize));
+        let window = Window::new(length, config.max_kinds as usize);
+        self.observer_mut().set_window(Some(window));
         Ok(())
     }
 
     /// Turns analytics off, and frees their memory.
     pub fn stop_analytics(&mut self) {
-        self.observer_mut().window = None;
+        self.observer_mut().set_window(None);
     }
 
     /// Sets the cost above which a handler is logged as slow; `None` logs none. The default is half

@@ -49,6 +49,7 @@ mod settling;
 mod shrinking;
 mod state;
 mod stopwatch;
+mod surveying;
 mod timer;
 mod timing;
 #[cfg(feature = "serde")]

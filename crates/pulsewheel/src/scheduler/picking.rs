@@ -47,6 +47,9 @@ impl<E: Event> Scheduler<E> {
         }
         self.observer
             .handing_out(event.kind(), late, self.timers.len(), elapsed);
+        if self.observer.tally.is_some() {
+            self.tally_run(index, late);
+        }
     }
 
     /// Takes the timer that the pass chooses out of the agenda, and gives its deadline and its slot.
@@ -90,6 +93,7 @@ impl<E: Event> Scheduler<E> {
     fn handler_returned(&mut self) -> Option<u64> {
         let elapsed = self.pass.watched.then(|| self.pass.observed_elapsed())?;
         self.observer.handler_returned(self.now(), elapsed);
+        self.look_for_successor();
         Some(elapsed)
     }
 

@@ -6,15 +6,20 @@
 
 mod kind;
 mod log;
+mod stroll;
+mod tally;
 mod window;
 
 use std::sync::Mutex;
 use std::time::Duration;
 
 pub(crate) use kind::{KindName, LONGEST_KIND};
+pub(crate) use stroll::Stroll;
+pub(crate) use tally::{Probe, Tally, Traits};
 pub(crate) use window::{Reach, Usage, Window};
 
 use super::{Config, Corruption, PassReport, Stop};
+use crate::diagnostics::survey::Budget;
 use crate::panics::PanicLog;
 use crate::time::{Tick, Ticks, nanos};
 use log::Log;
@@ -65,6 +70,9 @@ pub(crate) struct Observer {
     pub(crate) last_check: Mutex<Option<(Tick, Result<(), Corruption>)>>,
     /// Present while analytics are on.
     pub(crate) window: Option<Window>,
+    /// Present while someone takes surveys, which need analytics.
+    pub(super) tally: Option<Box<Tally>>,
+    pub(super) budget: Budget,
     /// In nanoseconds.
     pub(crate) slow_threshold: Option<u64>,
     /// The kind of the event handed out last.
@@ -89,6 +97,14 @@ impl Observer {
             last_pass: None,
             last_check: Mutex::new(None),
             window: None,
+            tally: None,
+            budget: Budget {
+                time_budget: config.time_budget,
+                event_budget: config.event_budget,
+                catch_up_time: config.catch_up_time,
+                catch_up_events: config.catch_up_events,
+                urgent_share: config.urgent_share,
+            },
             slow_threshold: Some(nanos(slow)),
             kind: KindName::default(),
             handed_out_at: None,
@@ -97,6 +113,11 @@ impl Observer {
             unclaimed_panics: 0,
             unresumed_routines: 0,
         }
+    }
+
+    /// A tally knows kinds by their places in the window, so it ends with that.
+    pub(crate) fn set_window(&mut self, window: Option<Window>) {
+        (self.window, self.tally) = (window, None);
     }
 
     /// Returns whether to report this pass's events. `timed` is whether they are timed anyway.
@@ -128,6 +149,9 @@ impl Observer {
         let cost = elapsed - start;
         if let Some(window) = &mut self.window {
             window.count_cost(cost);
+            if let Some(tally) = &mut self.tally {
+                tally.count_cost(cost);
+            }
         }
         if self.slow_threshold.is_some_and(|slow| cost > slow) {
             self.log.note_slow_handler(&self.kind, tick, cost);
@@ -153,6 +177,7 @@ impl Observer {
         self.totals.add_pass(report);
         self.last_pass = Some(*report);
         if let Some(window) = &mut self.window {
+            self.tally.take_if(|tally| !tally.close(report, window));
             window.close(report, pending);
         }
         self.log.pass_closed(report, time);

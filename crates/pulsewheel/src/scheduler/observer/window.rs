@@ -5,8 +5,9 @@
 
 use std::collections::VecDeque;
 use std::mem;
+use std::sync::Arc;
 
-use foldhash::{HashMap, HashMapExt};
+use foldhash::HashMap;
 
 use super::Sums;
 use super::kind::KindName;
@@ -45,6 +46,8 @@ pub(crate) enum Reach {
 #[derive(Debug, Default)]
 struct Place {
     name: KindName,
+    /// The name again, once a survey has needed it.
+    shared: Option<Arc<str>>,
     /// Its rows in the window. The place is given up with the last.
     rows: u32,
     /// Its use in the open pass, if any.
@@ -91,9 +94,8 @@ impl Window {
             spans: VecDeque::new(),
             rows: VecDeque::new(),
             places: vec![Place::default()],
-            free_places: Vec::with_capacity(max_kinds),
-            // Half empty, a table clears out removed names in place instead of growing.
-            places_by_name: HashMap::with_capacity(2 * max_kinds + 2),
+            free_places: Vec::new(),
+            places_by_name: HashMap::default(),
             recording: false,
             used: Vec::new(),
             latest: None,
@@ -154,13 +156,48 @@ impl Window {
         if self.places_by_name.len() == self.max_kinds {
             return OVERFLOW;
         }
-        let place = self.free_places.pop().unwrap_or_else(|| {
-            self.places.push(Place::default());
-            self.places.len() - 1
-        });
+        let place = self.free_places.pop().unwrap_or_else(|| self.add_place());
         self.places[place].name = *kind;
+        self.places[place].shared = None;
         self.places_by_name.insert(*kind, place);
         place
+    }
+
+    /// It makes all the room that one more kind can need, so kinds that come and go allocate nothing.
+    #[cold]
+    fn add_place(&mut self) -> usize {
+        let place = self.places.len();
+        self.places.push(Place::default());
+        self.free_places.reserve(place);
+        // Half empty, a table clears out removed names in place instead of growing.
+        self.places_by_name.reserve(place + 1);
+        place
+    }
+
+    /// The place of the call counted last.
+    #[inline]
+    pub(crate) fn latest_place(&self) -> Option<usize> {
+        self.latest
+    }
+
+    /// Where a call of this kind would be counted, unless it would get a new place.
+    pub(crate) fn place_if_any(&self, kind: &str) -> Option<usize> {
+        let place = self.places_by_name.get(&KindName::new(kind)).copied();
+        place.or((self.places_by_name.len() == self.max_kinds).then_some(OVERFLOW))
+    }
+
+    pub(super) fn shared_name(&mut self, place: usize) -> Option<Arc<str>> {
+        let Place { name, shared, .. } = &mut self.places[place];
+        let share = || Arc::clone(shared.get_or_insert_with(|| name.as_str().into()));
+        (place != OVERFLOW).then(share)
+    }
+
+    /// The name under which a call of this kind would be counted.
+    pub(crate) fn share(&mut self, kind: &str) -> Option<Arc<str>> {
+        match self.place_if_any(kind) {
+            Some(place) => self.shared_name(place),
+            None => Some(KindName::new(kind).as_str().into()),
+        }
     }
 
     pub(super) fn close(&mut self, &report: &PassReport, pending: usize) {
