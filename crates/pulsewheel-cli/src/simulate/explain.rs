@@ -159,13 +159,18 @@ impl Writer<'_> {
     /// Loads whose timers fall due together and overfill a pass by themselves.
     fn bursts(&mut self) {
         let mut bursts: Vec<_> = (self.workload.started_loads())
-            .filter(|load| load.count > 1 && !load.spread && load.every != Some(1))
+            .filter(|load| load.count > 1 && !load.spread)
+            .filter(|load| load.every.is_none_or(|every| load.width < every))
             .filter_map(|load| Some((load, self.overfills(load)?)))
             .collect();
         bursts.sort_by_key(|(load, _)| Reverse((total_cost(load), load.count)));
         for (load, limit) in bursts.into_iter().take(MAX_BURSTS) {
             let kind = self.kind(load.kind);
-            let mut when = format!("at pulse {}", number(load.first));
+            let [first, last] = [load.first, load.first + load.width - 1].map(number);
+            let mut when = match load.width {
+                1 => format!("at pulse {first}"),
+                _ => format!("in pulses {first} to {last}"),
+            };
             if let Some(every) = load.every {
                 when += &format!(" and every {} after", number(every));
                 self.advise(format!(
@@ -204,7 +209,7 @@ impl Writer<'_> {
         let by_events = budget
             .event_limit()
             .map_or(0.0, |limit| load.count as f64 / limit as f64);
-        let jittered_over = (2 * load.jitter + 1) as f64;
+        let jittered_over = (2 * load.jitter + load.width) as f64;
         if by_time.max(by_events) <= jittered_over {
             None
         } else if by_time > by_events {

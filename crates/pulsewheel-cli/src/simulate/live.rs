@@ -12,7 +12,7 @@ use pulsewheel::{Clock, Scheduler, SystemClock};
 use pulsewheel_console::{Console, ConsoleConfig};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
-use super::play::{arm, count_waiting};
+use super::play::{arm, end_run};
 use super::record::Record;
 use super::workload::Workload;
 use crate::output;
@@ -70,8 +70,9 @@ pub(super) fn play(
             break;
         }
     }
+    console.publish(&mut scheduler);
     let played = scheduler.now().0;
-    count_waiting(&mut scheduler, &mut record)?;
+    end_run(&mut scheduler, &mut record)?;
     workload.pulses = played;
     Ok(record)
 }

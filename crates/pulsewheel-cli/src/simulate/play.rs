@@ -23,19 +23,23 @@ pub(super) fn play(workload: &Workload, progress: ProgressBar) -> Result<Record>
         record.pass(&scheduler.advance());
         progress.inc(1);
     }
-    count_waiting(&mut scheduler, &mut record)?;
+    end_run(&mut scheduler, &mut record)?;
     Ok(record)
 }
 
 pub(super) fn arm<'a>(scheduler: &mut Scheduler<&'a Load>, workload: &'a Workload) -> Result<()> {
     for load in &workload.loads {
-        let timer = Timer::at(Tick(load.first));
-        let timer = if load.urgent { timer.urgent() } else { timer };
         let every = load.every.map(|every| {
-            let every = Every::rate(Ticks(every)).jitter(Ticks(load.jitter));
-            if load.spread { every.spread() } else { every }
+            let every = match load.delay {
+                true => Every::delay(Ticks(every)),
+                false if load.spread => Every::rate(Ticks(every)).spread(),
+                false => Every::rate(Ticks(every)),
+            };
+            every.jitter(Ticks(load.jitter))
         });
-        for _ in 0..load.count {
+        for index in 0..load.count {
+            let timer = Timer::at(Tick(load.first_of(index)));
+            let timer = if load.urgent { timer.urgent() } else { timer };
             let armed = match every {
                 Some(every) => scheduler.repeat(timer, every, load),
                 None => scheduler.schedule(timer, load),
@@ -46,9 +50,10 @@ pub(super) fn arm<'a>(scheduler: &mut Scheduler<&'a Load>, workload: &'a Workloa
     Ok(())
 }
 
-/// Pulls the final backlog without running it. Otherwise a kind that was starved to the end would
-/// look as if it had never been late.
-pub(super) fn count_waiting(scheduler: &mut Scheduler<&Load>, record: &mut Record) -> Result<()> {
+/// Ends the record, and pulls the final backlog without running it. Otherwise a kind that was starved
+/// to the end would look as if it had never been late.
+pub(super) fn end_run(scheduler: &mut Scheduler<&Load>, record: &mut Record) -> Result<()> {
+    record.end();
     let end = scheduler.now();
     while scheduler
         .next_deadline()

@@ -1,4 +1,4 @@
-//! What was measured in a run. Its size does not grow with the number of events or pulses.
+//! What was measured in a run. Its size is bounded, whatever the number of events or pulses.
 
 use std::time::Duration;
 
@@ -72,14 +72,13 @@ struct OpenPass {
 
 impl Record {
     pub(super) fn new(workload: &Workload) -> Self {
-        let timeline = || Timeline::new(workload.pulses);
         Self {
             kinds: workload.kinds.iter().map(|_| KindRecord::new()).collect(),
             passes: PassCounts::default(),
-            pass_time: timeline(),
-            backlog: timeline(),
-            lateness: timeline(),
-            slip: timeline(),
+            pass_time: Timeline::default(),
+            backlog: Timeline::default(),
+            lateness: Timeline::default(),
+            slip: Timeline::default(),
             last_catch_up: None,
             last_steady_miss: None,
             last_miss: None,
@@ -141,6 +140,14 @@ impl Record {
         self.lateness.push(pass.max_late);
     }
 
+    /// There are no more passes.
+    pub(super) fn end(&mut self) {
+        self.pass_time.end();
+        self.backlog.end();
+        self.lateness.end();
+        self.slip.end();
+    }
+
     /// Notes an event of the final backlog, which will be at least `late` pulses late.
     pub(super) fn waiting(&mut self, load: &Load, late: u64) {
         let kind = &mut self.kinds[load.kind];
@@ -150,13 +157,9 @@ impl Record {
             kind.max_urgent_late = kind.max_urgent_late.max(late);
         }
         match load.every {
-            Some(every) if late >= every => {
+            Some(every) if late >= every && !load.delay => {
                 kind.missed += late / every;
-                self.last_miss = self
-                    .backlog
-                    .buckets
-                    .last()
-                    .map(|bucket| bucket.pulses.end - 1);
+                self.last_miss = self.backlog.pulses().checked_sub(1);
             }
             Some(_) => {}
             None => self.in_burst = true,

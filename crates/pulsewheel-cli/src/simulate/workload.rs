@@ -18,8 +18,8 @@ const MAX_KIND_CHARS: usize = 100;
 /// With `MAX_EVENTS`, this keeps a run's total time within 64 bits of nanoseconds.
 const MAX_COST: Duration = Duration::from_secs(10);
 
-const LOAD_KEYS: [&str; 7] = [
-    "kind", "count", "every", "jitter", "first", "cost", "urgent",
+const LOAD_KEYS: [&str; 8] = [
+    "kind", "count", "every", "jitter", "first", "cost", "urgent", "repeat",
 ];
 
 #[derive(Debug)]
@@ -43,8 +43,12 @@ pub(super) struct Load {
     pub(super) count: u64,
     /// `None` for timers that fire once.
     pub(super) every: Option<u64>,
+    /// Whether the interval counts from when a run happened, and not from when it was due.
+    pub(super) delay: bool,
     pub(super) jitter: u64,
+    /// Their first runs are dealt evenly over `width` pulses, from this one.
     pub(super) first: u64,
+    pub(super) width: u64,
     pub(super) spread: bool,
     pub(super) cost: Duration,
     pub(super) urgent: bool,
@@ -159,8 +163,10 @@ impl Load {
                 .get("every")
                 .map(|every| every.whole(1..=MAX_DELAY))
                 .transpose()?,
+            delay: false,
             jitter: 0,
             first: 0,
+            width: 1,
             spread: false,
             cost: table.get("cost").map_or(Ok(Duration::ZERO), read_cost)?,
             urgent: table.get("urgent").map_or(Ok(false), Field::flag)?,
@@ -175,21 +181,50 @@ impl Load {
                 _ => {}
             }
         }
+        if let Some(repeat) = table.get("repeat") {
+            load.read_repeat(repeat)?;
+        }
         if let Some(first) = table.get("first") {
-            match first.as_text() {
-                None => load.first = first.whole(0..=MAX_DELAY)?,
-                Some(word) if !word.trim().eq_ignore_ascii_case("spread") => {
-                    return Err(first.expected("\"spread\" or a number of pulses without quotes"));
-                }
-                Some(_) if load.every.is_none() => {
-                    return Err(
-                        first.error("\"spread\" needs `every`, the interval to spread over")
-                    );
-                }
-                Some(_) => load.spread = true,
-            }
+            load.read_first(first)?;
         }
         Ok(load)
+    }
+
+    fn read_repeat(&mut self, repeat: Field<'_>) -> Result<()> {
+        self.delay = repeat.is_word("delay");
+        if !self.delay && !repeat.is_word("rate") {
+            return Err(repeat.expected("\"rate\" or \"delay\""));
+        }
+        match self.every {
+            Some(_) => Ok(()),
+            None => Err(repeat.error("a repeat needs `every`")),
+        }
+    }
+
+    fn read_first(&mut self, first: Field<'_>) -> Result<()> {
+        if let Some(ends) = first.as_list() {
+            let [from, to] = ends[..] else {
+                return Err(first.expected("a first and a last pulse, such as [100, 139]"));
+            };
+            self.first = from.whole(0..=MAX_DELAY)?;
+            self.width = to.whole(self.first..=MAX_DELAY)? - self.first + 1;
+        } else if first.is_word("spread") {
+            let cause = "\"spread\" needs `every`, the interval to spread over; \
+                for timers that fire once, give a range such as [100, 139]";
+            let every = self.every.ok_or_else(|| first.error(cause))?;
+            // The scheduler spreads only repeats that keep their beat.
+            (self.spread, self.width) = (true, if self.delay { every } else { 1 });
+        } else if first.as_text().is_some() {
+            return Err(first.expected("\"spread\" or a number of pulses without quotes"));
+        } else {
+            self.first = first.whole(0..=MAX_DELAY)?;
+        }
+        Ok(())
+    }
+
+    /// The first deadline of one of its timers: the middle of that one's share of the width.
+    pub(super) fn first_of(&self, index: u64) -> u64 {
+        self.first + (2 * index + 1) * self.width / (2 * self.count)
     }
 
     /// The events that fall due in a run of `pulses`, rounded up.

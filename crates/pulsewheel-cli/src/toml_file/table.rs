@@ -140,6 +140,17 @@ impl<'a> Field<'a> {
         self.value.get_ref().as_str()
     }
 
+    /// Whether the value is this word, in any letter case.
+    pub(crate) fn is_word(self, word: &str) -> bool {
+        (self.as_text()).is_some_and(|text| text.trim().eq_ignore_ascii_case(word))
+    }
+
+    /// The items, if the value is an array.
+    pub(crate) fn as_list(self) -> Option<Vec<Self>> {
+        let items = self.value.get_ref().as_array()?;
+        Some(items.iter().map(|value| Self { value, ..self }).collect())
+    }
+
     /// An error that says what the value must be, and quotes what it is.
     pub(crate) fn expected(self, what: &str) -> Error {
         let span = self.value.span();
