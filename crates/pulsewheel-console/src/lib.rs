@@ -22,6 +22,7 @@ mod console;
 mod error;
 mod game;
 mod http;
+mod load;
 
 pub use config::ConsoleConfig;
 pub use console::Console;
