@@ -6,14 +6,14 @@
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 
 use super::labels::Labels;
-use super::{Category, Label, log};
+use super::{Category, Label, Profiler, log};
 use crate::panics::{Panic, catch, lock, log_panic};
 use crate::{ConfigError, Tick};
 
@@ -34,9 +34,28 @@ pub struct Hang {
     pub lasted: Duration,
 }
 
+type Listener = dyn Fn(&Hang) + Send + Sync;
+
+impl Profiler {
+    /// Has the [watchdog](super::ProfilerConfig::watchdog) call `listener` for each hang, for as long
+    /// as the caller keeps it. It is for tools that join a running loop, such as the console. Listeners
+    /// are called on the watchdog's thread, before [`on_hang`](super::ProfilerConfig::on_hang).
+    ///
+    /// Returns whether there is a watchdog.
+    pub fn report_hangs_to(&self, listener: &Arc<impl Fn(&Hang) + Send + Sync + 'static>) -> bool {
+        let Some(watchdog) = &self.watchdog else {
+            return false;
+        };
+        let mut listeners = lock(&watchdog.shared.listeners);
+        listeners.retain(|listener| listener.strong_count() > 0);
+        listeners.push(Arc::downgrade(listener) as Weak<Listener>);
+        true
+    }
+}
+
 /// A callback that a config can clone and compare.
 #[derive(Clone)]
-pub(super) struct OnHang(Arc<dyn Fn(&Hang) + Send + Sync>);
+pub(super) struct OnHang(Arc<Listener>);
 
 impl OnHang {
     pub(super) fn new(callback: impl Fn(&Hang) + Send + Sync + 'static) -> OnHang {
@@ -122,6 +141,7 @@ struct Shared {
     /// How long idle work may rightly wait, in nanoseconds.
     idle: AtomicU64,
     names: Mutex<Vec<(String, Category)>>,
+    listeners: Mutex<Vec<Weak<Listener>>>,
 }
 
 impl Shared {
@@ -149,8 +169,10 @@ impl Shared {
                 lasted,
             };
             log::hang(&hang);
-            if let Some(OnHang(callback)) = &on_hang
-                && let Err(Panic { message, at }) = catch(|| callback(&hang))
+            let mut callbacks =
+                Vec::from_iter(lock(&self.listeners).iter().filter_map(Weak::upgrade));
+            callbacks.extend(on_hang.clone().map(|OnHang(callback)| callback));
+            for Panic { message, at } in callbacks.iter().filter_map(|it| catch(|| it(&hang)).err())
             {
                 // It needs no limit, as it comes at most once for each hang's own line.
                 log_panic(
@@ -182,6 +204,7 @@ impl Watchdog {
             tick: 0.into(),
             idle: 0.into(),
             names: Mutex::default(),
+            listeners: Mutex::default(),
         });
         let (stop, stopped) = crossbeam_channel::bounded(1);
         let watched = Arc::clone(&shared);
