@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::path::PathBuf;
 
 use axum::Router;
 use pulsewheel::Rate;
@@ -19,6 +20,7 @@ pub struct ConsoleConfig {
     pub(crate) rate: Rate,
     pub(crate) control: Option<Control>,
     pub(crate) routes: Router,
+    pub(crate) captures: Option<PathBuf>,
 }
 
 impl Default for ConsoleConfig {
@@ -32,6 +34,7 @@ impl Default for ConsoleConfig {
             rate: Rate::default(),
             control: None,
             routes: Router::new(),
+            captures: None,
         }
     }
 }
@@ -84,9 +87,18 @@ impl ConsoleConfig {
         self
     }
 
+    /// Writes a [`Capture`](crate::Capture) to this folder when a pulse overflows, when a loop hangs,
+    /// and on request. The folder is made if it is missing, and a failure to write is only logged.
+    /// At most 32 captures are kept, and no other file in it is touched.
+    pub fn captures(mut self, folder: impl Into<PathBuf>) -> ConsoleConfig {
+        self.captures = Some(folder.into());
+        self
+    }
+
     /// Serves the game's own routes, WebSockets too, for any path that is not the console's. They
     /// share its thread and its limits on connections, and get none of its checks of token, origin
-    /// or host. A WebSocket leaves those limits, so cap them yourself.
+    /// or host. A WebSocket leaves those limits, so cap them yourself. At `/api/loops`,
+    /// `/api/workload` and `/api/capture`, a route of the game's is served in place of the console's.
     ///
     /// Needs the feature `axum-0-8`, which names the version of axum that the router is from.
     #[cfg(feature = "axum-0-8")]
@@ -101,6 +113,7 @@ impl fmt::Debug for ConsoleConfig {
         f.debug_struct("ConsoleConfig")
             .field("address", &self.address)
             .field("hosts", &self.hosts)
+            .field("captures", &self.captures)
             .finish_non_exhaustive()
     }
 }

@@ -1,9 +1,11 @@
-//! Why a console did not start.
+//! Why a console did not start, or did not take a loop.
 
 use std::io;
 use std::net::SocketAddr;
 
-/// Why a [`Console`](crate::Console) did not start.
+use crate::loops::{LONGEST_NAME, MOST_LOOPS};
+
+/// Why a [`Console`](crate::Console) did not start, or did not take a loop.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -25,4 +27,18 @@ pub enum Error {
     /// The system refused a thread, or random numbers.
     #[error("the console cannot start")]
     System(#[source] io::Error),
+    /// A loop's name is empty, is over 128 bytes, or has a control character.
+    #[error(
+        "a loop's name is 1 to {LONGEST_NAME} bytes with no control character, which {0:?} is not"
+    )]
+    BadName(String),
+    /// Another loop has this name, and has not left.
+    #[error("the console already has a loop named {0:?}")]
+    DuplicateName(String),
+    /// The console has 4,096 named loops.
+    #[error("the console already has {MOST_LOOPS} named loops, which is its limit")]
+    TooManyLoops,
+    /// The console [shows a capture](crate::Console::view), and so watches no loop.
+    #[error("a console that shows a capture takes no loops")]
+    ReadOnly,
 }

@@ -1,5 +1,7 @@
 //! `/metrics`. Their names are public, and are only ever added to.
 
+use std::collections::HashMap;
+
 use prometheus::core::Collector;
 use prometheus::{CounterVec, GaugeVec, Histogram, HistogramOpts, Opts, Registry, TextEncoder};
 use pulsewheel::diagnostics::Analytics;
@@ -11,39 +13,68 @@ use super::status::Status;
 use super::tables::named_kinds;
 use crate::game::LoopTables;
 
+const LOOP: &str = "loop";
 const WELL_NAMED: &str = "the names of metrics are fixed, valid and unique";
 
-pub(super) fn work_histogram() -> Histogram {
+pub(super) fn work_histogram(name: Option<&str>) -> Histogram {
     let bounds = [
         0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5,
     ];
     let options = HistogramOpts::new("pulse_work_seconds", "Time of a pulse, without idle work.");
+    let options = options.const_label(LOOP, name.unwrap_or_default());
     Histogram::with_opts(options.buckets(bounds.into())).expect(WELL_NAMED)
 }
 
-impl Board {
-    pub(crate) fn metrics(&self, control: Option<&Control>) -> prometheus::Result<String> {
-        let scrape = Scrape(Registry::new_custom(Some("pulsewheel".into()), None)?);
-        scrape.register(&self.work);
-        scrape.status(&self.status(control));
-        scrape.jobs(&self.tables.jobs);
-        self.tables
-            .analytics
-            .iter()
-            .for_each(|analytics| scrape.kinds(analytics));
-        self.tables
-            .of_loop
-            .iter()
-            .for_each(|tables| scrape.pulse_loop(tables));
-        TextEncoder::new().encode_to_string(&scrape.0.gather())
-    }
+/// The game keeps the counts, so each scrape fills a new registry with them.
+pub(crate) struct Scrape {
+    registry: Registry,
+    counters: HashMap<&'static str, CounterVec>,
+    gauges: HashMap<&'static str, GaugeVec>,
+    /// Of the loop that is being added.
+    name: String,
 }
 
-/// The game keeps the counts, so each scrape fills a new registry with them.
-struct Scrape(Registry);
-
 impl Scrape {
-    fn status(&self, it: &Status) {
+    pub(crate) fn new() -> prometheus::Result<Scrape> {
+        Ok(Scrape {
+            registry: Registry::new_custom(Some("pulsewheel".into()), None)?,
+            counters: HashMap::new(),
+            gauges: HashMap::new(),
+            name: String::new(),
+        })
+    }
+
+    /// Only a detailed loop has series for its kinds, jobs, spans and queues.
+    pub(crate) fn add_loop(
+        &mut self,
+        name: Option<&str>,
+        board: &Board,
+        control: Option<&Control>,
+        is_detailed: bool,
+    ) {
+        self.name = name.unwrap_or_default().into();
+        register(&self.registry, board.work.clone());
+        self.status(&board.status(control));
+        if is_detailed {
+            let tables = &board.tables;
+            self.jobs(&tables.jobs);
+            tables.analytics.iter().for_each(|it| self.kinds(it));
+            tables.of_loop.iter().for_each(|it| self.pulse_loop(it));
+        }
+    }
+
+    pub(crate) fn text(self) -> prometheus::Result<String> {
+        let mut families = self.registry.gather();
+        // A registry wants the same labels on all of a family, so the unnamed loop had an empty one.
+        for metric in families.iter_mut().flat_map(|family| family.mut_metric()) {
+            let mut labels = metric.take_label();
+            labels.retain(|label| (label.name(), label.value()) != (LOOP, ""));
+            metric.set_label(labels);
+        }
+        TextEncoder::new().encode_to_string(&families)
+    }
+
+    fn status(&mut self, it: &Status) {
         for (name, help, value) in [
             ("pulses_total", "Pulses run.", it.pulse as f64),
             (
@@ -106,7 +137,7 @@ impl Scrape {
         }
     }
 
-    fn kinds(&self, analytics: &Analytics) {
+    fn kinds(&mut self, analytics: &Analytics) {
         let kinds = || named_kinds(analytics);
         let time = kinds().map(|(kind, calls)| ([kind], calls.total.as_secs_f64()));
         let help = "Time of handlers in the analytics window.";
@@ -119,8 +150,8 @@ impl Scrape {
         self.add("kind_window_events", help, ["kind", "late"], events);
     }
 
-    fn jobs(&self, jobs: &[JobStatus]) {
-        let add = |name, help, value: fn(&JobHealth) -> u64| {
+    fn jobs(&mut self, jobs: &[JobStatus]) {
+        let mut add = |name, help, value: fn(&JobHealth) -> u64| {
             let rows = jobs
                 .iter()
                 .map(|job| ([&*job.key], value(&job.health) as f64));
@@ -139,7 +170,7 @@ impl Scrape {
         });
     }
 
-    fn pulse_loop(&self, tables: &LoopTables) {
+    fn pulse_loop(&mut self, tables: &LoopTables) {
         let labels = tables.profile.labels.iter();
         let spans = labels.map(|label| ([label.category.as_str(), &label.name], label.time));
         let seconds = spans
@@ -190,25 +221,38 @@ impl Scrape {
 
     /// A name that ends in `_total` is a counter, and any other a gauge.
     fn add<'a, const N: usize>(
-        &self,
-        name: &str,
+        &mut self,
+        name: &'static str,
         help: &str,
         labels: [&str; N],
         rows: impl IntoIterator<Item = ([&'a str; N], f64)>,
     ) {
-        let (options, rows) = (Opts::new(name, help), rows.into_iter());
+        let (options, labels) = (|| Opts::new(name, help), || [&labels[..], &[LOOP]].concat());
+        let rows = rows.into_iter();
+        let rows = rows.map(|(names, value)| ([&names[..], &[&*self.name]].concat(), value));
         if name.ends_with("_total") {
-            let family = CounterVec::new(options, &labels).expect(WELL_NAMED);
+            let family = self.counters.entry(name).or_insert_with(|| {
+                register(
+                    &self.registry,
+                    CounterVec::new(options(), &labels()).expect(WELL_NAMED),
+                )
+            });
             rows.for_each(|(names, value)| family.with_label_values(&names).inc_by(value));
-            self.register(&family);
         } else {
-            let family = GaugeVec::new(options, &labels).expect(WELL_NAMED);
+            let family = self.gauges.entry(name).or_insert_with(|| {
+                register(
+                    &self.registry,
+                    GaugeVec::new(options(), &labels()).expect(WELL_NAMED),
+                )
+            });
             rows.for_each(|(names, value)| family.with_label_values(&names).add(value));
-            self.register(&family);
         }
     }
+}
 
-    fn register(&self, family: &(impl Collector + Clone + 'static)) {
-        self.0.register(Box::new(family.clone())).expect(WELL_NAMED);
-    }
+fn register<C: Collector + Clone + 'static>(registry: &Registry, family: C) -> C {
+    registry
+        .register(Box::new(family.clone()))
+        .expect(WELL_NAMED);
+    family
 }

@@ -1,57 +1,67 @@
-//! What the console knows of the game, and the forms in which it tells it. Only the console's own
-//! thread comes here.
+//! What the console knows of one loop, and the forms in which it tells it. No game thread comes here.
 
-mod metrics;
+mod history;
+pub(crate) mod metrics;
 mod pulse;
+pub(crate) mod spike;
 mod status;
+mod strain;
 mod tables;
 pub(crate) mod trace;
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use prometheus::Histogram;
 use pulsewheel::diagnostics::Health;
-use tokio::sync::mpsc;
 
+pub(crate) use history::History;
 pub(crate) use pulse::Pulse;
+pub(crate) use status::Status;
+pub(crate) use strain::Strain;
+pub(crate) use tables::ShownTables;
 
-use crate::game::{Counts, Tables, Update};
+use crate::game::{Counts, Crowd, Settings, Tables, Update, Updates};
+use spike::Spike;
+use strain::Lately;
 
 const RECENT: usize = 1_200;
-const SLOWEST: usize = 12;
-const OVERRUNS: usize = 6;
 
 pub(crate) struct Board {
-    updates: mpsc::Receiver<Update>,
+    updates: Updates,
+    crowd: Option<Arc<Crowd>>,
     health: Option<Health>,
     counts: Counts,
     period: Duration,
     tables: Box<Tables>,
-    heard: Instant,
-    /// In order of number.
-    recent: VecDeque<Arc<Pulse>>,
-    /// The slowest first.
-    slowest: Vec<Arc<Pulse>>,
-    /// The latest that outlasted their period, the latest first. Worse ones long ago must not hide them.
-    overruns: VecDeque<Arc<Pulse>>,
+    lately: Lately,
     work: Histogram,
+    keeps_spikes: bool,
+    pub(crate) spike: Option<Spike>,
+    pub(crate) heard: Instant,
+    pub(crate) history: History,
 }
 
 impl Board {
-    pub(crate) fn new(period: Duration, updates: mpsc::Receiver<Update>) -> Board {
+    pub(crate) fn new(
+        settings: &Settings,
+        name: Option<&str>,
+        crowd: Option<Arc<Crowd>>,
+        updates: Updates,
+    ) -> Board {
         Board {
             updates,
             health: None,
             counts: Counts::default(),
-            period,
+            period: settings.rate.period(),
             tables: Box::default(),
+            lately: Lately::default(),
+            work: metrics::work_histogram(name),
+            keeps_spikes: settings.keeps_spikes,
+            spike: None,
             heard: Instant::now(),
-            recent: VecDeque::new(),
-            slowest: Vec::new(),
-            overruns: VecDeque::new(),
-            work: metrics::work_histogram(),
+            history: History::default(),
+            crowd,
         }
     }
 
@@ -60,64 +70,59 @@ impl Board {
     pub(crate) fn catch_up(&mut self) {
         for _ in 0..self.updates.len() {
             if let Ok(update) = self.updates.try_recv() {
-                self.take(update);
+                self.take(*update);
             }
         }
     }
 
+    /// Turns the game away, so that it no longer spends time on updates.
+    pub(crate) fn close(&mut self) {
+        self.updates.close();
+    }
+
+    pub(crate) fn has_heard(&self) -> bool {
+        self.health.is_some()
+    }
+
+    pub(crate) fn strain(&self, now: Instant) -> Strain {
+        self.lately.total(now)
+    }
+
     fn take(&mut self, update: Update) {
+        // A loop counts an overflow a pulse before it can send the timeline.
+        let overflowed = update.counts.overflows > self.counts.overflows;
+        if self.keeps_spikes && self.spike.is_none() && (overflowed || update.is_overflow()) {
+            self.spike = Some(Spike::new(update.sent, &self.history));
+        }
         (self.counts, self.period) = (update.counts, update.period);
         (self.health, self.heard) = (Some(update.health), update.sent);
         if let Some(tables) = update.tables {
             self.tables = tables;
         }
+        let mut strain = Strain {
+            overflowed,
+            ..Strain::default()
+        };
         if let Some((pass, trace)) = update.pulse {
             let pulse = Pulse::new(self.counts.pulses, pass, trace);
-            self.work.observe(pulse.summary.work_ms / 1_000.0);
+            let (work_ms, period_ms) = (pulse.summary.work_ms, pulse.summary.period_ms);
+            (strain.work_ms, strain.worst_ms, strain.period_ms) = (work_ms, work_ms, period_ms);
+            self.work.observe(work_ms / 1_000.0);
             self.keep(Arc::new(pulse));
         }
+        self.lately.add(update.sent, strain);
     }
 
     fn keep(&mut self, pulse: Arc<Pulse>) {
-        let rank = self
-            .slowest
-            .partition_point(|kept| kept.summary.time_ms >= pulse.summary.time_ms);
-        self.slowest.insert(rank, Arc::clone(&pulse));
-        self.slowest.truncate(SLOWEST);
-        if pulse.summary.time_ms > pulse.summary.period_ms {
-            self.overruns.push_front(Arc::clone(&pulse));
-            self.overruns.truncate(OVERRUNS);
+        let most = (self.crowd.as_ref()).map_or(RECENT, |crowd| crowd.pulses_each().min(RECENT));
+        self.history.keep(Arc::clone(&pulse), most);
+        if let Some(spike) = &mut self.spike {
+            spike.follow(&pulse, self.heard, &self.history, most);
         }
-        if self.recent.len() == RECENT {
-            self.recent.pop_front();
-        }
-        self.recent.push_back(pulse);
-    }
-
-    pub(crate) fn pulses_after(&self, number: u64) -> impl Iterator<Item = &Arc<Pulse>> {
-        let first = self
-            .recent
-            .partition_point(|pulse| pulse.summary.number <= number);
-        self.recent.range(first..)
-    }
-
-    /// The latest overruns, and then the slowest of the rest.
-    pub(crate) fn slow(&self) -> impl Iterator<Item = &Arc<Pulse>> {
-        let is_new =
-            |pulse: &&Arc<Pulse>| !self.overruns.iter().any(|other| Arc::ptr_eq(other, pulse));
-        self.overruns
-            .iter()
-            .chain(self.slowest.iter().filter(is_new))
-    }
-
-    pub(crate) fn pulse(&self, number: u64) -> Option<&Pulse> {
-        let mut kept = self.slow().chain(&self.recent);
-        kept.find(|pulse| pulse.summary.number == number)
-            .map(Arc::as_ref)
     }
 }
 
 /// To the nanosecond. Every time in the console's JSON is in this unit.
-fn millis(time: Duration) -> f64 {
+pub(crate) fn millis(time: Duration) -> f64 {
     time.as_nanos() as f64 / 1e6
 }

@@ -1,12 +1,14 @@
-//! One pulse, taken apart into its phases and the causes of its length.
+//! One pulse, taken apart into its phases and the causes of its length. Captures store it, so a
+//! new field needs a default.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::time::Duration;
 
 use pulsewheel::Stop;
 use pulsewheel::diagnostics::KindCalls;
 use pulsewheel::pulse::profiler::{Category, PulseTrace};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::millis;
 use crate::game::Pass;
@@ -14,7 +16,7 @@ use crate::game::Pass;
 const CAUSES: usize = 5;
 const PHASES: usize = Phase::Idle as usize + 1;
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Pulse {
     pub(crate) summary: Summary,
     pub(super) start_ms: f64,
@@ -23,20 +25,27 @@ pub(crate) struct Pulse {
     pub(super) length_ms: f64,
     pub(super) events: u64,
     /// The budget that ended the pass, if one did.
-    limit: Option<&'static str>,
+    limit: Option<Limit>,
     causes: Vec<Cause>,
     pub(super) spans: Vec<Span>,
     omitted: u64,
     pub(super) kinds: Vec<Kind>,
 }
 
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Limit {
+    Time,
+    Event,
+}
+
 /// What the charts and lists need.
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(crate) struct Summary {
     /// From 1.
     pub(crate) number: u64,
     pub(super) tick: u64,
-    pub(super) work_ms: f64,
+    pub(crate) work_ms: f64,
     /// Its work, and its idle work too if that held up the next pulse.
     pub(super) time_ms: f64,
     pub(super) period_ms: f64,
@@ -47,14 +56,14 @@ pub(crate) struct Summary {
     cause: Option<Cause>,
 }
 
-#[derive(Clone, Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 struct Cause {
-    category: &'static str,
+    category: Cow<'static, str>,
     name: String,
     time_ms: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Span {
     pub(super) name: String,
     pub(super) category: Category,
@@ -65,7 +74,7 @@ pub(super) struct Span {
     pub(super) length_ms: f64,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Kind {
     pub(super) name: String,
     calls: u64,
@@ -73,7 +82,7 @@ pub(super) struct Kind {
     worst_ms: f64,
 }
 
-#[derive(Clone, Copy, PartialEq, Serialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum Phase {
     Input,
@@ -136,8 +145,8 @@ impl Pulse {
             length_ms: millis(length),
             events: report.ran,
             limit: match report.stopped_by {
-                Stop::Time => Some("time"),
-                Stop::Events => Some("event"),
+                Stop::Time => Some(Limit::Time),
+                Stop::Events => Some(Limit::Event),
                 _ => None,
             },
             causes,
@@ -145,6 +154,10 @@ impl Pulse {
             omitted,
             kinds,
         }
+    }
+
+    pub(super) fn is_overflow(&self) -> bool {
+        self.summary.work_ms > self.summary.period_ms
     }
 }
 
@@ -229,7 +242,7 @@ fn causes(spans: &[Span], kinds: &[Kind]) -> Vec<Cause> {
     let mut ranked = Vec::from_iter(times.into_iter().filter(|&(_, time)| time > 0.0));
     ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
     let cause = |((category, name), time_ms): ((_, &str), _)| Cause {
-        category,
+        category: Cow::Borrowed(category),
         name: name.into(),
         time_ms,
     };

@@ -1,14 +1,15 @@
 //! `/api/status`: the game at a glance. Its fields are public, and are only ever added to.
+//! Captures store it, so a new one needs a default.
 
 use pulsewheel::pulse::pacing::Control;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Board, millis};
 
-#[derive(Default, Serialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(crate) struct Status {
     pub(super) pulse: u64,
-    pub(super) tick: u64,
+    pub(crate) tick: u64,
     pub(super) overflows: u64,
     pub(super) dropped: Option<u64>,
     pub(super) panics: Option<u64>,
@@ -17,14 +18,21 @@ pub(crate) struct Status {
     pub(super) held: usize,
     pub(super) owners: usize,
     pub(super) events: u64,
-    pub(super) backlog: u64,
+    pub(crate) backlog: u64,
     pub(super) debt_ms: f64,
     pub(super) work_ms: f64,
     pub(super) period_ms: f64,
-    pub(super) frozen: bool,
+    pub(crate) frozen: bool,
     /// `None` if the console has no control of the pace.
     pub(super) speed: Option<f64>,
-    pub(super) silent_ms: f64,
+    pub(crate) silent_ms: f64,
+}
+
+impl Status {
+    /// How long the game may rightly go without publishing: `least_ms`, or three pulses if it is slow.
+    pub(crate) fn patience_ms(&self, least_ms: f64) -> f64 {
+        least_ms.max(3.0 * self.period_ms / self.speed.unwrap_or(1.0))
+    }
 }
 
 impl Board {
@@ -35,8 +43,9 @@ impl Board {
             dropped: self.counts.dropped,
             panics: self.counts.panics,
             work_ms: self
-                .recent
-                .back()
+                .history
+                .latest(1)
+                .next()
                 .map_or(0.0, |pulse| pulse.summary.work_ms),
             period_ms: millis(self.period),
             frozen: control.is_some_and(Control::is_frozen),

@@ -10,32 +10,35 @@ use pulsewheel::{Rate, Tick};
 use tokio::sync::mpsc;
 
 use super::subject::{LoopView, Subject};
-use super::{Counts, Pass, Request, Tables, Update, requests};
-use crate::ConsoleConfig;
+use super::{Counts, Outbox, Pass, Request, Settings, Tables, Update, requests};
 
 const TABLES_EVERY: Duration = Duration::from_millis(900);
 const KINDS_IN_A_PASS: usize = 8;
 
 pub(crate) struct Publisher {
-    outbox: mpsc::Sender<Update>,
+    outbox: Outbox,
     inbox: mpsc::Receiver<Request>,
     control: Arc<OnceLock<Control>>,
     wants_analytics: bool,
     rate: Rate,
     started: Instant,
-    tables_sent: Option<Instant>,
+    tables_due: Option<Instant>,
     /// The last pass that was seen, by its tick and by the count of passes.
     seen: Option<(Tick, u64)>,
     /// A loop publishes before its pulse has ended, so a pass waits here for its timeline.
     awaiting_trace: Option<(u64, Pass)>,
+    /// What goes with that pass, if it is an overflow by itself and the loop ends on it.
+    last_words: Option<Box<(Health, Counts)>>,
+    /// When the last timeline ended, by the loop's clock.
+    traced_until: Duration,
     /// A bare scheduler has no profiler to count for it.
     bare_counts: Counts,
 }
 
 impl Publisher {
     pub(super) fn new(
-        config: &ConsoleConfig,
-        outbox: mpsc::Sender<Update>,
+        settings: &Settings,
+        outbox: Outbox,
         inbox: mpsc::Receiver<Request>,
         control: Arc<OnceLock<Control>>,
     ) -> Publisher {
@@ -43,12 +46,14 @@ impl Publisher {
             outbox,
             inbox,
             control,
-            wants_analytics: config.analytics,
-            rate: config.rate,
+            wants_analytics: settings.analytics,
+            rate: settings.rate,
             started: Instant::now(),
-            tables_sent: None,
+            tables_due: None,
             seen: None,
             awaiting_trace: None,
+            last_words: None,
+            traced_until: Duration::ZERO,
             bare_counts: Counts::default(),
         }
     }
@@ -58,8 +63,11 @@ impl Publisher {
     }
 
     pub(crate) fn publish(&mut self, subject: &mut impl Subject) {
+        if self.outbox.is_closed() {
+            return;
+        }
         if requests::answer(&mut self.inbox, subject) {
-            self.tables_sent = None;
+            self.tables_due = None;
         }
         let scheduler = subject.scheduler();
         let (health, kinds) = (scheduler.health(), scheduler.last_pass_analytics());
@@ -79,9 +87,16 @@ impl Publisher {
             period: self.rate.period(),
             pulse,
             tables: self.tables_if_due(subject),
+            room: None,
         };
-        // A full channel means that the console is behind. That is not the game's problem.
-        _ = self.outbox.try_send(update);
+        if self
+            .awaiting_trace
+            .as_ref()
+            .is_some_and(|(_, pass)| pass.is_overflow())
+        {
+            self.last_words = Some(Box::new((update.health.clone(), counts)));
+        }
+        self.outbox.send(update);
     }
 
     fn new_pass(&mut self, health: &Health, analytics: Option<Analytics>) -> Option<Pass> {
@@ -126,29 +141,54 @@ impl Publisher {
         // With no timeline, the pass alone would pass for the whole pulse.
         let with_trace =
             |(number, pass)| Some((pass, Some(view.profiler.recent_since(number).next()?)));
-        (counts, ended.and_then(with_trace))
+        let pulse = ended.and_then(with_trace);
+        if let Some((_, Some(trace))) = &pulse {
+            self.traced_until = trace.start + trace.length;
+        }
+        (counts, pulse)
     }
 
     fn bare_pulse(&mut self, pass: Option<Pass>) -> (Counts, Option<(Pass, Option<PulseTrace>)>) {
         if let Some(pass) = &pass {
             self.bare_counts.pulses += 1;
-            self.bare_counts.overflows += u64::from(pass.report.elapsed > pass.period);
+            self.bare_counts.overflows += u64::from(pass.is_overflow());
         }
         (self.bare_counts, pass.map(|pass| (pass, None)))
     }
 
     fn tables_if_due(&mut self, subject: &mut impl Subject) -> Option<Box<Tables>> {
-        if self
-            .tables_sent
-            .is_some_and(|sent| sent.elapsed() < TABLES_EVERY)
-        {
+        let now = Instant::now();
+        if self.tables_due.is_some_and(|due| now < due) {
             return None;
         }
-        self.tables_sent = Some(Instant::now());
+        let crowd = self.outbox.crowd.as_ref();
+        self.tables_due =
+            Some(now + crowd.map_or(TABLES_EVERY, |it| it.tables_interval(TABLES_EVERY)));
         Some(Box::new(Tables {
             analytics: subject.scheduler().analytics(),
             jobs: subject.jobs(),
             of_loop: subject.loop_tables(),
         }))
+    }
+}
+
+/// A loop's last pulse never gets its timeline. If its pass overflowed, the pass is better than nothing.
+impl Drop for Publisher {
+    fn drop(&mut self) {
+        if let Some((number, mut pass)) =
+            self.awaiting_trace.take_if(|(_, pass)| pass.is_overflow())
+            && let Some((health, mut counts)) = self.last_words.take().map(|words| *words)
+        {
+            (counts.pulses, pass.at) = (number + 1, self.traced_until + pass.report.elapsed);
+            self.outbox.send(Update {
+                sent: Instant::now(),
+                health,
+                counts,
+                period: self.rate.period(),
+                pulse: Some((pass, None)),
+                tables: None,
+                room: None,
+            });
+        }
     }
 }

@@ -7,6 +7,7 @@ use pulsewheel::jobs::JobStatus;
 use pulsewheel::pulse::profiler::{PulseTrace, Report};
 use pulsewheel::pulse::sweeps::PlannedSweep;
 use pulsewheel::{PassReport, mailbox, maintenance};
+use tokio::sync::OwnedSemaphorePermit;
 
 pub(crate) struct Update {
     pub(crate) sent: Instant,
@@ -17,6 +18,19 @@ pub(crate) struct Update {
     /// The pulse that has ended since the last update, if one has, and a loop's timeline of it.
     pub(crate) pulse: Option<(Pass, Option<PulseTrace>)>,
     pub(crate) tables: Option<Box<Tables>>,
+    /// Its place among the updates on their way, until it is dropped.
+    pub(super) room: Option<OwnedSemaphorePermit>,
+}
+
+impl Update {
+    /// Whether it brings a pulse whose work outlasted its period.
+    pub(crate) fn is_overflow(&self) -> bool {
+        match &self.pulse {
+            Some((_, Some(trace))) => trace.overflow().is_some(),
+            Some((pass, None)) => pass.is_overflow(),
+            None => false,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -38,6 +52,12 @@ pub(crate) struct Pass {
     pub(crate) debt: Duration,
     /// The costliest first.
     pub(crate) kinds: Vec<KindCalls>,
+}
+
+impl Pass {
+    pub(super) fn is_overflow(&self) -> bool {
+        self.report.elapsed > self.period
+    }
 }
 
 /// The part that takes longer to gather, and is sent less often.

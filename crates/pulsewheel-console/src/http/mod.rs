@@ -2,89 +2,98 @@
 //! `/page` are the page's own, and change with it.
 
 mod assets;
+mod chosen;
 mod control;
 mod guard;
 mod reading;
 mod server;
 mod timers;
+mod yielding;
 
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::time::Duration;
+use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::DefaultBodyLimit;
 use axum::http::StatusCode;
 use axum::middleware::from_fn_with_state;
 use axum::routing::{get, post};
-use pulsewheel::pulse::pacing::Control;
-use tokio::sync::{mpsc, oneshot};
 
-pub(crate) use guard::Guard;
+pub(crate) use chosen::Exhibit;
+pub(crate) use guard::{Guard, random_name};
 pub(crate) use server::Server;
 
-use crate::board::Board;
-use crate::game::Request;
+use crate::capture::Desk;
+use crate::loops::Loops;
+use chosen::Chosen;
 
 const LONGEST_BODY: usize = 4_096;
-const LONGEST_WAIT_FOR_GAME: Duration = Duration::from_secs(10);
+/// A game may have a route of its own at one of these. The page uses their twins under `/page`.
+const YIELDING: [&str; 3] = ["/api/loops", "/api/workload", "/api/capture"];
 
 /// An error's status, and a sentence for a person.
 type Refusal = (StatusCode, String);
 
-struct Shared {
-    board: Mutex<Board>,
-    requests: mpsc::Sender<Request>,
-    control: Arc<OnceLock<Control>>,
+pub(crate) struct Shared {
+    pub(crate) loops: Arc<Loops>,
+    pub(crate) captures: Option<Arc<Desk>>,
+    /// It is shown in place of the unnamed loop.
+    pub(crate) exhibit: Option<Exhibit>,
     /// Tells a page that the game has been restarted.
-    instance: String,
+    pub(crate) instance: String,
 }
 
-type State = axum::extract::State<Arc<Shared>>;
+type State = Chosen;
 
 impl Shared {
-    fn board(&self) -> MutexGuard<'_, Board> {
-        let mut board = self.board.lock().unwrap_or_else(PoisonError::into_inner);
-        board.catch_up();
-        board
-    }
-
-    /// Has the game thread do something between two pulses.
-    async fn ask<T>(
-        &self,
-        request: impl FnOnce(oneshot::Sender<T>) -> Request,
-    ) -> Result<T, Refusal> {
-        let unavailable = |why: &str| (StatusCode::SERVICE_UNAVAILABLE, why.to_owned());
-        let (reply, answer) = oneshot::channel();
-        self.requests
-            .try_send(request(reply))
-            .map_err(|_| unavailable("too many requests are waiting for the game thread"))?;
-        let answer = tokio::time::timeout(LONGEST_WAIT_FOR_GAME, answer).await;
-        answer
-            .ok()
-            .and_then(Result::ok)
-            .ok_or_else(|| unavailable("the game thread did not answer"))
+    fn refuse_if_viewing(&self) -> Result<(), Refusal> {
+        let why = "this is a capture, which can only be read";
+        match self.exhibit {
+            Some(_) => Err((StatusCode::CONFLICT, why.into())),
+            None => Ok(()),
+        }
     }
 }
 
-fn router(shared: Arc<Shared>, guard: Guard, hosts_routes: Router) -> Router {
+fn router(shared: Arc<Shared>, guard: Guard, games_routes: Router) -> Router {
     let guard = Arc::new(guard);
-    let reading = Router::new()
+    let guarded = |open: Router<_>, reading: Router<_>, controls: Router<_>| {
+        let reading = reading.route_layer(from_fn_with_state(Arc::clone(&guard), guard::reading));
+        let controls = controls
+            .route_layer(from_fn_with_state(Arc::clone(&guard), guard::controlling))
+            .layer(DefaultBodyLimit::max(LONGEST_BODY));
+        (open.merge(reading).merge(controls))
+            .route_layer(from_fn_with_state(Arc::clone(&guard), guard::same_site))
+            .with_state(Arc::clone(&shared))
+    };
+    let twins = |[loops, _workload, capture]: [&str; 3]| {
+        let reading = Router::new()
+            .route(loops, get(reading::loops));
+        (
+            reading,
+            Router::new().route(capture, post(control::capture)),
+        )
+    };
+
+    let (reading, controls) = twins(YIELDING);
+    let yielding = guarded(Router::new(), reading, controls);
+
+    let (reading, controls) = twins(["/page/loops", "/page/workload", "/page/capture"]);
+    let reading = reading
         .route("/api/status", get(reading::status))
         .route("/api/trace", get(reading::trace))
         .route("/metrics", get(reading::metrics))
         .route("/page/live", get(reading::live))
         .route("/page/tables", get(reading::tables))
         .route("/page/pulses/{number}", get(reading::pulse))
-        .route("/page/timers", get(timers::find))
-        .route_layer(from_fn_with_state(Arc::clone(&guard), guard::reading));
-    let controls = Router::new()
-        .route("/api/control", post(control::apply))
-        .route_layer(from_fn_with_state(Arc::clone(&guard), guard::controlling))
-        .layer(DefaultBodyLimit::max(LONGEST_BODY));
-    assets::router()
-        .merge(reading)
-        .merge(controls)
-        .route_layer(from_fn_with_state(guard, guard::same_site))
-        .with_state(shared)
-        .fallback_service(hosts_routes)
+        .route("/page/timers", get(timers::find));
+    let controls = controls.route("/api/control", post(control::apply));
+    guarded(assets::router(), reading, controls).fallback_service(yielding::router(
+        games_routes,
+        yielding,
+        &YIELDING,
+    ))
+}
+
+fn our_fault(error: impl ToString) -> Refusal {
+    (StatusCode::INTERNAL_SERVER_ERROR, error.to_string())
 }

@@ -2,7 +2,7 @@
 
 use std::net::SocketAddr;
 use std::pin::pin;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
@@ -16,10 +16,7 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, oneshot};
 use tokio::time::{sleep, timeout};
 
-use super::guard::random_name;
 use super::{Guard, Shared, router};
-use crate::board::Board;
-use crate::game::Link;
 use crate::{ConsoleConfig, Error};
 
 const LOOK_FOR_UPDATES: Duration = Duration::from_millis(100);
@@ -36,29 +33,28 @@ pub(crate) struct Server {
 }
 
 impl Server {
-    pub(crate) fn start(config: ConsoleConfig, guard: Guard, link: Link) -> Result<Server, Error> {
+    pub(crate) fn start(
+        config: ConsoleConfig,
+        guard: Guard,
+        shared: Shared,
+    ) -> Result<Server, Error> {
         let listener =
             std::net::TcpListener::bind(config.address).map_err(|source| Error::Listen {
                 address: config.address,
                 source,
             })?;
-        Server::spawn(listener, config, guard, link).map_err(Error::System)
+        Server::spawn(listener, config, guard, shared).map_err(Error::System)
     }
 
     fn spawn(
         listener: std::net::TcpListener,
         config: ConsoleConfig,
         guard: Guard,
-        link: Link,
+        shared: Shared,
     ) -> std::io::Result<Server> {
         let address = listener.local_addr()?;
         listener.set_nonblocking(true)?;
-        let shared = Arc::new(Shared {
-            board: Mutex::new(Board::new(config.rate.period(), link.updates)),
-            requests: link.requests,
-            control: link.control,
-            instance: random_name()?,
-        });
+        let shared = Arc::new(shared);
         let router = router(Arc::clone(&shared), guard, config.routes);
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
@@ -72,7 +68,11 @@ impl Server {
         runtime.spawn(async move {
             loop {
                 sleep(LOOK_FOR_UPDATES).await;
-                drop(shared.board());
+                for watched in shared.loops.all() {
+                    drop(watched.board());
+                    // Requests need not wait for a thousand loops.
+                    tokio::task::consume_budget().await;
+                }
             }
         });
         let (stop, stopped) = oneshot::channel();
