@@ -9,6 +9,7 @@ mod plan;
 mod simulate;
 mod text;
 mod toml_file;
+mod view;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -31,6 +32,8 @@ enum Command {
     Plan(plan::Args),
     /// Add, list, cancel, retry and take durable deadlines
     Deadlines(deadlines::Args),
+    /// Open a capture in the console's page
+    View(view::Args),
     /// Run a small MUD, with telnet, a play page and the console
     #[command(disable_help_flag = true)]
     Serve {
@@ -45,6 +48,7 @@ fn main() -> ExitCode {
         Command::Simulate(args) => simulate::run(&args),
         Command::Plan(args) => plan::run(&args),
         Command::Deadlines(args) => deadlines::run(&args),
+        Command::View(args) => view::run(&args),
         Command::Serve { options } => return pulsewheel_mud::serve(options),
     };
     match result {

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 #[derive(Debug, clap::Parser)]
 #[command(bin_name = "pulsewheel serve", no_binary_name = true)]
 pub(crate) struct Args {
-    /// Where the game is saved; it is made if missing
+    /// Where the game is saved, with captures of slow pulses; it is made if missing
     #[arg(long, value_name = "DIR", default_value = "pulsewheel-data")]
     pub(crate) data: PathBuf,
     /// Where MUD clients connect: HOST:PORT, or a port on this machine

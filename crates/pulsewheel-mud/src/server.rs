@@ -50,6 +50,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let console = Console::start(
         console_config(&config)
             .address(args.http)
+            .captures(args.data.join("captures"))
             .routes(net::routes(&door)),
     )?;
     let telnet = net::listen(args.telnet, &door)?;
