@@ -22,6 +22,7 @@ pub(crate) use strain::Strain;
 pub(crate) use tables::ShownTables;
 
 use crate::game::{Counts, Crowd, Settings, Tables, Update, Updates};
+use crate::load;
 use spike::Spike;
 use strain::Lately;
 
@@ -40,6 +41,7 @@ pub(crate) struct Board {
     pub(crate) spike: Option<Spike>,
     pub(crate) heard: Instant,
     pub(crate) history: History,
+    pub(crate) load: load::History,
 }
 
 impl Board {
@@ -61,6 +63,10 @@ impl Board {
             spike: None,
             heard: Instant::now(),
             history: History::default(),
+            load: match crowd {
+                Some(_) => load::History::small(),
+                None => load::History::default(),
+            },
             crowd,
         }
     }
@@ -98,6 +104,9 @@ impl Board {
         (self.health, self.heard) = (Some(update.health), update.sent);
         if let Some(tables) = update.tables {
             self.tables = tables;
+        }
+        if let Some(sample) = update.load {
+            self.load.take(sample);
         }
         let mut strain = Strain {
             overflowed,

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::board::spike::{PULSES_AFTER, PULSES_BEFORE, Spike};
 use crate::board::{Board, Pulse, ShownTables, Status, millis};
+use crate::load::Measured;
 use crate::loops::Watched;
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -16,6 +17,7 @@ pub(crate) struct Contents {
     pub(crate) moment: Moment,
     pub(crate) status: Status,
     pub(crate) tables: ShownTables,
+    pub(crate) load: Option<Measured>,
     /// Those around the moment, in order.
     pub(crate) pulses: Vec<Pulse>,
     /// Slow pulses from other times, in order.
@@ -109,6 +111,7 @@ impl Contents {
             },
             status: board.status(watched.control()),
             tables: board.tables().without_messages(),
+            load: board.load.measured(),
             pulses: pulses.iter().map(|pulse| Pulse::clone(pulse)).collect(),
             slow,
         }

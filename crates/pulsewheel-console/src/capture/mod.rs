@@ -16,6 +16,8 @@ pub(crate) use contents::Contents;
 pub use format::CaptureError;
 pub(crate) use recorder::{Desk, Recorder};
 
+use crate::load::Measured;
+
 /// The pulses around one moment of a game, with its tables and its measured load.
 ///
 /// A console writes these to its [folder](crate::ConsoleConfig::captures), and
@@ -36,6 +38,11 @@ impl Capture {
     /// Reads what such a file holds.
     pub fn from_bytes(bytes: &[u8]) -> Result<Capture, CaptureError> {
         format::read(bytes).map(|contents| Capture(Box::new(contents)))
+    }
+
+    /// The game's load as a workload file for `pulsewheel simulate`, unless none had been measured.
+    pub fn workload(&self) -> Option<String> {
+        self.0.load.as_ref().map(Measured::workload)
     }
 }
 

@@ -11,6 +11,7 @@ use tokio::sync::mpsc;
 
 use super::subject::{LoopView, Subject};
 use super::{Counts, Outbox, Pass, Request, Settings, Tables, Update, requests};
+use crate::load::Meter;
 
 const TABLES_EVERY: Duration = Duration::from_millis(900);
 const KINDS_IN_A_PASS: usize = 8;
@@ -23,6 +24,7 @@ pub(crate) struct Publisher {
     rate: Rate,
     started: Instant,
     tables_due: Option<Instant>,
+    meter: Meter,
     /// The last pass that was seen, by its tick and by the count of passes.
     seen: Option<(Tick, u64)>,
     /// A loop publishes before its pulse has ended, so a pass waits here for its timeline.
@@ -50,6 +52,7 @@ impl Publisher {
             rate: settings.rate,
             started: Instant::now(),
             tables_due: None,
+            meter: Meter::new(),
             seen: None,
             awaiting_trace: None,
             last_words: None,
@@ -87,6 +90,7 @@ impl Publisher {
             period: self.rate.period(),
             pulse,
             tables: self.tables_if_due(subject),
+            load: self.meter.sample(subject.scheduler(), self.rate),
             room: None,
         };
         if self
@@ -187,6 +191,7 @@ impl Drop for Publisher {
                 period: self.rate.period(),
                 pulse: Some((pass, None)),
                 tables: None,
+                load: None,
                 room: None,
             });
         }

@@ -9,6 +9,8 @@ use pulsewheel::pulse::sweeps::PlannedSweep;
 use pulsewheel::{PassReport, mailbox, maintenance};
 use tokio::sync::OwnedSemaphorePermit;
 
+use crate::load::Sample;
+
 pub(crate) struct Update {
     pub(crate) sent: Instant,
     pub(crate) health: Health,
@@ -18,6 +20,7 @@ pub(crate) struct Update {
     /// The pulse that has ended since the last update, if one has, and a loop's timeline of it.
     pub(crate) pulse: Option<(Pass, Option<PulseTrace>)>,
     pub(crate) tables: Option<Box<Tables>>,
+    pub(crate) load: Option<Sample>,
     /// Its place among the updates on their way, until it is dropped.
     pub(super) room: Option<OwnedSemaphorePermit>,
 }

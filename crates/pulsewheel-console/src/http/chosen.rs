@@ -13,6 +13,7 @@ use super::{Refusal, Shared};
 use crate::board::{History, ShownTables, Status};
 use crate::capture::Contents;
 use crate::game::Request;
+use crate::load::Measured;
 use crate::loops::Watched;
 
 const LONGEST_WAIT_FOR_GAME: Duration = Duration::from_secs(10);
@@ -85,6 +86,13 @@ impl Chosen {
             Some(exhibit) => read(&exhibit.history),
             None => read(&self.watched.board().history),
         }
+    }
+
+    pub(super) fn measured(&self) -> Result<Option<Measured>, Refusal> {
+        Ok(match &self.shared.exhibit {
+            Some(exhibit) => exhibit.contents.load.clone(),
+            None => self.running()?.board().load.measured(),
+        })
     }
 
     /// For what only a real loop can do.

@@ -65,9 +65,10 @@ fn router(shared: Arc<Shared>, guard: Guard, games_routes: Router) -> Router {
             .route_layer(from_fn_with_state(Arc::clone(&guard), guard::same_site))
             .with_state(Arc::clone(&shared))
     };
-    let twins = |[loops, _workload, capture]: [&str; 3]| {
+    let twins = |[loops, workload, capture]: [&str; 3]| {
         let reading = Router::new()
-            .route(loops, get(reading::loops));
+            .route(loops, get(reading::loops))
+            .route(workload, get(reading::workload));
         (
             reading,
             Router::new().route(capture, post(control::capture)),

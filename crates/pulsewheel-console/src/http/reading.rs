@@ -51,6 +51,15 @@ pub(super) async fn trace(chosen: Chosen) -> Result<Response, Refusal> {
     Ok(download("pulses.trace.json", "application/json", written))
 }
 
+pub(super) async fn workload(chosen: Chosen) -> Result<Response, Refusal> {
+    let why = "no load has been measured: that takes a few pulses, with analytics on";
+    let measured = chosen
+        .measured()?
+        .ok_or((StatusCode::CONFLICT, why.into()))?;
+    let kind = "application/toml; charset=utf-8";
+    Ok(download("workload.toml", kind, measured.workload()))
+}
+
 #[derive(Deserialize)]
 pub(super) struct Listing {
     most: Option<usize>,
