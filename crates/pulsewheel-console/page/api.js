@@ -12,9 +12,23 @@
  * @typedef {{pulse: number, tick: number, overflows: number, dropped: number | null, panics: number | null,
  *   pending: number, paused: number, held: number, owners: number, backlog: number, debt_ms: number,
  *   period_ms: number, frozen: boolean, speed: number | null, silent_ms: number}} Status
- * @typedef {{instance: string, has_token: boolean, status: Status, pulses: Summary[],
- *   slow: Summary[]}} Live
+ * @typedef {{tick: number, name: string | null, category: string | null, lasted_ms: number}} Hang
+ * @typedef {{reason: string, at: string, loop: string | null, pulse: number | null,
+ *   hang: Hang | null}} Capture
+ * @typedef {{instance: string, has_token: boolean, status: Status, pulses: Summary[], slow: Summary[],
+ *   loops: number, overview: boolean, captures: boolean, capture: Capture | null}} Live
  */
+
+import { authorization } from "./token.js";
+
+/** The named loop that this page is about, if it is about one. */
+export const loopName = new URLSearchParams(location.search).get("loop");
+
+/** Its event "heard" follows each poll that succeeds. */
+export const connection = new EventTarget();
+
+/** What a proxy answers when the console is away. */
+const GATEWAY_ERRORS = [502, 504];
 
 /** The console answered, and said no. */
 export class Refusal extends Error {
@@ -25,29 +39,16 @@ export class Refusal extends Error {
   }
 }
 
-/** @param {string} token */
-export function useToken(token) {
-  // Encoded, since a header cannot hold every character that can be pasted. A real token is unchanged.
-  sessionStorage.setItem("token", encodeURIComponent(token.trim()));
-}
-
-/** Moves a token out of the address bar, where it would be bookmarked and shared. */
-export function takeTokenFromAddress() {
-  const token = new URLSearchParams(location.hash.slice(1)).get("token");
-  if (token) {
-    useToken(token);
-    history.replaceState(null, "", location.pathname);
-  }
-}
-
 /** @param {string} path @param {RequestInit} [options] @returns {Promise<Response>} */
 export async function request(path, options = {}) {
-  const token = sessionStorage.getItem("token");
-  const response = await fetch(path, {
-    headers: token ? { Authorization: `Bearer ${token}` } : {},
+  const url = new URL(path, location.origin);
+  if (loopName !== null) url.searchParams.set("loop", loopName);
+  const response = await fetch(url, {
+    headers: authorization(),
     signal: AbortSignal.timeout(15_000),
     ...options,
   });
+  if (GATEWAY_ERRORS.includes(response.status)) throw new Error(response.statusText);
   if (!response.ok) throw new Refusal(response.status, await response.text());
   return response;
 }
@@ -65,4 +66,11 @@ export function control(order) {
 /** @param {unknown} error @returns {string} */
 export function explain(error) {
   return error instanceof Refusal ? error.message : "the console cannot be reached";
+}
+
+/** Whatever says that the console is away must stop saying so once it is back.
+ * @param {unknown} error @param {() => void} retract @param {AbortSignal} signal Ends the wait. */
+export function whenBack(error, retract, signal) {
+  const isAway = !(error instanceof Refusal) || error.status === 401;
+  if (isAway) connection.addEventListener("heard", retract, { once: true, signal });
 }

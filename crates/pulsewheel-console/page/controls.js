@@ -1,22 +1,16 @@
-// The buttons that act on the game, the token that they need, and the theme.
+// The buttons that act on the game or save part of it, and the theme.
 
-import { control, explain, request, useToken } from "./api.js";
+import { control, read, request } from "./api.js";
 import { byId, make, setChildren, setText, typed } from "./dom.js";
+import { notify, notifyFailure } from "./notice.js";
 
 const SPEEDS = [0.1, 0.25, 0.5, 1, 2, 4, 10];
+const CAPTURES_ARE_OFF =
+  "Captures are off, as the game has named no folder for them. " +
+  "Call ConsoleConfig::captures, or give “pulsewheel simulate --live” the flag --captures DIR.";
 const speed = typed("speed", HTMLSelectElement);
 let isFrozen = false;
-let noticeTimer = 0;
-
-/** Bad news stays until the next order. @param {string} text @param {string} kind */
-function notify(text, kind) {
-  const notice = byId("notice");
-  setText(notice, text);
-  notice.className = `banner ${kind}`;
-  notice.hidden = !text;
-  clearTimeout(noticeTimer);
-  if (kind === "good") noticeTimer = setTimeout(() => notify("", ""), 8000);
-}
+let hasCaptures = false;
 
 /** @param {object} order @param {string} [ifDone] */
 async function give(order, ifDone = "") {
@@ -24,40 +18,51 @@ async function give(order, ifDone = "") {
     const { problem } = await control(order);
     notify(problem ? `An invariant is broken: ${problem}` : ifDone, problem ? "bad" : "good");
   } catch (error) {
-    notify(`That failed: ${explain(error)}.`, "bad");
+    notifyFailure("That", error);
   }
 }
 
-async function downloadTrace() {
+async function takeCapture() {
+  if (!hasCaptures) return notify(CAPTURES_ARE_OFF, "");
+  notify("Taking a capture.", "");
+  try {
+    /** @type {{path: string}} */
+    const { path } = await read("/page/capture", { method: "POST" });
+    notify(`The capture is in ${path} on the game's machine. Open it with “pulsewheel view”.`, "");
+  } catch (error) {
+    notifyFailure("The capture", error);
+  }
+}
+
+/** @param {string} path @param {string} name */
+async function download(path, name) {
   try {
     const link = make("a", "");
-    link.href = URL.createObjectURL(await (await request("/api/trace")).blob());
-    link.download = "pulses.trace.json";
+    link.href = URL.createObjectURL(await (await request(path)).blob());
+    link.download = name;
     link.click();
     URL.revokeObjectURL(link.href);
+    notify("", "");
   } catch (error) {
-    notify(`The download failed: ${explain(error)}.`, "bad");
+    notifyFailure("The download", error);
   }
 }
 
-/** @param {string} what What needs the token, or nothing to stop asking. */
-export function askForToken(what) {
-  byId("unlock").hidden = !what;
-  const wasRefused = sessionStorage.getItem("token")
-    ? " The one given is wrong, or is from before a restart."
-    : "";
-  setText(byId("locked"), `${what} the token from the address that the game printed.${wasRefused}`);
+/** @param {string} selector @param {unknown} isEnabled */
+function enable(selector, isEnabled) {
+  for (const input of document.querySelectorAll(selector)) input.toggleAttribute("disabled", !isEnabled);
 }
 
 /** @param {import("./api.js").Live} [live] Left out while there is no connection. */
 export function showControls(live) {
   const factor = live?.status.speed;
-  typed("check", HTMLButtonElement).disabled = !live?.has_token;
-  for (const input of [typed("freeze", HTMLButtonElement), typed("step", HTMLButtonElement), speed]) {
-    input.disabled = !live?.has_token || !factor;
-  }
+  enable("#trace, #workload, #search-start", live);
+  enable("#check, #jobs button", live?.has_token);
+  enable("#freeze, #step, #speed", live?.has_token && factor);
+  // With captures off, it only explains them.
+  enable("#capture", live && (live.has_token || !live.captures));
   if (!live) return;
-  askForToken(live.has_token ? "" : "The controls need");
+  hasCaptures = live.captures;
   isFrozen = live.status.frozen;
   setText(byId("freeze"), isFrozen ? "Thaw" : "Freeze");
   const factors = [...new Set([...SPEEDS, factor ?? 1])].sort((a, b) => a - b);
@@ -82,7 +87,9 @@ export function startControls() {
   byId("freeze").addEventListener("click", () => give({ action: isFrozen ? "thaw" : "freeze" }));
   byId("step").addEventListener("click", () => give({ action: "step" }));
   byId("check").addEventListener("click", () => give({ action: "check" }, "All invariants hold."));
-  byId("trace").addEventListener("click", downloadTrace);
+  byId("capture").addEventListener("click", takeCapture);
+  byId("trace").addEventListener("click", () => download("/api/trace", "pulses.trace.json"));
+  byId("workload").addEventListener("click", () => download("/page/workload", "workload.toml"));
   speed.addEventListener("change", async () => {
     await give({ action: "speed", factor: Number(speed.value) });
     delete speed.dataset.shown;
@@ -90,10 +97,5 @@ export function startControls() {
   byId("jobs").addEventListener("click", ({ target }) => {
     if (!(target instanceof HTMLButtonElement)) return;
     void give({ action: "job", key: target.dataset.key, enabled: target.dataset.enable === "true" });
-  });
-  byId("unlock").addEventListener("submit", (event) => {
-    event.preventDefault();
-    const { value } = typed("token", HTMLInputElement);
-    useToken(value.split("#token=").at(-1) ?? value);
   });
 }

@@ -1,5 +1,7 @@
 // Building the page. Whatever comes from the game goes in as text, never as markup.
 
+import { count } from "./format.js";
+
 /** @template {HTMLElement} T @param {string} id @param {new () => T} type @returns {T} */
 export function typed(id, type) {
   const element = document.getElementById(id);
@@ -29,6 +31,14 @@ export function setText(element, text) {
   if (element.textContent !== text) element.textContent = text;
 }
 
+/** Shows the parts whose `data-views` name this view, and hides the rest.
+ * @param {"loop" | "loops" | "capture"} view */
+export function showView(view) {
+  for (const part of document.querySelectorAll("[data-views]")) {
+    part.toggleAttribute("hidden", !part.getAttribute("data-views")?.split(" ").includes(view));
+  }
+}
+
 /** Changes only the parts that differ, and keeps the focus on the element with the same `data-key`.
  * @param {HTMLElement} parent @param {HTMLElement[]} children */
 export function setChildren(parent, children) {
@@ -36,8 +46,8 @@ export function setChildren(parent, children) {
   const key = focused instanceof HTMLElement && parent.contains(focused) && focused.dataset.key;
   morph(parent, children);
   if (key && !focused.isConnected) {
-    const keyed = parent.querySelectorAll("button");
-    [...keyed].find((button) => button.dataset.key === key)?.focus({ preventScroll: true });
+    const twin = parent.querySelector(`[data-key="${CSS.escape(key)}"]`);
+    if (twin instanceof HTMLElement) twin.focus({ preventScroll: true });
   }
 }
 
@@ -60,6 +70,17 @@ export function bar(phase, start, length) {
   element.style.marginLeft = `${(100 * start).toFixed(1)}%`;
   element.style.width = `${(100 * length).toFixed(1)}%`;
   return element;
+}
+
+/** A count that should be zero. @param {number} number @param {string} kind */
+export function flagged(number, kind) {
+  return make("span", number > 0 ? kind : "faint", count(number));
+}
+
+/** @param {string} title @param {string} value @param {string} detail @param {string} [kind] */
+export function figure(title, value, detail, kind = "") {
+  const parts = [make("dd", `figure ${kind}`, value), make("dd", "faint", detail)];
+  return make("div", "", make("dt", "", title), ...parts);
 }
 
 /** A heading, what goes under it for one row, and a class for both.

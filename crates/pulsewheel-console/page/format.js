@@ -26,11 +26,16 @@ export function scale(factor) {
   return finePercent.format(factor);
 }
 
-/** @param {import("./api.js").Cause | null} cause @returns {string} */
+/** @param {{category: string, name: string} | null} cause @returns {string} */
 export function causeName(cause) {
   if (!cause) return "";
   if (cause.category === "kind") return `“${cause.name}” events`;
   return cause.name === cause.category ? cause.name : `${cause.category} “${cause.name}”`;
+}
+
+/** A name as a search compares it, without letter case or spaces. @param {string} name */
+export function letters(name) {
+  return name.replace(/\s/g, "").toLowerCase();
 }
 
 /** How worrying a pulse's length is, as a class. @param {import("./api.js").Summary} pulse */

@@ -1,7 +1,8 @@
 // The tables of kinds, sweeps, tasks, jobs and queues.
 
-import { bar, byId, make, setChildren, setText, showTable } from "./dom.js";
+import { bar, byId, flagged, make, setText, showTable } from "./dom.js";
 import { count, time } from "./format.js";
+import { suggestKinds } from "./suggestions.js";
 
 /**
  * @typedef {{calls: number, p50_ms: number, p99_ms: number, worst_ms: number, panics: number}} Timing
@@ -16,11 +17,6 @@ import { count, time } from "./format.js";
  */
 /** @template Row @typedef {import("./dom.js").Column<Row>} Column */
 
-/** A count that should be zero. @param {number} number @param {string} kind */
-function flagged(number, kind) {
-  return make("span", number > 0 ? kind : "faint", count(number));
-}
-
 /** @type {Column<{time: Timing}>[]} */
 const TIMING = [
   ["Calls", (row) => count(row.time.calls)],
@@ -30,8 +26,8 @@ const TIMING = [
   ["Panics", (row) => flagged(row.time.panics, "bad")],
 ];
 
-/** @param {Tables} tables @param {boolean} canControl */
-export function showTables(tables, canControl) {
+/** @param {Tables} tables @param {import("./api.js").Live} live */
+export function showTables(tables, live) {
   showKinds(tables);
   /** @type {Column<Sweep>[]} */
   const sweeps = [
@@ -46,7 +42,7 @@ export function showTables(tables, canControl) {
     ["", (task) => make("span", "faint", task.category === task.name ? "" : task.category), "text"],
   ];
   showTable("tasks", [...tasks, ...TIMING], tables.tasks, "There is no pulse loop.");
-  showJobs(tables.jobs, canControl);
+  showJobs(tables.jobs, live);
   showQueues(tables);
 }
 
@@ -75,20 +71,16 @@ function showKinds({ kinds, window }) {
     window === null ? "Analytics are off." : "No events ran.",
   );
   setText(byId("window"), window ? `over the last ${count(window)} ticks; lateness is in ticks` : "");
-  const names = kinds.map((kind) => kind.name).sort();
-  setChildren(
-    byId("kind-names"),
-    names.map((name) => new Option(name, name)),
-  );
+  suggestKinds(kinds.map((kind) => kind.name));
 }
 
-/** @param {Job[]} jobs @param {boolean} canControl */
-function showJobs(jobs, canControl) {
+/** @param {Job[]} jobs @param {import("./api.js").Live} live */
+function showJobs(jobs, live) {
   const toggle = (/** @type {Job} */ { name, health }) => {
     const button = make("button", "", health.enabled ? "Disable" : "Enable");
     Object.assign(button.dataset, { key: name, enable: String(!health.enabled) });
     button.ariaLabel = `${button.textContent} ${name}`;
-    button.disabled = !canControl;
+    button.disabled = !live.has_token;
     return button;
   };
   const next = (/** @type {Job} */ { health }) => {
@@ -107,8 +99,8 @@ function showJobs(jobs, canControl) {
     ["Missed", (job) => flagged(job.health.missed, "warn")],
     ["Failures", (job) => flagged(job.health.failures, "bad")],
     ["Last failure", failure, "text"],
-    ["", toggle],
   ];
+  if (!live.capture) columns.push(["", toggle]);
   showTable("jobs", columns, jobs, "There are no jobs.");
 }
 

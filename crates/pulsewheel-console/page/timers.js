@@ -1,9 +1,9 @@
 // Looking up pending timers. The game looks at only so many between two pulses, so one page may take
 // several requests.
 
-import { explain, read } from "./api.js";
+import { explain, read, whenBack } from "./api.js";
 import { byId, setText, showTable, typed } from "./dom.js";
-import { count, scale } from "./format.js";
+import { count, letters, scale } from "./format.js";
 
 /**
  * @typedef {{kind: string, deadline: string, late: number, priority: string, paused: boolean,
@@ -13,6 +13,7 @@ import { count, scale } from "./format.js";
  */
 
 const PAGE = 50;
+const state = byId("search-state");
 const back = typed("search-back", HTMLButtonElement);
 const on = typed("search-on", HTMLButtonElement);
 
@@ -45,55 +46,69 @@ function notes(timer) {
     .join(", ");
 }
 
-/** The query for each page that has been reached. @type {Record<string, string>[]} */
-let starts = [];
+/** All that the search has found so far. @type {Timer[]} */
+let found = [];
+/** What to ask for next, unless the search is complete. @type {Record<string, string> | undefined} */
+let query;
+let typedKind = "";
 let page = 0;
 let search = new AbortController();
 
-/** @param {number} wanted */
+/** It looks for one timer more than the page holds, so that Next never leads to an empty one.
+ * @param {number} wanted */
 async function showPage(wanted) {
   search.abort();
   search = new AbortController();
   const { signal } = search;
-  /** @type {Timer[]} */
-  const timers = [];
-  let query = starts[wanted];
-  try {
-    while (query && timers.length < PAGE) {
-      setText(byId("search-state"), `Looking: ${count(timers.length)} so far.`);
-      const most = String(PAGE - timers.length);
-      /** @type {{timers: Timer[], next: string | null}} */
-      const found = await read(`/page/timers?${new URLSearchParams({ ...query, most })}`, { signal });
-      timers.push(...found.timers);
-      query = found.next ? { ...query, from: found.next } : undefined;
-    }
-  } catch (error) {
-    if (!signal.aborted) setText(byId("search-state"), `The search failed: ${explain(error)}.`);
-    return;
-  }
   page = wanted;
-  starts = [...starts.slice(0, page + 1), ...(query ? [query] : [])];
+  try {
+    while (query && !hasNextPage()) {
+      showFound();
+      /** @type {{timers: Timer[], next: string | null}} */
+      const answer = await read(`/page/timers?${new URLSearchParams(query)}`, { signal });
+      found.push(...answer.timers);
+      query = answer.next ? { ...query, from: answer.next } : undefined;
+    }
+    showFound();
+  } catch (error) {
+    if (signal.aborted) return;
+    clearTimers();
+    setText(state, `The search failed: ${explain(error)}.`);
+    whenBack(error, () => setText(state, "The console is back. Look up again."), search.signal);
+  }
+}
+
+function hasNextPage() {
+  return found.length > (page + 1) * PAGE;
+}
+
+function showFound() {
+  const timers = found.slice(page * PAGE, (page + 1) * PAGE);
+  const isLooking = query && !hasNextPage();
+  const isForgiven = timers.some(({ kind }) => kind !== typedKind && letters(kind) === letters(typedKind));
+  const forgiven = isForgiven ? ` No kind is exactly “${typedKind}”, so case and spaces were ignored.` : "";
+  const place = `Page ${page + 1}${hasNextPage() ? "" : ", the last"}. Timers are not in order of firing.`;
+  setText(state, isLooking ? `Looking: ${count(found.length)} so far.` : place + forgiven);
   back.disabled = page === 0;
-  on.disabled = !query;
-  setText(
-    byId("search-state"),
-    `Page ${page + 1}${query ? "" : ", the last"}. Timers are not in order of firing.`,
-  );
-  showTable("timers", COLUMNS, timers, "No timer matches.");
+  on.disabled = !hasNextPage();
+  showTable("timers", COLUMNS, timers, isLooking ? "" : "No timer matches.");
 }
 
 export function clearTimers() {
   search.abort();
+  search = new AbortController();
+  found = [];
   back.disabled = on.disabled = true;
-  byId("search-state").replaceChildren();
+  state.replaceChildren();
   byId("timers").replaceChildren();
 }
 
 export function startTimers() {
   byId("search").addEventListener("submit", (event) => {
     event.preventDefault();
-    const fields = ["kind", "owner"].map((name) => [name, typed(`search-${name}`, HTMLInputElement).value]);
-    starts = [Object.fromEntries(fields.filter(([, value]) => value))];
+    clearTimers();
+    typedKind = typed("search-kind", HTMLInputElement).value;
+    query = { kind: typedKind, owner: typed("search-owner", HTMLInputElement).value };
     void showPage(0);
   });
   back.addEventListener("click", () => showPage(page - 1));

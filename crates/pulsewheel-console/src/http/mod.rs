@@ -85,6 +85,7 @@ fn router(shared: Arc<Shared>, guard: Guard, games_routes: Router) -> Router {
         .route("/metrics", get(reading::metrics))
         .route("/page/live", get(reading::live))
         .route("/page/tables", get(reading::tables))
+        .route("/page/kinds", get(timers::kinds))
         .route("/page/pulses/{number}", get(reading::pulse))
         .route("/page/timers", get(timers::find));
     let controls = controls.route("/api/control", post(control::apply));

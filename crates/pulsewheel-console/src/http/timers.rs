@@ -4,7 +4,8 @@ use axum::Json;
 use axum::extract;
 use axum::http::StatusCode;
 use pulsewheel::diagnostics::{PendingTimer, Query};
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Refusal, State};
@@ -25,25 +26,47 @@ pub(super) async fn find(
     shared: State,
     extract::Query(wanted): extract::Query<Wanted>,
 ) -> Result<Json<Value>, Refusal> {
-    let bad = |why: &str| (StatusCode::BAD_REQUEST, why.to_owned());
-    let query = match (wanted.from, wanted.kind) {
-        (Some(from), _) => {
-            serde_json::from_str(&from).map_err(|_| bad("that is not a place in a listing"))?
-        }
-        (None, Some(kind)) => Query::all().kind(kind),
-        (None, None) => Query::all(),
-    };
-    let owner_key = wanted.owner.map(|key| key.trim().parse()).transpose();
+    let given = |field: Option<String>| field.filter(|text| !text.trim().is_empty());
+    let owner_key = given(wanted.owner).map(|key| key.trim().parse());
     let search = Search {
-        query,
-        owner_key: owner_key.map_err(|_| bad("an owner's key is a whole number"))?,
+        place: resume(wanted.from)?.unwrap_or_else(|| Search::start(given(wanted.kind))),
+        owner_key: (owner_key.transpose()).map_err(|_| bad("an owner's key is a whole number"))?,
         most: wanted.most.unwrap_or(LARGEST_PAGE).clamp(1, LARGEST_PAGE),
     };
     let (timers, next) = shared.ask(|reply| Request::Timers(search, reply)).await?;
     Ok(Json(json!({
         "timers": Vec::from_iter(timers.iter().map(row)),
-        "next": next.map(|query| json!(query).to_string()),
+        "next": bookmark(next),
     })))
+}
+
+#[derive(Deserialize)]
+pub(super) struct Survey {
+    /// The `next` of an earlier answer.
+    from: Option<String>,
+}
+
+/// The kinds that are pending. Analytics know only those that have run.
+pub(super) async fn kinds(
+    shared: State,
+    extract::Query(survey): extract::Query<Survey>,
+) -> Result<Json<Value>, Refusal> {
+    let query = resume(survey.from)?.unwrap_or_else(Query::all);
+    let (kinds, next) = shared.ask(|reply| Request::Kinds(query, reply)).await?;
+    Ok(Json(json!({ "kinds": kinds, "next": bookmark(next) })))
+}
+
+fn bookmark(place: Option<impl Serialize>) -> Option<String> {
+    place.map(|place| json!(place).to_string())
+}
+
+fn resume<T: DeserializeOwned>(bookmark: Option<String>) -> Result<Option<T>, Refusal> {
+    let place = bookmark.map(|text| serde_json::from_str(&text)).transpose();
+    place.map_err(|_| bad("that is not a place in a listing"))
+}
+
+fn bad(why: &str) -> Refusal {
+    (StatusCode::BAD_REQUEST, why.to_owned())
 }
 
 /// Keys, names and deadlines go as text, since a browser's numbers hold only 53 bits.

@@ -1,8 +1,15 @@
 //! A headless Chromium, driven through its `chromedriver`, with calls that block.
 
+#![allow(
+    dead_code,
+    reason = "several test programs share it, and each uses a part"
+)]
+
+use std::fmt::Debug;
 use std::io::{BufRead, BufReader};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
 
 use fantoccini::{Client, ClientBuilder, Locator};
 use hyper_util::client::legacy::connect::HttpConnector;
@@ -10,11 +17,23 @@ use rustix::process::{Pid, Signal, geteuid, kill_process_group};
 use serde_json::{Value, json};
 use tokio::runtime::{Builder, Runtime};
 
-use crate::eventually;
+/// Waits for the page to come to a state. The limit only ends a test that has failed.
+#[track_caller]
+fn until<T, Why: Debug>(mut look: impl FnMut() -> Result<T, Why>) -> T {
+    let started = Instant::now();
+    loop {
+        match look() {
+            Ok(found) => return found,
+            Err(why) => assert!(started.elapsed().as_secs() < 60, "gave up at {why:?}"),
+        }
+        std::thread::sleep(Duration::from_millis(25));
+    }
+}
 
 pub(crate) struct Chromium {
     client: Client,
     runtime: Runtime,
+    devtools_url: String,
     _driver: Driver,
 }
 
@@ -55,11 +74,69 @@ impl Chromium {
         let address = format!("http://127.0.0.1:{}", port.expect("chromedriver started"));
         let client = runtime.block_on(builder.connect(&address)).unwrap();
         runtime.block_on(client.goto(url)).unwrap();
+        let session = runtime.block_on(client.session_id()).unwrap().unwrap();
         Chromium {
             client,
             runtime,
+            devtools_url: format!("{address}/session/{session}/goog/cdp/execute"),
             _driver: driver,
         }
+    }
+
+    pub(crate) fn go_to(&self, url: &str) {
+        self.runtime.block_on(self.client.goto(url)).unwrap();
+    }
+
+    /// A command of the DevTools protocol, for what WebDriver cannot do.
+    pub(crate) fn devtools(&self, command: &str, parameters: Value) -> Value {
+        let agent = ureq::Agent::config_builder()
+            .proxy(None)
+            .build()
+            .new_agent();
+        let order = json!({ "cmd": command, "params": parameters });
+        let mut answer = agent.post(&self.devtools_url).send_json(order).unwrap();
+        answer.body_mut().read_json::<Value>().unwrap()["value"].take()
+    }
+
+    /// Becomes a small phone, in the colour scheme `light` or `dark`.
+    pub(crate) fn become_phone(&self, scheme: &str) {
+        let screen =
+            json!({ "width": 320, "height": 640, "deviceScaleFactor": 1, "mobile": false });
+        self.devtools("Emulation.setScrollbarsHidden", json!({ "hidden": true }));
+        self.devtools("Emulation.setDeviceMetricsOverride", screen);
+        let features = json!([{ "name": "prefers-color-scheme", "value": scheme }]);
+        self.devtools(
+            "Emulation.setEmulatedMedia",
+            json!({ "features": features }),
+        );
+    }
+
+    /// Moves the mouse to this share of an element's width.
+    pub(crate) fn point_at(&self, selector: &str, share: f64) {
+        let place = self.value(&format!(
+            "(it => {{
+                it.scrollIntoView({{ block: 'center' }});
+                const box = it.getBoundingClientRect();
+                return [box.left + {share} * box.width, box.top + box.height / 2];
+            }})(document.querySelector({selector:?}))"
+        ));
+        let movement = json!({ "type": "mouseMoved", "x": place[0], "y": place[1] });
+        self.devtools("Input.dispatchMouseEvent", movement);
+    }
+
+    /// How many of the elements that match can be seen.
+    pub(crate) fn count(&self, selector: &str) -> u64 {
+        let all = format!("[...document.querySelectorAll({selector:?})]");
+        let count = self.value(&format!("{all}.filter(it => it.checkVisibility()).length"));
+        count.as_u64().unwrap()
+    }
+
+    #[track_caller]
+    pub(crate) fn await_count(&self, selector: &str, count: u64) {
+        until(|| match self.count(selector) {
+            seen if seen == count => Ok(()),
+            seen => Err(seen),
+        });
     }
 
     /// The value of a JavaScript expression.
@@ -79,7 +156,10 @@ impl Chromium {
 
     #[track_caller]
     pub(crate) fn await_text(&self, selector: &str, part: &str) {
-        eventually(|| self.text(selector).contains(part).then_some(()));
+        until(|| match self.text(selector) {
+            seen if seen.contains(part) => Ok(()),
+            seen => Err(seen),
+        });
     }
 
     /// Clicks as a user does, once the element is there and enabled.
@@ -93,9 +173,10 @@ impl Chromium {
                 .click()
                 .await
         };
-        eventually(|| self.runtime.block_on(click()).ok());
+        until(|| self.runtime.block_on(click()));
     }
 
+    #[track_caller]
     pub(crate) fn type_in(&self, selector: &str, keys: &str) {
         let press = || async {
             self.client
@@ -104,7 +185,7 @@ impl Chromium {
                 .send_keys(keys)
                 .await
         };
-        eventually(|| self.runtime.block_on(press()).ok());
+        until(|| self.runtime.block_on(press()));
     }
 }
 

@@ -7,6 +7,7 @@ use std::thread::JoinHandle;
 
 use pulsewheel::jobs::{Job, Outcome};
 use pulsewheel::pulse::pacing::Control;
+use pulsewheel::pulse::profiler::ProfilerConfig;
 use pulsewheel::pulse::sweeps::Sweep;
 use pulsewheel::pulse::{Context, Idle, Priority, PulseConfig, PulseLoop, Remote, Task};
 use pulsewheel::{
@@ -63,8 +64,14 @@ pub(crate) struct Game {
 impl Game {
     /// It has 120 far timers of kind `decay`, three for each of the owners 1,000 to 1,039.
     pub(crate) fn start(config: ConsoleConfig) -> Game {
+        Game::with_profiler(config, ProfilerConfig::default())
+    }
+
+    pub(crate) fn with_profiler(config: ConsoleConfig, profiler: ProfilerConfig) -> Game {
         let clock = JumpyClock(Arc::new((SystemClock::new(), AtomicU64::new(0))));
-        let pulses = PulseConfig::default().rate(Rate::new(20).unwrap());
+        let pulses = PulseConfig::default()
+            .rate(Rate::new(20).unwrap())
+            .profiler(profiler);
         let world = |scheduler| World {
             scheduler,
             clock: clock.clone(),
