@@ -3,6 +3,7 @@
 mod input;
 mod live;
 mod output;
+mod phone;
 mod results;
 mod verdicts;
 

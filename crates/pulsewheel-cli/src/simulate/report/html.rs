@@ -128,7 +128,9 @@ fn kinds(report: &Report<'_>) -> Markup {
                             tr {
                                 th scope="row" { bdi { (row.name) } }
                                 td.share { div style=(format!("width:{:.1}%", row.time_share * 100.0)) {} }
-                                @for cell in &row.cells { td.zero[cell == "0"] { (cell) } }
+                                @for (column, cell) in COLUMNS.iter().zip(&row.cells) {
+                                    td.zero[cell == "0"] data-column=(column) { (cell) }
+                                }
                             }
                         }
                     }

@@ -54,14 +54,14 @@ impl Plot<'_> {
                         line.grid x2="100%" y1=(y(value)) y2=(y(value)) {}
                         text x="-8" y=(y(value)) dy="4" text-anchor="end" { ((self.tick)(value)) }
                     }
-                    @for pulse in multiples(round_step(pulses, 6), pulses) {
-                        text x=(x(pulse)) y="100%" dy="18" text-anchor="middle" {
-                            @if pulse == 0 { "pulse " } (number(pulse))
+                    @for (index, pulse) in multiples(round_step(pulses, 6), pulses).enumerate() {
+                        text.minor[index % 2 == 1] x=(x(pulse)) y="100%" dy="18" text-anchor="middle" {
+                            (pulse_label(pulse, pulses))
                         }
                     }
                     svg viewBox="0 0 1000 100" preserveAspectRatio="none" {
-                        path.peak d=(format!("M0 100{peaks}V100Z")) {}
-                        path.mean d=(format!("M0 {}", &means[1..])) {}
+                        path.peak d=(format!("M0 100{peaks}V100")) {}
+                        @if merged > 1 { path.mean d=(format!("M0 {}", &means[1..])) {} }
                     }
                     @for (name, value) in &self.guides {
                         line.guide.(name) x2="100%" y1=(y(*value)) y2=(y(*value)) {}
@@ -84,6 +84,16 @@ impl Plot<'_> {
         } else {
             format!("pulses {first} to {last}: up to {peak}")
         }
+    }
+}
+
+/// It has seven letters at most, so that every other one fits on a phone.
+fn pulse_label(pulse: u64, pulses: u64) -> String {
+    match pulse {
+        0 => "pulse 0".to_owned(),
+        _ if pulses < 100_000 => number(pulse),
+        ..1_000_000 => format!("{}k", pulse / 1_000),
+        _ => format!("{}M", pulse as f64 / 1e6),
     }
 }
 
