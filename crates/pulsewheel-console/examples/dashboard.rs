@@ -1,7 +1,11 @@
 //! A made-up game with something for each part of the console, and a slow pulse now and then.
 //!
-//! It runs until Ctrl-C, or for the number of pulses given as its argument.
+//! It runs until Ctrl-C, or for the number of pulses given as its argument. Its console is at the
+//! default address, unless `CONSOLE_ADDRESS` gives another.
 
+use std::error::Error;
+use std::net::SocketAddr;
+use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use pulsewheel::jobs::{Job, Outcome};
@@ -30,7 +34,31 @@ fn costing(kind: &'static str, micros: u64) -> Callback<World> {
     Callback::new(kind, move |_, _| work(micros))
 }
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
+fn start_console() -> Result<Console, String> {
+    let mut config = ConsoleConfig::default();
+    if let Ok(address) = std::env::var("CONSOLE_ADDRESS") {
+        let advice = |_| format!("CONSOLE_ADDRESS is {address:?}; write it like 127.0.0.1:7879");
+        config = config.address(address.parse::<SocketAddr>().map_err(advice)?);
+    }
+    Console::start(config).map_err(|error| match &error {
+        pulsewheel_console::Error::Listen { source, .. } => format!(
+            "{error}: {source}. Stop the program that is using that address, \
+             or choose another, as in CONSOLE_ADDRESS=127.0.0.1:7879"
+        ),
+        _ => error.to_string(),
+    })
+}
+
+/// An error that is returned from `main` is printed as a structure, and not as a sentence.
+fn main() -> ExitCode {
+    let Err(error) = run() else {
+        return ExitCode::SUCCESS;
+    };
+    eprintln!("error: {error}");
+    ExitCode::FAILURE
+}
+
+fn run() -> Result<(), Box<dyn Error>> {
     let mut server = PulseLoop::new(PulseConfig::default(), World, |world, fired, _| {
         Callback::run(world, fired);
     })?;
@@ -82,7 +110,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         context.add_task(stop, |_, context| context.control().stop())?;
     }
 
-    let console = Console::start(ConsoleConfig::default().address(([127, 0, 0, 1], 0)))?;
+    let console = start_console()?;
     println!("Open {}", console.url());
     console.attach(context);
 
