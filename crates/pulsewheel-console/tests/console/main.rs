@@ -4,9 +4,12 @@ mod bare;
 mod browser;
 mod chromium;
 mod controls;
+mod dashboard;
 mod game;
 mod guards;
+mod perfetto;
 mod reading;
+mod scraping;
 
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
