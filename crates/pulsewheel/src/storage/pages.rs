@@ -1,7 +1,9 @@
 //! Numbered pages of records, any of which may be absent. A full page never moves: doubling a `Vec`
 //! of a million timers would stall one tick for many milliseconds, and adding a page takes
-//! microseconds. The first page alone starts short and doubles, so that a small table is small.
+//! microseconds. While the first page is the only one, it starts short and doubles, so that a
+//! small table is small.
 
+use std::hint::cold_path;
 use std::mem;
 
 pub(super) const PAGE: usize = 1024;
@@ -12,46 +14,90 @@ pub(super) fn page_of(index: u32) -> usize {
     index as usize / PAGE
 }
 
-/// How long its page must be to hold this number.
-pub(super) fn length_for(index: u32) -> usize {
-    let up_to_a_page = (index as usize).min(PAGE - 1) + 1;
-    up_to_a_page.next_power_of_two().max(SHORTEST_PAGE)
+/// It has full pages or a short one, never both. The short one is apart so that looking in a full
+/// one needs no length.
+#[derive(Debug)]
+struct Directory<T> {
+    full: Vec<Option<Box<[T; PAGE]>>>,
+    short: Vec<T>,
 }
 
-/// An absent page is an empty one, so one comparison serves for both absent and short.
-#[derive(Debug)]
-struct Directory<T>(Vec<Box<[T]>>);
-
 impl<T> Directory<T> {
+    const EMPTY: Self = Directory {
+        full: Vec::new(),
+        short: Vec::new(),
+    };
+
+    fn end(&self) -> usize {
+        self.full.len() + usize::from(!self.short.is_empty())
+    }
+
+    #[inline(always)]
+    fn in_full_page(&self, index: u32) -> Option<&T> {
+        Some(&self.full.get(page_of(index))?.as_ref()?[index as usize % PAGE])
+    }
+
     #[inline(always)]
     fn get(&self, index: u32) -> Option<&T> {
-        self.0.get(page_of(index))?.get(index as usize % PAGE)
+        let Some(page) = self.full.get(page_of(index)) else {
+            cold_path();
+            return self.short.get(index as usize);
+        };
+        Some(&page.as_ref()?[index as usize % PAGE])
     }
 
     #[inline(always)]
     fn get_mut(&mut self, index: u32) -> Option<&mut T> {
-        (self.0.get_mut(page_of(index))?).get_mut(index as usize % PAGE)
+        let Some(page) = self.full.get_mut(page_of(index)) else {
+            cold_path();
+            return self.short.get_mut(index as usize);
+        };
+        Some(&mut page.as_mut()?[index as usize % PAGE])
     }
 
-    fn reach(&mut self, index: u32)
-    where
-        T: Default,
-    {
-        let (page, length) = (page_of(index), length_for(index));
-        if self.0.len() <= page {
-            self.0.resize_with(page + 1, Box::default);
+    fn length_for(&self, index: u32) -> usize {
+        match self.full.is_empty() && (index as usize) < PAGE {
+            true => (index as usize + 1).next_power_of_two().max(SHORTEST_PAGE),
+            false => PAGE,
         }
-        let mut records = mem::take(&mut self.0[page]).into_vec();
-        records.reserve_exact(length - records.len());
-        records.resize_with(length, T::default);
-        self.0[page] = records.into();
     }
 
     fn remove(&mut self, pages: &[usize]) {
-        pages.iter().for_each(|&page| self.0[page] = Box::default());
-        while self.0.pop_if(|page| page.is_empty()).is_some() {}
-        self.0.shrink_to_fit();
+        for &page in pages {
+            match self.full.get_mut(page) {
+                Some(full) => *full = None,
+                None => self.short = Vec::new(),
+            }
+        }
+        while self.full.pop_if(|page| page.is_none()).is_some() {}
+        self.full.shrink_to_fit();
     }
+}
+
+impl<T: Default> Directory<T> {
+    fn reach(&mut self, index: u32) {
+        let (page, length) = (page_of(index), self.length_for(index));
+        let short = mem::take(&mut self.short);
+        if length < PAGE {
+            self.short = lengthened(short, length);
+            return;
+        }
+        if self.full.len() <= page {
+            self.full.resize_with(page + 1, || None);
+        }
+        if !short.is_empty() {
+            self.full[0] = lengthened(short, PAGE).try_into().ok();
+        }
+        if self.full[page].is_none() {
+            self.full[page] = lengthened(Vec::new(), PAGE).try_into().ok();
+        }
+    }
+}
+
+fn lengthened<T: Default>(mut records: Vec<T>, length: usize) -> Vec<T> {
+    records.reserve_exact(length - records.len());
+    records.resize_with(length, T::default);
+    records
 }
 
 #[derive(Debug, Default)]
@@ -70,8 +116,8 @@ pub(super) struct Pages<T> {
 impl<T> Default for Pages<T> {
     fn default() -> Self {
         Pages {
-            plain: Directory(Vec::new()),
-            lined: Directory(Vec::new()),
+            plain: Directory::EMPTY,
+            lined: Directory::EMPTY,
         }
     }
 }
@@ -81,7 +127,23 @@ impl<T> Pages<T> {
 
     /// Every page's number is below this.
     pub(super) fn end(&self) -> usize {
-        self.plain.0.len() + self.lined.0.len()
+        self.plain.end() + self.lined.end()
+    }
+
+    /// How long the page of this number would be.
+    pub(super) fn length_for(&self, index: u32) -> usize {
+        match Self::IS_LINED {
+            true => self.lined.length_for(index),
+            false => self.plain.length_for(index),
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn in_full_page(&self, index: u32) -> Option<&T> {
+        match Self::IS_LINED {
+            true => Some(&self.lined.in_full_page(index)?.0),
+            false => self.plain.in_full_page(index),
+        }
     }
 
     #[inline(always)]
@@ -134,8 +196,15 @@ mod tests {
     }
 
     #[test]
-    fn only_the_first_page_is_ever_short() {
-        let lengths = [0, 7, 8, 511, 512, 1_023, 1_024, u32::MAX].map(length_for);
-        assert_eq!(lengths, [8, 8, 16, 512, PAGE, PAGE, PAGE, PAGE]);
+    fn the_first_page_is_short_only_while_it_is_alone() {
+        let mut pages = Pages::<u32>::default();
+        let lengths = [0, 7, 8, 511, 512, 1_024, u32::MAX].map(|it| pages.length_for(it));
+        assert_eq!(lengths, [8, 8, 16, 512, PAGE, PAGE, PAGE]);
+
+        pages.reach(9);
+        *pages.get_mut(9).unwrap() = 1;
+        assert_eq!((pages.get(15), pages.get(16)), (Some(&0), None));
+        pages.reach(5_000);
+        assert_eq!((pages.get(9), pages.get(1_023)), (Some(&1), Some(&0)));
     }
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::ops::{Index, IndexMut, RangeInclusive};
 
-use super::pages::{PAGE, Pages, length_for, page_of};
+use super::pages::{PAGE, Pages, page_of};
 use super::prefetch::prefetch;
 
 /// A page is earned by a record for one in so many of its numbers.
@@ -75,10 +75,16 @@ impl<T> Table<T> {
         }
     }
 
+    /// The record, if the table is large enough there for prefetching to pay.
+    #[inline(always)]
+    pub(crate) fn to_prefetch(&self, index: u32) -> Option<&T> {
+        self.pages.in_full_page(index)
+    }
+
     /// The number may be anything.
     #[inline(always)]
     pub(crate) fn prefetch(&self, index: u32) {
-        if let Some(record) = self.paged(index) {
+        if let Some(record) = self.to_prefetch(index) {
             prefetch(record);
         }
     }
@@ -114,7 +120,7 @@ impl<T: Default> Table<T> {
         self.loose.insert(index, record);
         let numbers = numbers_of(page_of(index));
         let has_short_page = self.paged(*numbers.start()).is_some();
-        let length = length_for(self.last_to_page(index));
+        let length = self.pages.length_for(self.last_to_page(index));
         if has_short_page || self.loose.range(numbers).count() * SPARSEST_NEW_PAGE >= length {
             self.add_page(index);
         }

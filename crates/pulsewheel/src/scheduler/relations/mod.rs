@@ -286,7 +286,7 @@ impl Relations {
         let prefetch = |party: Option<Handle>| party.map(|it| self.owners.prefetch(it.index));
         prefetch(record.owner);
         if record.is_bonded()
-            && let Some(bond) = self.bonds.paged(timer)
+            && let Some(bond) = self.bonds.to_prefetch(timer)
         {
             prefetch(bond.target);
             prefetch(bond.tie);

@@ -54,7 +54,7 @@ impl Relations {
         if !marks.has_branch {
             marks.has_branch = true;
             // A dungeon's mobs may be far apart, and walking them must not be slower for it.
-            if self.owners.peek(owner).is_some() {
+            if self.owners.has_page(owner) {
                 self.branches.reach(owner);
             }
             self.branches.put(owner, Branch::default());

@@ -269,7 +269,7 @@ impl<R, V> Arena<R, V> {
 
     #[inline(always)]
     pub(crate) fn prefetch(&self, index: u32) {
-        let Some(Aligned(slot, end)) = self.slots.paged(index) else {
+        let Some(Aligned(slot, end)) = self.slots.to_prefetch(index) else {
             return;
         };
         prefetch(slot);
@@ -281,7 +281,11 @@ impl<R, V> Arena<R, V> {
     /// The record of a slot that has been prefetched, if it is live. The index may be anything.
     #[inline(always)]
     pub(crate) fn peek(&self, index: u32) -> Option<&R> {
-        Some(self.slots.paged(index)?.0.contents(index)?.1)
+        Some(self.slots.to_prefetch(index)?.0.contents(index)?.1)
+    }
+
+    pub(crate) fn has_page(&self, index: u32) -> bool {
+        self.slots.paged(index).is_some()
     }
 
     /// Live slots, by index.
