@@ -2,7 +2,7 @@
 //! call for the system's clock and no trip through `Duration`.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use super::{Clock, nanos};
 
@@ -25,7 +25,9 @@ pub(crate) struct Timebase {
 
 impl Timebase {
     pub(crate) fn system() -> Timebase {
-        let clock = quanta::Clock::new();
+        // Making one asks the processor what it can do, which is slow in a virtual machine.
+        static SYSTEM: LazyLock<quanta::Clock> = LazyLock::new(quanta::Clock::new);
+        let clock = SYSTEM.clone();
         Timebase {
             origin: clock.raw(),
             scale: clock.delta_as_nanos(0, 1 << SCALE_BITS).max(1),
