@@ -88,6 +88,11 @@ impl Control {
         self.orders().frozen
     }
 
+    /// Whether the loop has been told to [`stop`](Self::stop).
+    pub fn is_stopped(&self) -> bool {
+        self.orders().stopped
+    }
+
     /// The speed that was last set.
     pub fn speed(&self) -> Speed {
         self.orders().speed
