@@ -23,11 +23,14 @@
 //! Start at [`Scheduler`]. [`Config`] says what happens under overload.
 
 pub mod calendar;
+mod deck;
 pub mod diagnostics;
 pub mod jobs;
 mod limiter;
 pub mod mailbox;
 pub mod maintenance;
+#[cfg(feature = "serde")]
+mod packing;
 mod panics;
 pub mod prelude;
 pub mod pulse;
@@ -36,6 +39,8 @@ mod scheduler;
 #[cfg(feature = "serde")]
 mod snapshot;
 mod storage;
+#[cfg(feature = "serde")]
+pub mod tape;
 mod throttle;
 mod time;
 

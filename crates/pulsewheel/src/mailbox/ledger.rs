@@ -4,9 +4,10 @@
 //! the two, so every place that is taken is soon filled.
 
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
-use std::sync::atomic::{AtomicBool, AtomicU64, AtomicUsize};
+use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64, AtomicUsize};
 
 use super::{Reason, Totals};
+use crate::deck::{self, NO_TAPE, Question, TapeId};
 
 const CLOSED: usize = 1 << (usize::BITS - 1);
 
@@ -30,6 +31,9 @@ pub(super) struct Ledger {
     full: AtomicU64,
     closed: AtomicU64,
     has_warned: AtomicBool,
+    /// That of the loop which applies the mailbox.
+    tape: AtomicU32,
+    is_replaying: AtomicBool,
 }
 
 impl Ledger {
@@ -51,6 +55,36 @@ impl Ledger {
         };
         count.fetch_add(1, Relaxed);
         Err(reason)
+    }
+
+    /// [`reserve`](Self::reserve), for the game's own code on a tape. Other threads decide if it fits.
+    pub(super) fn reserve_on_tape(&self) -> Result<(), Reason> {
+        let mut reserved = None;
+        let try_live = || reserved.insert(self.reserve()).is_ok();
+        let had_room = deck::decide(Question::MailboxHasRoom, try_live);
+        reserved.unwrap_or_else(|| match (had_room, self.is_closed()) {
+            (true, _) => self.reserve(),
+            (false, true) => Err(Reason::Closed),
+            (false, false) => Err(Reason::Full),
+        })
+    }
+
+    pub(super) fn set_tape(&self, tape: TapeId, is_replaying: bool) {
+        self.tape.store(tape, Relaxed);
+        self.is_replaying.store(is_replaying, Relaxed);
+    }
+
+    /// The mailbox's tape if the caller is on it, and otherwise none.
+    #[inline]
+    pub(super) fn callers_tape(&self) -> TapeId {
+        match deck::current() {
+            tape if tape == self.tape.load(Relaxed) => tape,
+            _ => NO_TAPE,
+        }
+    }
+
+    pub(super) fn is_replaying(&self) -> bool {
+        self.is_replaying.load(Relaxed)
     }
 
     pub(super) fn release(&self) {

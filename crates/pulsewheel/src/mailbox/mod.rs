@@ -22,6 +22,8 @@
 
 mod error;
 mod ledger;
+#[cfg(feature = "serde")]
+mod letter;
 mod limits;
 mod names;
 mod owners;
@@ -29,8 +31,10 @@ mod receipt;
 mod report;
 mod request;
 mod sender;
+mod taping;
 
 use std::fmt;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 
 pub use error::{Reason, Returned};
@@ -41,9 +45,12 @@ pub use report::{Report, Totals};
 pub use request::Address;
 pub use sender::Sender;
 
+pub(crate) use taping::Clerk;
+
+use crate::deck::{self, NO_TAPE, Question};
 use crate::{ConfigError, Event, Scheduler};
-use ledger::{Fate, Ledger};
-use request::Request;
+use ledger::Ledger;
+use request::Queued;
 
 /// Each stretch of this many calls to `apply` may log one warning.
 const CALLS_PER_WARNING: u64 = 256;
@@ -52,11 +59,13 @@ const CALLS_PER_WARNING: u64 = 256;
 ///
 /// Dropping it answers every request still queued with [`Reason::Closed`] and its event.
 pub struct Mailbox<E> {
-    queue: crossbeam_channel::Receiver<Request<E>>,
+    queue: crossbeam_channel::Receiver<Queued<E>>,
     sender: Sender<E>,
     ledger: Arc<Ledger>,
     batch: usize,
     calls: u64,
+    /// While its loop has a tape.
+    clerk: Option<AssertUnwindSafe<Clerk<E>>>,
 }
 
 impl<E> Mailbox<E> {
@@ -80,6 +89,7 @@ impl<E> Mailbox<E> {
             ledger,
             batch: limits.batch,
             calls: 0,
+            clerk: None,
         }
     }
 
@@ -101,12 +111,15 @@ impl<E> Mailbox<E> {
     /// from after the snapshot. A request that another thread sends meanwhile may stay.
     pub fn clear(&mut self) -> usize {
         let mut cleared = 0;
-        for request in self.queue.try_iter().take(self.len()) {
+        for (request, _) in self.queue.try_iter().take(self.len()) {
             self.ledger.release();
             request.abandon(Reason::Cleared, &self.ledger);
             cleared += 1;
         }
-        cleared
+        match self.ledger.callers_tape() {
+            NO_TAPE => cleared,
+            _ => deck::count(Question::MailboxCleared, || cleared as u64) as usize,
+        }
     }
 
     /// How many requests are queued.
@@ -138,17 +151,21 @@ impl<E: Event> Mailbox<E> {
             self.ledger.allow_warning();
         }
         let mut report = Report::default();
-        for request in self.queue.try_iter().take(self.batch.min(self.len())) {
-            // Before the answer, so that a sender woken by it finds room.
-            self.ledger.release();
-            if request.apply(scheduler, &self.ledger) == Fate::Applied {
-                report.applied += 1;
-            } else {
-                report.refused += 1;
+        if self.ledger.callers_tape() == NO_TAPE {
+            for (request, _) in self.batch() {
+                report.count(request.apply(scheduler, &self.ledger));
             }
+        } else {
+            self.apply_on_tape(scheduler, &mut report);
         }
         report.waiting = self.len() as u64;
         report
+    }
+
+    fn batch(&self) -> impl Iterator<Item = Queued<E>> {
+        let batch = self.queue.try_iter().take(self.batch.min(self.len()));
+        // Before the answer, so that a sender woken by it finds room.
+        batch.inspect(|_| self.ledger.release())
     }
 }
 
@@ -163,7 +180,7 @@ impl<E> Drop for Mailbox<E> {
         self.close();
         self.ledger.allow_warning();
         // This waits only for a sender caught between taking its place and filling it.
-        for request in self.queue.iter().take(self.len()) {
+        for (request, _) in self.queue.iter().take(self.len()) {
             self.ledger.release();
             request.abandon(Reason::Closed, &self.ledger);
         }

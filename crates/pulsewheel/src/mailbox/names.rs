@@ -14,14 +14,15 @@ use crate::{Event, Owner, Scheduler, Timer};
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[must_use]
 pub struct OwnerName {
-    start: Start,
+    pub(super) start: Start,
     /// It may count more names than a tree can have, which are not kept.
     depth: u8,
     path: [u64; MAX_DEPTH - 1],
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Start {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(super) enum Start {
     Key(u64),
     Owner(Owner),
 }
@@ -41,7 +42,13 @@ impl OwnerName {
         self
     }
 
-    fn from_start(start: Start) -> OwnerName {
+    /// A path that is too long to keep has one name too many, and so leads nowhere either.
+    #[cfg(feature = "serde")]
+    pub(super) fn names(&self) -> impl Iterator<Item = u64> {
+        self.path.into_iter().chain([0]).take(self.depth.into())
+    }
+
+    pub(super) fn from_start(start: Start) -> OwnerName {
         OwnerName {
             start,
             depth: 0,
@@ -94,16 +101,16 @@ impl fmt::Debug for OwnerName {
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct NamedTimer {
-    timer: Timer,
+    pub(super) timer: Timer,
     /// Boxed, so that a request which names nobody stays small.
-    names: Option<Box<Names>>,
+    pub(super) names: Option<Box<Names>>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-struct Names {
-    owner: Option<OwnerName>,
-    target: Option<OwnerName>,
-    tie: Option<(OwnerName, Option<Restraint>)>,
+pub(super) struct Names {
+    pub(super) owner: Option<OwnerName>,
+    pub(super) target: Option<OwnerName>,
+    pub(super) tie: Option<(OwnerName, Option<Restraint>)>,
 }
 
 impl NamedTimer {

@@ -21,7 +21,7 @@ type Answer<T, E> = Result<T, Failure<E>>;
 
 pub(super) fn pair<T, E>(kind: Kind<E>) -> (Reply<T, E>, Receipt<T, E>) {
     let (to, answer) = oneshot::channel();
-    (Reply { to, kind }, Receipt { answer })
+    (Reply { to: Some(to), kind }, Receipt { answer })
 }
 
 /// The outcome of a request, once the game thread has come to it: a `T`, or the reason for failure
@@ -104,11 +104,18 @@ fn read<T, E>(answer: Result<Answer<T, E>, RecvError>) -> Result<T, Returned<E>>
 
 /// The game thread's end of a receipt.
 pub(super) struct Reply<T, E> {
-    to: oneshot::Sender<Answer<T, E>>,
+    to: Option<oneshot::Sender<Answer<T, E>>>,
     kind: Kind<E>,
 }
 
 impl<T, E> Reply<T, E> {
+    /// For a request from a tape, whose sender had its answer long ago.
+    #[cfg(feature = "serde")]
+    pub(super) fn to_nobody() -> Self {
+        let kind: Kind<E> = |_| "";
+        Reply { to: None, kind }
+    }
+
     pub(super) fn answer(self, outcome: Result<T, Returned<E>>, ledger: &Arc<Ledger>) -> Fate {
         let fate = match &outcome {
             Ok(_) => Fate::Applied,
@@ -118,13 +125,14 @@ impl<T, E> Reply<T, E> {
             },
         };
         ledger.count(fate);
+        let Some(to) = self.to else { return fate };
         let answer = outcome.map_err(|returned| Failure {
             unread: Some(returned),
             kind: self.kind,
             ledger: Arc::clone(ledger),
         });
         // With the receipt gone this drops the answer, and a failure counts itself.
-        drop(self.to.send(answer));
+        drop(to.send(answer));
         fate
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use super::ledger::Fate;
+
 /// What one [`apply`](super::Mailbox::apply) did.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -13,6 +15,15 @@ pub struct Report {
     pub refused: u64,
     /// Requests left for a later call.
     pub waiting: u64,
+}
+
+impl Report {
+    pub(super) fn count(&mut self, fate: Fate) {
+        match fate {
+            Fate::Applied => self.applied += 1,
+            _ => self.refused += 1,
+        }
+    }
 }
 
 impl fmt::Display for Report {

@@ -6,6 +6,7 @@ use super::ledger::{Fate, Ledger};
 use super::owners::Change;
 use super::receipt::Reply;
 use super::{NamedTimer, OwnerName, Reason, Returned};
+use crate::deck::TapeId;
 use crate::{Event, EventId, Every, Owner, Refused, Scheduler, Tick, Ticks, Timer};
 
 /// Which timer to cancel or move. An [`EventId`] converts to one.
@@ -51,6 +52,9 @@ pub(super) enum Arming<E> {
     Set,
     Repeat(Every, Repeat<E>),
 }
+
+/// With the tape that its sender was on, if that is the mailbox's own.
+pub(super) type Queued<E> = (Request<E>, TapeId);
 
 pub(super) enum Request<E> {
     Arm {

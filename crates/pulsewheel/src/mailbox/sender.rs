@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use super::ledger::Ledger;
 use super::receipt::{self, Kind, Reply};
-use super::request::{Arming, Move, Request};
-use super::{Address, NamedTimer, Receipt, Returned, Totals};
+use super::request::{Arming, Move, Queued, Request};
+use super::{Address, NamedTimer, Reason, Receipt, Returned, Totals};
+use crate::deck::NO_TAPE;
 use crate::{Event, EventId, Every, Scheduler, Tick, Ticks};
 
 /// Sends requests to a [`Mailbox`](super::Mailbox). It is `Clone`, and `Send + Sync` if `E` is
@@ -16,7 +17,7 @@ use crate::{Event, EventId, Every, Scheduler, Tick, Ticks};
 /// once because the mailbox is full or closed. Requests are applied in the order of the calls that
 /// queued them, through whichever clone, and delays count from the tick at which that happens.
 pub struct Sender<E> {
-    queue: crossbeam_channel::Sender<Request<E>>,
+    queue: crossbeam_channel::Sender<Queued<E>>,
     ledger: Arc<Ledger>,
 }
 
@@ -139,19 +140,30 @@ impl<E: Event> Sender<E> {
         kind: Kind<P>,
         request: impl FnOnce(P, Reply<T, P>) -> Request<E>,
     ) -> Result<Receipt<T, P>, Returned<P>> {
-        if let Err(reason) = self.ledger.reserve() {
+        let tape = self.ledger.callers_tape();
+        let reserved = match tape {
+            // A replay takes other threads' requests from its tape.
+            NO_TAPE if self.ledger.is_replaying() => {
+                let (reply, receipt) = receipt::pair(kind);
+                request(event, reply).abandon(Reason::Closed, &self.ledger);
+                return Ok(receipt);
+            }
+            NO_TAPE => self.ledger.reserve(),
+            _ => self.ledger.reserve_on_tape(),
+        };
+        if let Err(reason) = reserved {
             return Err(Returned { reason, event });
         }
         let (reply, receipt) = receipt::pair(kind);
         self.queue
-            .send(request(event, reply))
+            .send((request(event, reply), tape))
             .expect("a mailbox outlives every place taken in it");
         Ok(receipt)
     }
 }
 
 impl<E> Sender<E> {
-    pub(super) fn new(queue: crossbeam_channel::Sender<Request<E>>, ledger: Arc<Ledger>) -> Self {
+    pub(super) fn new(queue: crossbeam_channel::Sender<Queued<E>>, ledger: Arc<Ledger>) -> Self {
         Sender { queue, ledger }
     }
 

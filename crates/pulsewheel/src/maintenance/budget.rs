@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::deck::{self, Question};
 use crate::time::{Timebase, nanos};
 
 /// The limits of one drain. What a unit is, is up to the tasks: a chunk, a row, a path node.
@@ -87,8 +88,11 @@ impl Meter {
 
     #[inline]
     pub(super) fn is_out_of_time(&self) -> bool {
-        self.deadline
-            .is_some_and(|deadline| self.clock.nanos() >= deadline)
+        self.deadline.is_some_and(|deadline| {
+            !deck::decide(Question::MaintenanceHasTime, || {
+                self.clock.nanos() < deadline
+            })
+        })
     }
 
     /// `is_first` excuses the request from the time limit, so that every drain can make progress.

@@ -7,6 +7,7 @@ use super::budget::Meter;
 use super::marks::Marks;
 use super::queue::Queue;
 use super::{Error, Marker, Policy, Task, TaskId};
+use crate::deck::{self, Entry};
 use crate::time::Timebase;
 
 /// A running task's way to the budget, and to other tasks.
@@ -133,7 +134,29 @@ impl<W> Context<W> {
     }
 
     pub(super) fn collect_marks(&mut self) {
+        if deck::current() != deck::NO_TAPE {
+            return self.collect_marks_on_tape();
+        }
         self.marks.collect(|&id| _ = self.queue.merge(id));
+    }
+
+    /// A replay takes every mark from the tape, even those that it has made again itself.
+    #[cold]
+    fn collect_marks_on_tape(&mut self) {
+        let mut slots = Vec::new();
+        let is_live = |id| self.queue.check(id).is_ok();
+        (self.marks).collect(|&id| slots.extend(is_live(id).then_some(id.index)));
+        deck::with(|deck| match deck.is_replaying {
+            false => {
+                self.queue.merge_slots(&slots);
+                deck.write(Entry::Marks(slots));
+            }
+            true => {
+                if let Some(Entry::Marks(slots)) = deck.read(Entry::Marks(Vec::new())) {
+                    self.queue.merge_slots(&slots);
+                }
+            }
+        });
     }
 
     #[inline]

@@ -175,6 +175,19 @@ impl<W: 'static> Maintenance<W> {
         self.context.queue.is_pending(id)
     }
 
+    /// The slots of the tasks that are waiting, in order, for a tape that starts now.
+    #[cfg(feature = "serde")]
+    pub(crate) fn waiting_slots(&self) -> Vec<u32> {
+        let queue = &self.context.queue;
+        let batch = &self.batch[self.batch.len() - queue.batch_left..];
+        [batch, &queue.entries].concat()
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn mark_slots(&mut self, slots: &[u32]) {
+        self.context.queue.merge_slots(slots);
+    }
+
     /// Totals since it was made.
     pub fn counters(&self) -> Counters {
         self.context.queue.counters()

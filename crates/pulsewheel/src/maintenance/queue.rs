@@ -163,6 +163,15 @@ impl Queue {
         Ok(is_new)
     }
 
+    /// [`merge`](Self::merge), for tasks as a tape names them.
+    pub(super) fn merge_slots(&mut self, slots: &[u32]) {
+        for &index in slots {
+            if (index as usize) < self.slots.len() {
+                _ = self.merge(self.id(index));
+            }
+        }
+    }
+
     #[inline(always)]
     fn push(&mut self, index: u32) {
         self.slots[index as usize].entries += 1;

@@ -5,6 +5,7 @@ use std::{fmt, mem};
 
 use super::{Context, Error};
 use crate::Host;
+use crate::deck::{self, Entry, NO_TAPE, TapeId};
 use crate::panics::lock;
 
 /// Far more than any operator or file watcher asks for in one pulse.
@@ -28,10 +29,14 @@ impl Purpose {
 }
 
 type Requests<H> = Vec<(Purpose, Once<H>)>;
+/// Each with the tape that its sender was on.
+type RemoteRequests<H> = Vec<(Purpose, Once<H>, TapeId)>;
 
 pub(super) struct Between<H: Host> {
     requests: Requests<H>,
     pub(super) remote: Remote<H>,
+    /// Those that have left the remote's inbox, and are not yet among the requests.
+    received: RemoteRequests<H>,
 }
 
 impl<H: Host> Between<H> {
@@ -39,6 +44,7 @@ impl<H: Host> Between<H> {
         Between {
             requests: Vec::new(),
             remote: Remote(Arc::new(Mutex::new(Some(Vec::new())))),
+            received: Vec::new(),
         }
     }
 
@@ -46,19 +52,59 @@ impl<H: Host> Between<H> {
         self.requests.push((purpose, call));
     }
 
+    /// Turns other threads away from now on, and keeps what they have asked for.
+    pub(super) fn close(&mut self) {
+        (self.received).extend(self.remote.inbox().take().unwrap_or_default());
+    }
+}
+
+impl<H: Host + 'static> Between<H> {
     /// What has been asked for so far, in the order to do it. What that asks for in turn waits.
     pub(super) fn take(&mut self) -> Requests<H> {
         if let Some(inbox) = self.remote.inbox().as_mut() {
-            self.requests.append(inbox);
+            self.received.append(inbox);
+        }
+        let tape = deck::current();
+        self.accept(usize::MAX, |_, sender| tape == NO_TAPE || sender == tape);
+        if tape != NO_TAPE {
+            self.accept_on_tape();
         }
         self.requests.sort_by_key(|&(purpose, _)| purpose);
         mem::take(&mut self.requests)
     }
 
-    /// Turns other threads away from now on, and keeps what they have asked for.
-    pub(super) fn close(&mut self) {
-        self.requests
-            .extend(self.remote.inbox().take().unwrap_or_default());
+    /// Returns how many there were.
+    fn accept(&mut self, most: usize, is_wanted: impl Fn(Purpose, TapeId) -> bool) -> usize {
+        let before = self.requests.len();
+        let wanted = (self.received).extract_if(.., |it| is_wanted(it.0, it.2));
+        (self.requests).extend(wanted.take(most).map(|(purpose, call, _)| (purpose, call)));
+        self.requests.len() - before
+    }
+
+    /// A tape cannot hold other threads' closures. It leaves their snapshots out, and says when
+    /// their reloads ran, so that a replay can run the host's stand-ins then.
+    fn accept_on_tape(&mut self) {
+        let is_reload = |purpose, _| purpose == Purpose::Reload;
+        deck::with(|deck| {
+            if !deck.is_replaying {
+                if let reloads @ 1.. = self.accept(usize::MAX, is_reload) {
+                    deck.write(Entry::RemoteReloads(reloads as u64));
+                }
+            } else if let Some(Entry::RemoteReloads(reloads)) =
+                deck.read_if(|entry| matches!(entry, Entry::RemoteReloads(_)))
+                && (self.accept(reloads as usize, is_reload) as u64) < reloads
+            {
+                deck.fail("lacks a reload that another thread asked for on the tape; ask for it through `remote()` before playing that far".into());
+            }
+        });
+        let first = self.requests.len();
+        self.accept(usize::MAX, |purpose, _| purpose == Purpose::Snapshot);
+        for (purpose, save) in self.requests.split_off(first) {
+            let save = |world: &mut H, context: &mut Context<H>| {
+                deck::off_tape(|| save(world, context));
+            };
+            self.push(purpose, Box::new(save));
+        }
     }
 }
 
@@ -69,7 +115,7 @@ impl<H: Host> Drop for Between<H> {
 }
 
 /// Asks for reloads and snapshots from another thread. At most 256 can be waiting.
-pub struct Remote<H: Host>(Arc<Mutex<Option<Requests<H>>>>);
+pub struct Remote<H: Host>(Arc<Mutex<Option<RemoteRequests<H>>>>);
 
 impl<H: Host> Remote<H> {
     /// As [`Context::request_reload`].
@@ -93,13 +139,13 @@ impl<H: Host> Remote<H> {
             None => Err(Error::Closed),
             Some(inbox) if inbox.len() == MOST_REMOTE_REQUESTS => Err(Error::Full),
             Some(inbox) => {
-                inbox.push((purpose, call));
+                inbox.push((purpose, call, deck::current()));
                 Ok(())
             }
         }
     }
 
-    fn inbox(&self) -> MutexGuard<'_, Option<Requests<H>>> {
+    fn inbox(&self) -> MutexGuard<'_, Option<RemoteRequests<H>>> {
         lock(&self.0)
     }
 }

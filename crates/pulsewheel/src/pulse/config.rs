@@ -25,6 +25,9 @@ pub struct PulseConfig {
     /// Apart from the rest, so that it survives a later call of `scheduler`. A file sets it there.
     #[cfg_attr(feature = "serde", serde(skip))]
     seed: Option<u64>,
+    /// That of a tape to replay.
+    #[cfg_attr(feature = "serde", serde(skip))]
+    pub(crate) tag: Option<u32>,
     pub(super) mailbox: Limits,
     #[cfg_attr(
         feature = "serde",
@@ -42,6 +45,7 @@ impl Default for PulseConfig {
             overrun: Overrun::default(),
             scheduler: Overrides::default(),
             seed: None,
+            tag: None,
             mailbox: Limits::default(),
             maintenance_time: None,
             quiet_wait: Cadence::seconds(10),
@@ -115,6 +119,7 @@ impl PulseConfig {
     /// The settings that the loop gives its scheduler. Restore a snapshot with these.
     pub fn scheduler_config(&self) -> Config {
         let config = self.scheduler.apply_to(Config::for_rate(self.rate));
+        let config = self.tag.map_or(config, |tag| config.tag(tag));
         (config.implying(self.rate)).seed(self.seed.unwrap_or(config.seed))
     }
 

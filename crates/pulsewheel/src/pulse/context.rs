@@ -10,10 +10,13 @@ use super::pacing::{Control, Pacer};
 use super::profiler::{Category, Label, Profiler};
 use super::registry::{Call, Entry, Registry, Role};
 use super::sweeps::{Plan, PlannedSweep, QuietQueue, Sweep, Sweeps};
+use super::taping::Taping;
 use super::{Error, Idle, Priority, PulseConfig, Remote, Task, TaskId};
+use crate::deck::{self, Question};
 use crate::jobs::Jobs;
 use crate::mailbox::Mailbox;
 use crate::maintenance::{Maintenance, Policy};
+use crate::time::nanos;
 use crate::{Cadence, Clock, ConfigError, Corruption, Host, Rate, Tick, Ticks};
 
 /// Everything in a [`PulseLoop`](super::PulseLoop) but the world. Tasks, sweeps, jobs and the
@@ -26,6 +29,7 @@ use crate::{Cadence, Clock, ConfigError, Corruption, Host, Rate, Tick, Ticks};
 /// | remove it | [`remove`](Self::remove), [`jobs_mut`](Self::jobs_mut), [`in_group`](Self::in_group), [`remove_group`](Self::remove_group), [`replace_group`](Self::replace_group) |
 /// | act between pulses | [`request_reload`](Self::request_reload), [`request_snapshot`](Self::request_snapshot) |
 /// | reach other threads | [`mailbox`](Self::mailbox), [`control`](Self::control), [`remote`](Self::remote) |
+/// | record a tape | `record` and `stop_recording`, with the `serde` feature |
 /// | see where time goes | [`profiler`](Self::profiler), [`pacer`](Self::pacer), [`measure`](Self::measure) |
 pub struct Context<H: Host> {
     pub(super) clock: Arc<dyn Clock>,
@@ -40,6 +44,7 @@ pub struct Context<H: Host> {
     pub(super) jobs: Jobs<H>,
     pub(super) job_wiring: Option<JobWiring<H>>,
     pub(super) running: Running,
+    pub(crate) taping: Taping<H>,
     pub(super) tick: Tick,
     /// When the work that is running should be done.
     pub(super) deadline: Duration,
@@ -59,7 +64,7 @@ impl<H: Host + 'static> Context<H> {
     pub(super) fn new(config: &PulseConfig, clock: Arc<dyn Clock>) -> Result<Self, ConfigError> {
         Ok(Context {
             pacer: Pacer::new(config.rate, config.overrun),
-            profiler: Profiler::new(config.profiler.clone())?,
+            profiler: Profiler::growing(config.profiler.clone())?,
             registry: Registry::new(),
             sweeps: Sweeps::new(config.rate),
             quiet: QuietQueue::new(config.quiet_wait.ticks(config.rate)),
@@ -69,6 +74,7 @@ impl<H: Host + 'static> Context<H> {
             jobs: Jobs::new(),
             job_wiring: None,
             running: Running::default(),
+            taping: Taping::default(),
             tick: Tick(0),
             deadline: Duration::ZERO,
             rate: config.rate,
@@ -220,12 +226,13 @@ impl<H: Host + 'static> Context<H> {
     /// For idle work, what is left of its share. For anything else, the time until the next pulse
     /// is due.
     pub fn time_left(&self) -> Duration {
-        self.deadline.saturating_sub(self.clock.now())
+        let live = || nanos(self.deadline.saturating_sub(self.clock.now()));
+        Duration::from_nanos(deck::count(Question::TimeLeft, live))
     }
 
     /// Whether any [time is left](Self::time_left).
     pub fn has_time(&self) -> bool {
-        !self.time_left().is_zero()
+        deck::decide(Question::HasTime, || self.clock.now() < self.deadline)
     }
 
     /// Profiles part of a task under a name of its own.

@@ -8,6 +8,7 @@ use super::allowance::Allowance;
 use super::pacing::{Beat, Pace};
 use super::phases::Labels;
 use super::{Context, PulseConfig, TaskId};
+use crate::deck::{self, Question, Step};
 use crate::limiter::Limiter;
 use crate::time::nanos;
 use crate::{Clock, ConfigError, Fired, Host, Scheduler, SystemClock, Tick};
@@ -159,6 +160,11 @@ impl<H: Host + 'static> PulseLoop<H> {
     /// Runs one whole pulse now, whatever the pacer would say. Idle work gets only its minimum. It is
     /// for tests, and for hosts that have a beat of their own.
     pub fn pulse(&mut self) {
+        self.pulse_now();
+    }
+
+    /// Returns how long its work took.
+    pub(super) fn pulse_now(&mut self) -> Duration {
         let (now, period) = (self.context.clock.now(), self.context.rate().period());
         let beat = Beat {
             deadline: now + period,
@@ -166,7 +172,7 @@ impl<H: Host + 'static> PulseLoop<H> {
             late: Duration::ZERO,
             dropped: 0,
         };
-        self.run_pulse(now, &beat, now);
+        self.run_pulse(now, &beat, now)
     }
 
     /// Cuts a long wait into ordinary periods, so that requests and controls are soon seen.
@@ -178,23 +184,28 @@ impl<H: Host + 'static> PulseLoop<H> {
         }
     }
 
-    fn wait(&mut self, now: Duration, next_pulse: Duration) -> Duration {
+    pub(super) fn wait(&mut self, now: Duration, next_pulse: Duration) -> Duration {
         let until = self.next_poll(now, next_pulse);
         self.context.deadline = until;
-        self.run_between();
+        self.begin_step(Step::Wait, |_| {});
+        self.between_in_step();
         self.context.profiler.allow_idle(until - now);
-        self.run_idle(until);
+        self.idle_in_step(until);
         until
     }
 
-    fn finish(&mut self) {
-        let mailbox = &mut self.context.mailbox;
-        mailbox.close();
-        while !mailbox.is_empty() {
-            mailbox.apply(self.world.scheduler());
-        }
-        self.context.between.close();
-        (0..LAST_ROUNDS).for_each(|_| self.run_between());
+    pub(super) fn finish(&mut self) {
+        self.begin_step(Step::Finish, |this| {
+            let mailbox = &mut this.context.mailbox;
+            mailbox.close();
+            while deck::decide(Question::MailboxHasMore, || !mailbox.is_empty()) {
+                mailbox.apply(this.world.scheduler());
+            }
+            this.context.settle(&mut this.world, this.labels.mailbox);
+            this.context.between.close();
+            (0..LAST_ROUNDS).for_each(|_| this.run_between());
+        });
+        self.context.taping.end_last_step();
     }
 
     fn report_dropped(&mut self, beat: &Beat, now: Duration) {

@@ -5,7 +5,9 @@ use std::any::Any;
 use super::Context;
 use super::context::Running;
 use super::phases::guarded;
-use super::profiler::Category;
+use super::profiler::{Category, Label};
+use super::registry::Role;
+use crate::deck::{self, Entry, NO_TAPE};
 use crate::jobs::{Job, JobError, JobEvent, JobRun, Jobs, Outcome, Registered, function_of};
 use crate::{Corruption, Host, Scheduler};
 
@@ -76,11 +78,61 @@ impl<H: Host + 'static> Context<H> {
         key: &str,
         enabled: bool,
     ) -> Result<(), JobError> {
+        match self.idle_work_on_tape() {
+            Some(label) => self.switch_job_on_tape(world, label, key, enabled),
+            None => self.switch_job(world, key, enabled),
+        }
+    }
+
+    fn switch_job(&mut self, world: &mut H, key: &str, enabled: bool) -> Result<(), JobError> {
         let wiring = self
             .job_wiring
             .as_ref()
             .ok_or_else(|| JobError::Unknown(key.into()))?;
         (wiring.set_enabled)(&mut self.jobs, world, key, enabled)
+    }
+
+    fn idle_work_on_tape(&mut self) -> Option<Label> {
+        let entry = self.registry.get_mut(self.running.id?)?;
+        (deck::current() != NO_TAPE && matches!(entry.role, Role::Idle(_))).then_some(entry.label)
+    }
+
+    /// Idle work is where tools such as the console carry out an operator's orders. A replay has
+    /// neither, so the tape itself switches the job.
+    fn switch_job_on_tape(
+        &mut self,
+        world: &mut H,
+        tool: Label,
+        key: &str,
+        enabled: bool,
+    ) -> Result<(), JobError> {
+        self.settle(world, tool);
+        if deck::is_replaying() {
+            self.replay_switches(world);
+            let known = self.jobs.health(key).map(drop);
+            return known.ok_or_else(|| JobError::Unknown(key.into()));
+        }
+        self.switch_job(world, key, enabled)?;
+        let timers = world.scheduler().timers();
+        deck::with(|deck| {
+            deck.write(Entry::JobSwitched(key.into(), enabled));
+            deck.rebase(timers);
+        });
+        Ok(())
+    }
+
+    pub(super) fn replay_switches(&mut self, world: &mut H) {
+        let is_switch = |entry: &Entry| matches!(entry, Entry::JobSwitched(..));
+        while let Some(Some(Entry::JobSwitched(key, enabled))) =
+            deck::with(|deck| deck.read_if(is_switch))
+        {
+            let switched = self.switch_job(world, &key, enabled);
+            let timers = world.scheduler().timers();
+            deck::with(|deck| match switched {
+                Ok(()) => deck.rebase(timers),
+                Err(_) => deck.fail(format!("lacks the job {key:?}, which the tape switches")),
+            });
+        }
     }
 }
 

@@ -37,12 +37,16 @@ mod gate;
 mod groups;
 mod idle;
 mod jobs;
+#[cfg(feature = "serde")]
+mod opening;
 pub mod pacing;
 mod phases;
 pub mod profiler;
 mod registry;
 pub mod sweeps;
+mod taping;
 mod task;
+mod witness;
 
 pub use between::Remote;
 pub use config::PulseConfig;
@@ -53,3 +57,9 @@ pub use gate::Gate;
 pub use idle::Idle;
 pub use registry::TaskId;
 pub use task::{Priority, Task};
+
+#[cfg(feature = "serde")]
+pub(crate) use {
+    opening::Opening,
+    taping::{Order, Session, Sink},
+};

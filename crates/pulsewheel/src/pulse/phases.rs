@@ -9,7 +9,10 @@ use super::context::Running;
 use super::pacing::Beat;
 use super::profiler::{Category, Label, Profiler};
 use super::registry::Role;
+use super::taping::settle_as;
+use super::witness::Witness;
 use super::{Context, Priority, PulseLoop, TaskId};
+use crate::deck::{self, Pass, Step};
 use crate::maintenance::{Budget, Ended};
 use crate::panics::{Panic, catch};
 use crate::time::nanos;
@@ -17,7 +20,7 @@ use crate::{Host, Ticks};
 
 /// The names of the loop's own parts.
 pub(super) struct Labels {
-    mailbox: Label,
+    pub(super) mailbox: Label,
     events: Label,
     sweeps: Label,
     maintenance: Label,
@@ -68,6 +71,7 @@ fn call<H: Host>(
         again: None,
     };
     _ = guarded(context, label, |context| call(world, context));
+    context.settle(world, label);
     if let Some(entry) = context.registry.get_mut(id) {
         entry.call = Some(call);
     }
@@ -75,7 +79,26 @@ fn call<H: Host>(
 }
 
 impl<H: Host + 'static> PulseLoop<H> {
-    pub(super) fn run_pulse(&mut self, now: Duration, beat: &Beat, idle_until: Duration) {
+    /// Returns how long its work took.
+    pub(super) fn run_pulse(
+        &mut self,
+        now: Duration,
+        beat: &Beat,
+        idle_until: Duration,
+    ) -> Duration {
+        self.begin_step(Step::Wait, |this| this.run_phases(now, beat));
+        self.between_in_step();
+        let worked_until = self.context.clock.now();
+        let work = worked_until.saturating_sub(now);
+        self.context.taping.note_work(work);
+        self.context.profiler.end_work(worked_until);
+        self.context.pacer.finished(worked_until);
+        self.idle_in_step(idle_until);
+        self.context.profiler.end_pulse(self.context.clock.now());
+        work
+    }
+
+    fn run_phases(&mut self, now: Duration, beat: &Beat) {
         let scheduler = self.world.scheduler();
         // From here on the tick is the loop's, and a task that tries to run or skip one cannot.
         scheduler.claim_tick(true);
@@ -92,6 +115,7 @@ impl<H: Host + 'static> PulseLoop<H> {
         _ = guarded(&mut self.context, self.labels.mailbox, |context| {
             context.mailbox.apply(self.world.scheduler())
         });
+        self.context.settle(&mut self.world, self.labels.mailbox);
         self.run_tasks(Some(Priority::AUTO));
         self.run_events();
         self.run_sweeps();
@@ -101,13 +125,6 @@ impl<H: Host + 'static> PulseLoop<H> {
         self.advance();
         let tail = self.context.clock.now().saturating_sub(maintained_until);
         self.maintenance_time.note_tail(tail, beat.period);
-
-        self.run_between();
-        let worked_until = self.context.clock.now();
-        self.context.profiler.end_work(worked_until);
-        self.context.pacer.finished(worked_until);
-        self.run_idle(idle_until);
-        self.context.profiler.end_pulse(self.context.clock.now());
     }
 
     fn run_tasks(&mut self, end: Option<Priority>) {
@@ -126,10 +143,14 @@ impl<H: Host + 'static> PulseLoop<H> {
             ..
         } = self;
         let made_progress = Cell::new(false);
+        let mut witness = Witness::before_pass(world.scheduler());
         // A handler that panics loses only its own event, and the pass is taken up again.
         let mut pass = |context: &mut Context<H>| {
             while let Some(fired) = world.scheduler().pull() {
                 made_progress.set(true);
+                if let Some(witness) = &mut witness {
+                    witness.see(&fired, world.scheduler());
+                }
                 let wiring = context.job_wiring.as_ref();
                 match wiring.and_then(|wiring| Some((wiring.run, (wiring.as_job)(&fired.event)?))) {
                     Some((run_job, job)) => {
@@ -140,6 +161,9 @@ impl<H: Host + 'static> PulseLoop<H> {
             }
         };
         while guarded(context, labels.events, &mut pass).is_err() && made_progress.take() {}
+        if let Some(witness) = &mut witness {
+            witness.settle(world.scheduler());
+        }
         context.running = Running::default();
     }
 
@@ -156,6 +180,7 @@ impl<H: Host + 'static> PulseLoop<H> {
             {
                 context.running.group = group;
                 _ = guarded(context, label, |context| work(world, context));
+                context.settle(world, label);
                 context.running = Running::default();
             }
         });
@@ -179,6 +204,8 @@ impl<H: Host + 'static> PulseLoop<H> {
                 tracing::warn!(target: "pulsewheel::pulse", ?task, suppressed, "maintenance stalled on a follow-up that took no budget");
             }
         });
+        self.context
+            .settle(&mut self.world, self.labels.maintenance);
         self.context.clock.now().min(began + time)
     }
 
@@ -188,7 +215,11 @@ impl<H: Host + 'static> PulseLoop<H> {
         // Routines run inside the handler, and the scheduler has logged their panics.
         (context.profiler).count_panics(self.labels.events, scheduler.claim_panics());
         scheduler.claim_tick(false);
-        scheduler.advance();
+        let report = scheduler.advance();
+        deck::with(|deck| match deck.step {
+            Step::Pulse(pass) if deck.is_replaying => scheduler.set_mean_cost(pass.mean_cost),
+            _ => deck.step = Step::Pulse(Pass::new(&report, scheduler.mean_cost())),
+        });
         context.tick = scheduler.now();
         context.registry.end_pulse();
         if let Some(wiring) = &context.job_wiring
@@ -196,6 +227,7 @@ impl<H: Host + 'static> PulseLoop<H> {
         {
             tracing::error!(target: "pulsewheel::pulse", %corruption, "a job cannot be re-armed");
         }
+        settle_as(world, &["the watch over jobs"]);
     }
 
     pub(super) fn run_between(&mut self) {
@@ -210,6 +242,7 @@ impl<H: Host + 'static> PulseLoop<H> {
             if let Some(wiring) = &self.context.job_wiring {
                 (wiring.tidy)(&mut self.context.jobs, &mut self.world);
             }
+            self.context.settle(&mut self.world, label);
             self.context.running = Running::default();
             self.context.tick = self.world.scheduler().now();
         }
@@ -217,12 +250,14 @@ impl<H: Host + 'static> PulseLoop<H> {
 
     pub(super) fn run_idle(&mut self, deadline: Duration) {
         self.idle_order.clone_from(&self.context.registry.idle);
+        self.context.replay_switches(&mut self.world);
         for &id in &self.idle_order {
             if let Some(Role::Idle(share)) =
                 self.context.registry.get_mut(id).map(|entry| entry.role)
             {
                 self.context.deadline = share.until(self.context.clock.now(), deadline);
                 call(&mut self.world, &mut self.context, id, None);
+                self.context.replay_switches(&mut self.world);
             }
         }
     }

@@ -121,16 +121,33 @@ impl<H: Host> Registry<H> {
     /// Makes a task wait for `pulse`, but never for longer than its cadence.
     pub(super) fn move_turn(&mut self, id: TaskId, pulse: u64) {
         let (now, soonest) = (self.pulse, self.pulse + u64::from(self.open_from.is_some()));
-        let Some(Role::Task { every, turn, .. }) = self.get_mut(id).map(|entry| &mut entry.role)
-        else {
+        if let Some(Role::Task { every, .. }) = self.get_mut(id).map(|entry| entry.role) {
+            let latest = every.map_or(u64::MAX, |every| now.saturating_add(every.0 - 1));
+            self.set_turn(id, pulse.min(latest).max(soonest));
+        }
+    }
+
+    pub(super) fn set_turn(&mut self, id: TaskId, pulse: u64) {
+        let Some(Role::Task { turn, .. }) = self.get_mut(id).map(|entry| &mut entry.role) else {
             return;
         };
-        let latest = every.map_or(u64::MAX, |every| now.saturating_add(every.0 - 1));
-        let (old, new) = (*turn, (pulse.min(latest).max(soonest), turn.1));
+        let (old, new) = (*turn, (pulse, turn.1));
         *turn = new;
         self.ready.retain(|&Reverse((.., handle))| handle != id.0);
         self.waiting.remove(&old);
         self.waiting.insert(new, id);
+    }
+
+    /// The tasks in the order added, each with its label and the pulses until its turn.
+    #[cfg(feature = "serde")]
+    pub(super) fn turns(&self) -> Vec<(TaskId, Label, u64)> {
+        let mut waiting = Vec::from_iter(&self.waiting);
+        waiting.sort_by_key(|(turn, _)| turn.1);
+        let describe = |(turn, &id): (&Turn, &TaskId)| {
+            let label = self.entries.live(id.0.index).2.label;
+            (id, label, turn.0.saturating_sub(self.pulse))
+        };
+        waiting.into_iter().map(describe).collect()
     }
 
     pub(super) fn members(&self, group: &str) -> Vec<TaskId> {

@@ -11,6 +11,7 @@ use std::task::{Context, Poll, Waker};
 use std::{fmt, mem};
 
 use super::turn::{Turn, with_turn};
+use crate::deck;
 use crate::panics::lock;
 use crate::scheduler::{Crowd, Inbox, Message};
 
@@ -74,6 +75,9 @@ impl<T> Signal<T> {
         for (inbox, crowd) in crowds {
             let routines = crowd.members().len() as u64;
             if routines > 0 {
+                inbox.note_wake(deck::current, || {
+                    Some(crowd.members().values().next()?.index)
+                });
                 inbox.send(Message::Crowd(crowd), routines);
             }
         }

@@ -14,9 +14,9 @@ use super::checkpoint::Refusals;
 use super::disposal::dispose;
 use super::sleep::Nested;
 use super::turn::run_as;
-use crate::EventId;
 use crate::panics::lock;
 use crate::scheduler::{Bell, Footprint, Inbox, Message, Note};
+use crate::{EventId, deck};
 
 pub(super) type BoxedFuture = Pin<Box<dyn Future<Output = ()> + Send>>;
 
@@ -128,6 +128,7 @@ impl Task {
 
 impl ArcWake for Task {
     fn wake_by_ref(task: &Arc<Task>) {
+        (task.inbox).note_wake(deck::current, || Some(task.timer()?.handle.index));
         if let Some(round) = task.bell.ring()
             && let Some(timer) = task.timer()
         {

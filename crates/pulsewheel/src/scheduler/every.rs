@@ -187,6 +187,24 @@ impl Every {
         Ok(every)
     }
 
+    /// As a tape holds it, which is before any scheduler has admitted it.
+    #[cfg(feature = "serde")]
+    pub(crate) fn to_parts(self) -> (Ticks, Ticks, u32, u32) {
+        (self.interval, self.jitter, self.count, self.bits)
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn from_parts(parts: (Ticks, Ticks, u32, u32)) -> Option<Every> {
+        let (interval, jitter, count, bits) = parts;
+        let every = Every {
+            interval,
+            jitter,
+            count,
+            bits,
+        };
+        (Work(every.rounded_by().into()) < Work::of(Ticks(1))).then_some(every)
+    }
+
     fn converted(self, rate: Rate) -> Every {
         self.with_interval(Work::at_most(Duration::from_nanos(self.interval.0), rate))
     }

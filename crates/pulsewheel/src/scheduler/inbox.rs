@@ -72,6 +72,10 @@ pub(crate) struct Inbox<M> {
     /// Spares a quiet tick the lock. It changes only under that.
     has_post: AtomicBool,
     contents: Mutex<(Post<M>, Option<Waker>)>,
+    /// The tape that its scheduler's passes are on, or zero.
+    tape: AtomicU32,
+    /// One more than the slot of a routine that was woken from outside that tape, or zero.
+    stray: AtomicU32,
 }
 
 impl<M> Default for Inbox<M> {
@@ -79,6 +83,8 @@ impl<M> Default for Inbox<M> {
         Inbox {
             has_post: AtomicBool::new(false),
             contents: Mutex::new((Post::default(), None)),
+            tape: AtomicU32::new(0),
+            stray: AtomicU32::new(0),
         }
     }
 }
@@ -100,6 +106,29 @@ impl<M> Inbox<M> {
     /// `host` is woken by each message from now on.
     pub(crate) fn set_waker(&self, host: Waker) {
         let _earlier = self.lock().1.replace(host);
+    }
+
+    /// Notes a wake that a replay would lack. Neither closure is called unless there is a tape.
+    #[inline]
+    pub(crate) fn note_wake(
+        &self,
+        sender: impl FnOnce() -> u32,
+        slot: impl FnOnce() -> Option<u32>,
+    ) {
+        let tape = self.tape.load(Ordering::Relaxed);
+        if tape != 0
+            && tape != sender()
+            && let Some(slot) = slot()
+        {
+            self.stray.store(slot.wrapping_add(1), Ordering::Relaxed);
+        }
+    }
+
+    /// Watches for such wakes, and gives the slot of one that has come since the last call.
+    pub(crate) fn take_stray(&self, tape: u32) -> Option<u32> {
+        let was_watching = self.tape.swap(tape, Ordering::Relaxed) == tape;
+        let stray = self.stray.swap(0, Ordering::Relaxed);
+        stray.checked_sub(1).filter(|_| was_watching)
     }
 
     #[inline]

@@ -50,6 +50,7 @@ mod shrinking;
 mod state;
 mod stopwatch;
 mod surveying;
+mod taping;
 mod timer;
 mod timing;
 #[cfg(feature = "serde")]
@@ -97,7 +98,7 @@ pub(crate) use {
     rescaling::Rescaling,
     rhythm::Rhythm,
     state::TimerState,
-    timer::Links,
+    timer::{Links, When},
     timing::Timing,
     transfer::{Arrival, Party},
     work::{MILLION, Speed},

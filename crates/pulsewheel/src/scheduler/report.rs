@@ -133,8 +133,9 @@ pub enum Stop {
     Host,
 }
 
-/// Where a pass and its urgent share ended. It is all that real time adds to the order of events,
-/// so a log of cuts and inputs replays a game exactly.
+/// Where a pass and its urgent share ended. It is all that real time adds to a scheduler's order of
+/// events, so equal calls and equal cuts replay one exactly. A loop depends on the clock in more ways,
+/// and is replayed from a tape: see the `tape` module, which needs the `serde` feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Cut {

@@ -91,6 +91,11 @@ impl Stopwatch {
         }
     }
 
+    pub(super) fn set_mean(&mut self, mean: Option<u64>) {
+        self.has_mean = false;
+        mean.into_iter().for_each(|mean| self.start_mean(mean));
+    }
+
     /// Reads the clock without counting a lap.
     #[inline]
     pub(super) fn read(&mut self) {

@@ -19,6 +19,7 @@ pub struct Timer {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum When {
     After(Ticks),
     At(Tick),
@@ -53,6 +54,7 @@ impl When {
 
 /// What a pending timer does to its tie.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) enum Restraint {
     Pause,
     Hold,
@@ -60,6 +62,7 @@ pub(crate) enum Restraint {
 
 /// What a timer is bound to.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub(crate) struct Links {
     pub(crate) owner: Option<Owner>,
     pub(crate) target: Option<Owner>,

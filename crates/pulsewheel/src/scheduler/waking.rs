@@ -133,7 +133,7 @@ impl<E: Event> Scheduler<E> {
     }
 
     #[inline]
-    fn all_wakes(&self) -> impl Iterator<Item = &Wakes> {
+    pub(super) fn all_wakes(&self) -> impl Iterator<Item = &Wakes> {
         self.wakes.iter().flat_map(|lanes| lanes.iter())
     }
 

@@ -1,15 +1,13 @@
 //! What goes round every saved body: a magic number, a version, a length and a checksum.
 
-use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 
 use super::SnapshotError;
+use crate::packing::{check_nesting, decode, encode};
 
 const HEADER_BYTES: usize = 16;
 const CHECKSUM_BYTES: usize = 4;
-
-/// Far beyond any real event, and well within a thread's stack.
-const MAX_NESTING: usize = 128;
 
 /// One of the things that can be saved.
 pub(super) struct Envelope {
@@ -30,32 +28,10 @@ pub(super) const EXPORT: Envelope = Envelope {
     version: 2,
 };
 
-/// A pass of its own, since the decoder does not count the variants of a recursive enum. Saving
-/// makes it too, so that nothing is written that could not be read.
-fn check_nesting(body: &[u8]) -> Result<(), String> {
-    let mut deserializer = rmp_serde::Deserializer::from_read_ref(body);
-    deserializer.set_max_depth(MAX_NESTING);
-    IgnoredAny::deserialize(&mut deserializer)
-        .map(drop)
-        .map_err(|error| error.to_string())
-}
-
-pub(super) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
-    T::deserialize(&mut rmp_serde::Deserializer::from_read_ref(bytes).with_human_readable())
-        .map_err(|error| error.to_string())
-}
-
 impl Envelope {
     pub(super) fn seal(&self, body: &impl Serialize) -> Result<Vec<u8>, SnapshotError> {
         let mut bytes = [&self.magic[..], &self.version.to_le_bytes(), &[0; 8]].concat();
-        // With names, so that events can gain fields and variants between a save and its restore.
-        // In readable forms, since serde reads tagged enums as if they were.
-        let mut serializer = rmp_serde::Serializer::new(&mut bytes)
-            .with_struct_map()
-            .with_human_readable();
-        body.serialize(&mut serializer)
-            .map_err(|error| SnapshotError::Encode(error.to_string()))?;
-        check_nesting(&bytes[HEADER_BYTES..]).map_err(SnapshotError::Encode)?;
+        encode(body, &mut bytes).map_err(SnapshotError::Encode)?;
         let length = (bytes.len() + CHECKSUM_BYTES) as u64;
         bytes[8..HEADER_BYTES].copy_from_slice(&length.to_le_bytes());
         bytes.extend(crc32fast::hash(&bytes).to_le_bytes());

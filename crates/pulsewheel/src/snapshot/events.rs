@@ -5,8 +5,8 @@ use std::fmt;
 use serde::de::{DeserializeOwned, Error as _};
 use serde::{Deserialize, Deserializer};
 
-use super::envelope::decode;
 use crate::Ticks;
+use crate::packing::decode;
 
 /// A saved timer whose event no longer decodes. See
 /// [`Loader::skip_undecodable`](super::Loader::skip_undecodable).

@@ -35,3 +35,6 @@ pub use quiet::QuietQueue;
 pub use roster::Roster;
 pub use set::{Due, SweepId, Sweeps};
 pub use sweep::{PlanError, Sweep};
+
+#[cfg(feature = "serde")]
+pub(crate) use set::Positions;

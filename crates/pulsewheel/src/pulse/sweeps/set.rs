@@ -12,6 +12,11 @@ use crate::time::{Rate, Tick};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct SweepId(u64);
 
+/// How sweeps stand as a tape begins: the last pulse, and for each that is planned, its name, its
+/// offset, the stage that runs next, and the tick on which that is due.
+#[cfg(feature = "serde")]
+pub(crate) type Positions = (Option<u64>, Vec<(String, u64, usize, u64)>);
+
 /// A stage to run now.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -113,6 +118,29 @@ impl<T> Sweeps<T> {
             removed.iter().for_each(|old| entry.take_over(old));
             self.earliest = self.earliest.min(entry.due);
         }
+    }
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn positions(&self) -> Positions {
+        let position = |it: &Entry<T>| Some((it.sweep.name().into(), it.offset?, it.stage, it.due));
+        (
+            self.pulse,
+            self.entries.iter().filter_map(position).collect(),
+        )
+    }
+
+    /// Sweeps that it does not name, or that have changed too much, stay as they are.
+    #[cfg(feature = "serde")]
+    pub(crate) fn set_positions(&mut self, (pulse, positions): &Positions) {
+        for &(ref name, offset, stage, due) in positions {
+            if let Some(entry) = self.entries.iter_mut().find(|it| it.sweep.name() == name)
+                && offset < entry.every
+                && stage < entry.sweep.stages.len()
+            {
+                (entry.offset, entry.stage, entry.due) = (Some(offset), stage, due);
+            }
+        }
+        (self.pulse, self.earliest) = (*pulse, 0);
     }
 
     /// How many sweeps there are.

@@ -1,0 +1,178 @@
+//! The host's own values on a tape.
+
+use std::cell::Cell;
+use std::future::poll_fn;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::pin::pin;
+use std::task::{Context, Poll};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::deck::{self, Deck, Entry, Name, Ticket};
+use crate::packing::{check_nesting, decode, encode};
+use crate::panics::catch;
+
+/// How much of a value a failed check shows.
+const LONGEST_SHOWN: usize = 200;
+
+thread_local!(static IS_PACKING: Cell<bool> = const { Cell::new(false) });
+
+/// Brings a value from outside into the game: a socket's lines, the time of day, a random seed.
+///
+/// It calls `read` and returns its value, which a loop that is recording also puts on its tape. A
+/// replay takes the value from there and never calls `read`, so wrap output in it too, and let `read`
+/// change nothing in the world. It works anywhere in the game's code, from a task to a routine.
+///
+/// # Panics
+/// In a replay that has diverged, since there is no value to give. The loop catches that.
+#[inline]
+pub fn input<T: Serialize + DeserializeOwned>(name: &'static str, read: impl FnOnce() -> T) -> T {
+    let Some((name, is_replaying)) = place_of(name) else {
+        return read();
+    };
+    let polled = match is_replaying {
+        true => replay(Entry::Input(name, Vec::new())),
+        false => record(name, || Poll::Ready(read())),
+    };
+    match polled {
+        Poll::Ready(value) => value,
+        Poll::Pending => unreachable!("only an awaited input is pending"),
+    }
+}
+
+/// [`input`], for a [routine](crate::routine) that awaits what another thread brings: a database's
+/// answer, or a signal that a worker emits. The tape holds the value, and when the routine was woken.
+///
+/// A replay never polls `future`, so start the work inside it, as in
+/// `input_async("price", async { database.price().await })`, and keep sleeps and the world outside it.
+///
+/// # Panics
+/// As [`input`].
+pub async fn input_async<F>(name: &'static str, future: F) -> F::Output
+where
+    F: IntoFuture<Output: Serialize + DeserializeOwned>,
+{
+    let (mut future, mut ticket) = (pin!(future.into_future()), None::<Ticket>);
+    poll_fn(|context| {
+        let Some((name, is_replaying)) = place_of(name) else {
+            return future.as_mut().poll(context);
+        };
+        let is_foreign = |it: &mut Ticket| deck::with(|deck| !deck.awaited.has_issued(it));
+        ticket.take_if(|it| is_foreign(it) == Some(true));
+        let ticket = ticket.get_or_insert_with(|| on_deck(|deck| deck.awaited.issue()));
+        let waker = ticket.stand_for(context.waker());
+        match is_replaying {
+            true => replay(Entry::InputPending(name)),
+            false => record(name, || {
+                future.as_mut().poll(&mut Context::from_waker(&waker))
+            }),
+        }
+    })
+    .await
+}
+
+/// Makes a replay diverge if it finds another value here than the recording did. The loop itself
+/// checks only the timers, so give this a figure that sums up your world, such as all its gold.
+///
+/// With no tape, `value` is not called.
+#[inline]
+pub fn check<T: Serialize>(name: &'static str, value: impl FnOnce() -> T) {
+    let Some((place, is_replaying)) = place_of(name) else {
+        return;
+    };
+    let mut bytes = Vec::new();
+    let value = deck::off_tape(value);
+    let packed = pack(&value, &mut bytes);
+    let deed = match packed {
+        Err(why) => format!("has a check {name:?} that cannot be serialized: {why}"),
+        Ok(()) if !is_replaying => return on_deck(|deck| deck.write(Entry::Check(place, bytes))),
+        Ok(()) => match on_deck(|deck| deck.read(Entry::Check(place, Vec::new()))) {
+            Some(Entry::Check(_, recorded)) if recorded != bytes => {
+                let [here, then] = [bytes, recorded].map(|it| show(&it));
+                format!("found {here} for {name:?}, but the tape has {then}")
+            }
+            _ => return,
+        },
+    };
+    on_deck(|deck| deck.fail(deed));
+}
+
+/// Whether a value is being turned into a tape's bytes, or back.
+pub fn is_packing() -> bool {
+    IS_PACKING.get()
+}
+
+#[inline]
+fn place_of(name: &str) -> Option<(Name, bool)> {
+    deck::with(|deck| (deck.name(&[name]), deck.is_replaying))
+}
+
+fn on_deck<R>(work: impl FnOnce(&mut Deck) -> R) -> R {
+    deck::with(work).expect("a tape lasts to the end of a piece of work")
+}
+
+fn record<T: Serialize>(name: Name, read: impl FnOnce() -> Poll<T>) -> Poll<T> {
+    let polled = catch_unwind(AssertUnwindSafe(|| deck::off_tape(read))).unwrap_or_else(|panic| {
+        on_deck(|deck| deck.write(Entry::InputPanicked(name)));
+        resume_unwind(panic)
+    });
+    let mut bytes = Vec::new();
+    let entry = match &polled {
+        Poll::Ready(value) => pack(value, &mut bytes).map(|()| Entry::Input(name, bytes)),
+        Poll::Pending => Ok(Entry::InputPending(name)),
+    };
+    on_deck(|deck| match entry {
+        Ok(entry) => deck.write(entry),
+        Err(why) => {
+            let name = deck.name_at(name);
+            deck.fail(format!(
+                "has an input {name:?} that cannot be serialized: {why}"
+            ));
+        }
+    });
+    polled
+}
+
+fn replay<T: DeserializeOwned>(asked: Entry) -> Poll<T> {
+    match on_deck(|deck| deck.read(asked)) {
+        Some(Entry::InputPending(_)) => return Poll::Pending,
+        Some(Entry::InputPanicked(_)) => panic!("this input panicked when it was recorded"),
+        Some(Entry::Input(name, bytes)) => match unpack(&bytes) {
+            Ok(value) => return Poll::Ready(value),
+            Err(why) => on_deck(|deck| {
+                let name = deck.name_at(name);
+                deck.fail(format!(
+                    "cannot read the input {name:?} from the tape: {why}"
+                ));
+            }),
+        },
+        _ => {}
+    }
+    panic!("the replay has diverged, so there is no input to give");
+}
+
+pub(super) fn pack(value: &impl Serialize, bytes: &mut Vec<u8>) -> Result<(), String> {
+    packing(|| encode(value, bytes))
+}
+
+pub(super) fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+    check_nesting(bytes)?;
+    packing(|| decode(bytes))
+}
+
+/// The game must go on whatever the host's serde code does, since with no tape it would not run.
+fn packing<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
+    let outer = IS_PACKING.replace(true);
+    let result = catch(|| deck::off_tape(work));
+    IS_PACKING.set(outer);
+    result.map_err(|panic| panic.to_string())?
+}
+
+fn show(bytes: &[u8]) -> String {
+    let value = unpack(bytes).map_or_else(|why| why, |value: rmpv::Value| value.to_string());
+    match value.char_indices().nth(LONGEST_SHOWN) {
+        Some((end, _)) => format!("{}...", &value[..end]),
+        None => value,
+    }
+}

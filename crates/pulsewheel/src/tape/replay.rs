@@ -1,0 +1,189 @@
+//! Playing a tape through a loop.
+
+use std::fmt;
+use std::io::Read;
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+
+use super::Error;
+use super::format::{Frame, Frames};
+use super::input::unpack;
+use crate::deck::{Deck, Record, Step, printable};
+use crate::mailbox::Clerk;
+use crate::pulse::{Opening, PulseConfig, PulseLoop, Session};
+use crate::{Event, Host, Tick};
+
+/// A tape that is being played.
+///
+/// Set a loop up as the recorded one was, with this [`config`](Self::config) and from this
+/// [`start`](Self::start). Then [`run`](Self::run) it, or play one [`pulse`](Self::pulse) at a time.
+/// It never sleeps, and the loop's clock and budgets decide nothing.
+pub struct Replay<E> {
+    frames: Frames,
+    opening: Box<Opening>,
+    start: Vec<u8>,
+    clerk: Clerk<E>,
+    /// From when playing begins.
+    deck: Option<Box<Deck>>,
+    /// Once it is over: why it was cut short, if it was.
+    outcome: Option<Result<Option<String>, Error>>,
+}
+
+/// One pulse of a replay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Played {
+    /// Its tick.
+    pub tick: Tick,
+    /// How long its work took when it was recorded, without idle work.
+    pub recorded: Duration,
+    /// How long that took now.
+    pub replayed: Duration,
+}
+
+impl<E: Event + Clone + 'static> Replay<E> {
+    /// Opens a tape from [`Recorder::new`](super::Recorder::new). It is read as it is played.
+    pub fn new(file: impl Read + Send + 'static) -> Result<Self, Error>
+    where
+        E: DeserializeOwned,
+    {
+        Self::standing_in(file, |event| event)
+    }
+
+    /// Opens a tape from [`Recorder::standing_in`](super::Recorder::standing_in). `event` makes an
+    /// event from each value that stands in for one.
+    pub fn standing_in<S: DeserializeOwned>(
+        file: impl Read + Send + 'static,
+        event: impl Fn(S) -> E + Send + Sync + 'static,
+    ) -> Result<Self, Error> {
+        let mut frames = Frames::open(Box::new(file))?;
+        let Frame::Opening(opening, start) = frames.next()?.ok_or(Error::Empty)? else {
+            return Err(frames.damaged("it has no opening"));
+        };
+        Ok(Replay {
+            frames,
+            opening,
+            start,
+            clerk: Clerk::reading(move |bytes| unpack(bytes).map(&event)),
+            deck: None,
+            outcome: None,
+        })
+    }
+
+    /// What was given to [`Recorder::start`](super::Recorder::start).
+    pub fn start<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        unpack(&self.start).map_err(|why| Error::Start(printable(&why)))
+    }
+
+    /// The game's own config, changed so that the loop's scheduler gives the recorded ids.
+    pub fn config(&self, mut config: PulseConfig) -> PulseConfig {
+        config.tag = Some(self.opening.tag);
+        config
+    }
+
+    /// Plays the rest of the tape.
+    pub fn run<H>(&mut self, server: &mut PulseLoop<H>) -> Result<(), Error>
+    where
+        H: Host<Event = E> + 'static,
+    {
+        while self.pulse(server)?.is_some() {}
+        Ok(())
+    }
+
+    /// Plays up to the end of the next pulse and its idle work, or gives `None` at the tape's end.
+    /// The world is then as it was when that pulse had been recorded. After an error, it gives that
+    /// error again.
+    pub fn pulse<H>(&mut self, server: &mut PulseLoop<H>) -> Result<Option<Played>, Error>
+    where
+        H: Host<Event = E> + 'static,
+    {
+        loop {
+            if let Some(outcome) = &self.outcome {
+                return outcome.clone().map(|_| None);
+            }
+            match self.step(server) {
+                Ok(Some(played)) => return Ok(Some(played)),
+                Ok(None) => {}
+                Err(error) => self.outcome = Some(Err(error)),
+            }
+        }
+    }
+
+    /// Once it has been played to its end: why the tape ends there, unless the game stopped it.
+    pub fn cut_short(&self) -> Option<&str> {
+        self.outcome.as_ref()?.as_ref().ok()?.as_deref()
+    }
+
+    fn step<H>(&mut self, server: &mut PulseLoop<H>) -> Result<Option<Played>, Error>
+    where
+        H: Host<Event = E> + 'static,
+    {
+        if self.deck.is_none() {
+            let tick = self.opening.tick;
+            server.parts().1.stop_recording();
+            (self.opening.restore(server)).map_err(|what| Error::Diverged { tick, what })?;
+            self.deck = Some(Deck::new(true, self.opening.timers));
+        }
+        let cut_short = match self.frames.next()? {
+            Some(Frame::Record(record)) => return self.play(record, server),
+            Some(Frame::Opening(..)) => return Err(self.frames.damaged("it has a second opening")),
+            Some(Frame::End(failure)) => failure.as_deref().map(printable),
+            None => Some("it has no end: its process died, or is still recording".into()),
+        };
+        (self.deck, self.outcome) = (None, Some(Ok(cut_short)));
+        Ok(None)
+    }
+
+    fn play<H>(
+        &mut self,
+        record: Record,
+        server: &mut PulseLoop<H>,
+    ) -> Result<Option<Played>, Error>
+    where
+        H: Host<Event = E> + 'static,
+    {
+        let (step, tick) = (record.step, server.parts().0.scheduler().now());
+        if let Step::Pulse(pass) = step
+            && pass.tick != tick
+        {
+            let what = format!("the scheduler is on tick {tick}");
+            let tick = pass.tick;
+            return Err(Error::Diverged { tick, what });
+        }
+        let (mut deck, clerk, sink) = (self.deck.take(), self.clerk.clone(), None);
+        deck.as_mut().expect("playing has begun").load(record);
+        server.parts().1.taping.session = Some(Session { deck, clerk, sink });
+        let replayed = server.replay_step(step);
+        self.deck = server
+            .parts()
+            .1
+            .taping
+            .session
+            .take()
+            .and_then(|it| it.deck);
+
+        let deck = self.deck.as_mut().expect("a loop gives its deck back");
+        deck.expect_no_more();
+        if let Some(what) = deck.trouble.as_ref().map(ToString::to_string) {
+            return Err(Error::Diverged { tick, what });
+        }
+        Ok(match step {
+            Step::Pulse(pass) => Some(Played {
+                tick,
+                recorded: Duration::from_nanos(pass.work_nanos),
+                replayed,
+            }),
+            _ => None,
+        })
+    }
+}
+
+impl<E> fmt::Debug for Replay<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Replay")
+            .field("first_tick", &self.opening.tick)
+            .field("outcome", &self.outcome)
+            .finish_non_exhaustive()
+    }
+}
