@@ -12,7 +12,8 @@ use crate::time::Micros;
 /// again. Clones are the same claim.
 ///
 /// As an [`Event`] it is ephemeral: the store is what remembers it. An event of yours that wraps
-/// it must be ephemeral too, and that variant marked `#[serde(skip)]` if the rest are saved.
+/// it must be ephemeral too, and that variant marked `#[serde(skip)]` if the rest are saved. With the
+/// `serde` feature, leave that mark off: a delivery can then go on a loop's tape, and nowhere else.
 #[derive(Clone, Debug)]
 pub struct Delivery(pub(crate) Arc<Claim>);
 
@@ -78,7 +79,10 @@ impl Delivery {
     /// when it next renews its leases, every third of a lease, and not during an outage. So false is
     /// no proof; only acknowledging in a transaction is. It is always false without a worker.
     pub fn is_stale(&self) -> bool {
-        self.0.is_stale.load(Ordering::Relaxed)
+        let ask = || self.0.is_stale.load(Ordering::Relaxed);
+        #[cfg(feature = "serde")]
+        let ask = || pulsewheel::tape::input("whether a delivery is stale", ask);
+        ask()
     }
 }
 

@@ -27,6 +27,8 @@ mod error;
 mod queue;
 mod repeat;
 mod store;
+#[cfg(feature = "serde")]
+mod taping;
 mod time;
 mod worker;
 
