@@ -1,5 +1,7 @@
 //! The pulse loop: what it costs with nothing to do, how evenly it slices, and how well it keeps time.
 
+mod taping;
+
 use pulsewheel::pulse::{PulseConfig, PulseLoop};
 
 use crate::harness::{Contender, Race, Report, Scale, Tally};
@@ -10,6 +12,7 @@ pub(crate) fn run(scale: Scale) -> Report {
     [
         empty_pulse(scale.of(100_000)),
         slicing::run(scale),
+        taping::run(scale),
         pacing::run(scale),
     ]
     .into_iter()
