@@ -28,6 +28,7 @@ pages! {
     pacing: "docs/pacing.md",
     profiler: "docs/profiler.md",
     pulse: "docs/pulse.md",
+    replay: "docs/replay.md",
     routines: "docs/routines.md",
     sweeps: "docs/sweeps.md",
     overload: "docs/overload.md",
