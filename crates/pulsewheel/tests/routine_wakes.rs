@@ -116,3 +116,17 @@ fn a_host_that_sleeps_when_there_is_no_post_is_roused() {
         assert_eq!((game.seen, game.turns), (1, 1));
     });
 }
+
+#[test]
+fn a_wake_from_outside_a_tape_is_reported_once_however_it_races_the_pass() {
+    loom::model(|| {
+        let (inbox, tape) = (Arc::new(Inbox::<Round>::default()), 7);
+        assert_eq!(inbox.take_stray(tape), None);
+        inbox.note_wake(|| tape, || Some(1));
+        let shared = Arc::clone(&inbox);
+        let outsider = thread::spawn(move || shared.note_wake(|| 0, || Some(2)));
+        let during = inbox.take_stray(tape);
+        outsider.join().unwrap();
+        assert_eq!(during.xor(inbox.take_stray(tape)), Some(2));
+    });
+}

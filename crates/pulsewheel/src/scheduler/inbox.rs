@@ -120,7 +120,7 @@ impl<M> Inbox<M> {
             && tape != sender()
             && let Some(slot) = slot()
         {
-            self.stray.store(slot.wrapping_add(1), Ordering::Relaxed);
+            self.stray.fetch_max(slot + 1, Ordering::Relaxed);
         }
     }
 
