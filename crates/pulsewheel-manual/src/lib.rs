@@ -14,6 +14,7 @@ macro_rules! pages {
 pages! {
     readme: "README.md",
     bevy: "docs/bevy.md",
+    captures: "docs/captures.md",
     combat: "docs/combat.md",
     console: "docs/console.md",
     diagnostics: "docs/diagnostics.md",
