@@ -42,8 +42,6 @@ pub(crate) struct Shared {
     pub(crate) instance: String,
 }
 
-type State = Chosen;
-
 impl Shared {
     fn refuse_if_viewing(&self) -> Result<(), Refusal> {
         let why = "this is a capture, which can only be read";

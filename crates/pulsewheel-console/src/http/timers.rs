@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Refusal, State};
+use super::{Chosen, Refusal};
 use crate::game::{Request, Search};
 
 const LARGEST_PAGE: u32 = 100;
@@ -23,7 +23,7 @@ pub(super) struct Wanted {
 }
 
 pub(super) async fn find(
-    shared: State,
+    chosen: Chosen,
     extract::Query(wanted): extract::Query<Wanted>,
 ) -> Result<Json<Value>, Refusal> {
     let given = |field: Option<String>| field.filter(|text| !text.trim().is_empty());
@@ -33,7 +33,7 @@ pub(super) async fn find(
         owner_key: (owner_key.transpose()).map_err(|_| bad("an owner's key is a whole number"))?,
         most: wanted.most.unwrap_or(LARGEST_PAGE).clamp(1, LARGEST_PAGE),
     };
-    let (timers, next) = shared.ask(|reply| Request::Timers(search, reply)).await?;
+    let (timers, next) = chosen.ask(|reply| Request::Timers(search, reply)).await?;
     Ok(Json(json!({
         "timers": Vec::from_iter(timers.iter().map(row)),
         "next": bookmark(next),
@@ -48,11 +48,11 @@ pub(super) struct Survey {
 
 /// The kinds that are pending. Analytics know only those that have run.
 pub(super) async fn kinds(
-    shared: State,
+    chosen: Chosen,
     extract::Query(survey): extract::Query<Survey>,
 ) -> Result<Json<Value>, Refusal> {
     let query = resume(survey.from)?.unwrap_or_else(Query::all);
-    let (kinds, next) = shared.ask(|reply| Request::Kinds(query, reply)).await?;
+    let (kinds, next) = chosen.ask(|reply| Request::Kinds(query, reply)).await?;
     Ok(Json(json!({ "kinds": kinds, "next": bookmark(next) })))
 }
 

@@ -1,16 +1,17 @@
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 
 use pulsewheel::pulse::Task;
 use pulsewheel::pulse::profiler::ProfilerConfig;
+use pulsewheel::{Config, ManualClock, Scheduler};
 use pulsewheel_console::Capture;
 use tempfile::TempDir;
 
 use super::*;
 
 /// Waits for a file whose name ends so.
-fn await_file(folder: &Path, ending: &str) -> std::path::PathBuf {
+fn await_file(folder: &Path, ending: &str) -> PathBuf {
     let paths = || fs::read_dir(folder).unwrap().map(|it| it.unwrap().path());
     eventually(|| paths().find(|path| path.to_string_lossy().ends_with(ending)))
 }
@@ -63,13 +64,14 @@ fn the_buttons_take_a_capture_and_download_the_workload_live_and_from_the_captur
 fn a_capture_opens_at_its_moment_and_all_of_it_can_be_read_but_nothing_changed() {
     let folder = TempDir::new().unwrap();
     let mut console = Console::start(any_port().captures(folder.path())).unwrap();
-    let mut scheduler = pulsewheel::Scheduler::new();
+    let clock = ManualClock::new();
+    let mut scheduler = Scheduler::with_clock(Config::default(), clock.clone()).unwrap();
     scheduler.schedule(Ticks(400), MARKUP).unwrap();
     for _ in 0..420 {
-        scheduler.run_tick(|_, _| std::thread::sleep(Duration::from_millis(300)));
+        scheduler.run_tick(|_, _| clock.advance(Duration::from_millis(300)));
         console.publish(&mut scheduler);
     }
-    let (_console, page) = view(&await_file(folder.path(), "overflow.capture"));
+    let (_console, page) = view(&await_file(folder.path(), "overflow-300ms.capture"));
 
     page.await_text("#capture-why", "a pulse overflowed");
     page.await_text("#timeline-title", "tick 400");
