@@ -20,7 +20,7 @@ export function showCapture(capture, pulses) {
   const held = `${count(pulses.length)} ${pulses.length === 1 ? "pulse" : "pulses"}`;
   const story = [
     what(capture, moment),
-    `It was taken${source} on ${at}, holds ${held}, and can only be read.`,
+    `This capture was taken${source} on ${at}, holds ${held}, and can only be read.`,
   ];
   setText(byId("capture-why"), REASONS[capture.reason] ?? "Captured");
   setText(byId("capture-story"), story.join(" ").trim());
@@ -38,5 +38,5 @@ function what({ reason, hang }, moment) {
   }
   if (reason !== "overflow" || !moment) return "";
   const cause = moment.cause ? `, led by ${causeName(moment.cause)}` : "";
-  return `Tick ${count(moment.tick)} took ${time(moment.time_ms)} of its ${time(moment.period_ms)}${cause}.`;
+  return `Tick ${count(moment.tick)} took ${time(moment.time_ms)}${cause}. It had ${time(moment.period_ms)}.`;
 }

@@ -58,7 +58,7 @@ export function showFigures(status, recent) {
     figure(
       "Pending timers",
       count(status.pending),
-      `paused ${count(status.paused)}, held ${count(status.held)}, owners ${count(status.owners)}`,
+      `paused ${count(status.paused)}, held ${count(status.held)}, owners\u00a0${count(status.owners)}`,
     ),
     figure("Backlog", count(status.backlog), `debt ${time(status.debt_ms)}`),
     figure(

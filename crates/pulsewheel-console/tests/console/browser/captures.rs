@@ -80,7 +80,7 @@ fn a_capture_opens_at_its_moment_and_all_of_it_can_be_read_but_nothing_changed()
     for part in ["Tick 400 took", MARKUP, &year, "420 pulses"] {
         assert!(story.contains(part), "{story}");
     }
-    page.await_text("#kinds", "Kind");
+    page.await_text("#figures", "Overflows1");
     let absent = "#freeze, #step, #speed, #check, #capture, #search, #unlock, #trouble, main img";
     assert_eq!(page.count(absent), 0);
 
