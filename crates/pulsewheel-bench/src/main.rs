@@ -10,6 +10,7 @@ mod field;
 mod games;
 mod growth;
 mod harness;
+mod loops;
 mod lua;
 mod maintenance;
 mod pacing;
@@ -52,6 +53,8 @@ enum Command {
     StartWorker,
     #[command(hide = true)]
     StartServer { arguments: Vec<OsString> },
+    #[command(hide = true)]
+    WeighDungeons { design: loops::Design, count: u64 },
 }
 
 #[derive(Subcommand)]
@@ -72,6 +75,8 @@ enum Suite {
     Maintenance,
     /// The pulse loop: its own cost, sliced sweeps, and keeping time
     Pulse,
+    /// 1,000 loops on one thread and on two, against heaps and against owners in one loop
+    Loops,
     /// Durable deadlines: throughput, and starting beside many rows
     Durable,
     /// What the console costs the game thread, with 50 clients
@@ -93,6 +98,7 @@ impl Suite {
             Self::Saving,
             Self::Maintenance,
             Self::Pulse,
+            Self::Loops,
             Self::Durable,
             Self::Console,
             Self::Lua,
@@ -109,6 +115,7 @@ impl Suite {
             Self::Saving => saving::run(scale),
             Self::Maintenance => maintenance::run(scale),
             Self::Pulse => pulse::run(scale),
+            Self::Loops => loops::run(scale),
             Self::Durable => durable::run(scale),
             Self::Console => console::run(scale),
             Self::Lua => lua::run(scale),
@@ -124,6 +131,9 @@ fn main() -> io::Result<ExitCode> {
         Some(Command::Suite(suite)) => report(&cli, &[suite])?,
         Some(Command::StartWorker) => writeln!(io::stdout(), "{}", durable::start_once())?,
         Some(Command::StartServer { arguments }) => return Ok(pulsewheel_mud::serve(arguments)),
+        Some(Command::WeighDungeons { design, count }) => {
+            writeln!(io::stdout(), "{:?}", loops::weigh_once(design, count))?;
+        }
     }
     Ok(ExitCode::SUCCESS)
 }
