@@ -173,7 +173,7 @@ impl Chromium {
                 .click()
                 .await
         };
-        until(|| self.runtime.block_on(click()));
+        until(|| self.runtime.block_on(click()).map_err(Box::new));
     }
 
     #[track_caller]
@@ -185,7 +185,7 @@ impl Chromium {
                 .send_keys(keys)
                 .await
         };
-        until(|| self.runtime.block_on(press()));
+        until(|| self.runtime.block_on(press()).map_err(Box::new));
     }
 }
 

@@ -2,9 +2,10 @@
 
 use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use crate::chromium::Chromium;
+use crate::program::Program;
 
 fn dashboard() -> Command {
     let tests = std::env::current_exe().unwrap();
@@ -15,27 +16,13 @@ fn dashboard() -> Command {
     command
 }
 
-struct Running {
-    child: Child,
-    url: String,
-}
-
-impl Running {
-    fn at(address: &str) -> Running {
-        let mut command = dashboard();
-        command.env("CONSOLE_ADDRESS", address);
-        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
-        let url = lines.next().unwrap().unwrap().replace("Open ", "");
-        Running { child, url }
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
-    }
+/// Returns the address that it prints, too.
+fn start_at(address: &str) -> (Program, String) {
+    let mut command = dashboard();
+    command.env("CONSOLE_ADDRESS", address);
+    let mut program = Program(command.stdout(Stdio::piped()).spawn().unwrap());
+    let mut lines = BufReader::new(program.0.stdout.take().unwrap()).lines();
+    (program, lines.next().unwrap().unwrap().replace("Open ", ""))
 }
 
 #[test]
@@ -76,20 +63,20 @@ fn an_address_that_is_taken_or_malformed_gets_a_sentence() {
 #[test]
 #[ignore = "needs Chromium, chromedriver and the example to be built"]
 fn an_open_page_recovers_from_a_restart_and_says_how_to_get_its_controls_back() {
-    let first = Running::at("127.0.0.1:0");
-    let address = first.url.split('/').nth(2).unwrap().to_owned();
-    let page = Chromium::open(&first.url);
+    let (first, url) = start_at("127.0.0.1:0");
+    let address = url.split('/').nth(2).unwrap().to_owned();
+    let page = Chromium::open(&url);
     page.await_count("#freeze:enabled", 1);
     drop(first);
     page.await_text("#state", "Connection lost");
 
-    let second = Running::at(&address);
+    let (_second, url) = start_at(&address);
     page.await_text("#locked", "The game has restarted with a new token.");
     page.await_text("#locked", "Open the address that the game printed");
     page.await_text("#verdict", "It took");
     assert_eq!(page.count("#freeze:enabled, #jobs button:enabled"), 0);
 
-    page.go_to(&second.url);
+    page.go_to(&url);
     page.click("#freeze");
     page.await_text("#state", "Frozen");
     assert_eq!(page.count("#unlock"), 0);

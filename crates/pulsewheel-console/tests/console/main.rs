@@ -8,6 +8,7 @@ mod dashboard;
 mod game;
 mod guards;
 mod perfetto;
+mod program;
 mod reading;
 mod scraping;
 

@@ -2,16 +2,17 @@
 
 use std::fs;
 use std::net::TcpListener;
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use pulsewheel::pulse::{PulseConfig, PulseLoop};
 use pulsewheel::{ManualClock, Scheduler, Ticks};
 use tempfile::TempDir;
 
+use crate::program::Program;
 use crate::*;
 
 struct Prometheus {
-    child: Child,
+    _program: Program,
     address: SocketAddr,
     _folder: TempDir,
 }
@@ -42,7 +43,7 @@ impl Prometheus {
             .spawn()
             .expect("prometheus is installed");
         Prometheus {
-            child,
+            _program: Program(child),
             address,
             _folder: folder,
         }
@@ -78,13 +79,6 @@ impl Prometheus {
     #[track_caller]
     fn await_value(&self, query: &str, wanted: f64) {
         self.await_series(&format!("sum({query})"), &[(json!({}), wanted)]);
-    }
-}
-
-impl Drop for Prometheus {
-    fn drop(&mut self) {
-        _ = self.child.kill();
-        _ = self.child.wait();
     }
 }
 

@@ -92,7 +92,7 @@ fn pulse_label(pulse: u64, pulses: u64) -> String {
     match pulse {
         0 => "pulse 0".to_owned(),
         _ if pulses < 100_000 => number(pulse),
-        ..1_000_000 => format!("{}k", pulse / 1_000),
+        1..1_000_000 => format!("{}k", pulse / 1_000),
         _ => format!("{}M", pulse as f64 / 1e6),
     }
 }
