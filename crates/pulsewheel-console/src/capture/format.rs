@@ -92,7 +92,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<Contents, CaptureError> {
         return Err(CaptureError::TooLarge);
     }
     let bytes = bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes);
-    let damaged = |error: serde_json::Error| match error.is_eof() {
+    let ends_in_a_number = matches!(bytes.last(), Some(b'.' | b'e' | b'-'));
+    let damaged = |error: serde_json::Error| match error.is_eof() || ends_in_a_number {
         true => CaptureError::Damaged(format!("it is cut short after {} bytes", bytes.len())),
         false => CaptureError::Damaged(error.to_string()),
     };

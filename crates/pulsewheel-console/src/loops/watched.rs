@@ -55,7 +55,7 @@ impl Watched {
     }
 
     pub(crate) fn is_stopped(&self) -> bool {
-        self.control().is_some_and(|_| false)
+        self.control().is_some_and(Control::is_stopped)
     }
 
     pub(crate) fn status(&self) -> Status {
