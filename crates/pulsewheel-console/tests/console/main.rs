@@ -2,15 +2,20 @@
 
 mod bare;
 mod browser;
+mod captures;
 mod chromium;
 mod controls;
 mod dashboard;
+mod dungeon;
 mod game;
 mod guards;
+mod many;
+mod own_routes;
 mod perfetto;
 mod program;
 mod reading;
 mod scraping;
+mod viewing;
 
 use std::net::SocketAddr;
 use std::time::{Duration, Instant};
@@ -18,6 +23,7 @@ use std::time::{Duration, Instant};
 use pulsewheel_console::{Console, ConsoleConfig};
 use serde_json::{Value, json};
 
+use dungeon::Dungeon;
 use game::{BOSS, Game, MARKUP, PHASE};
 
 fn any_port() -> ConsoleConfig {
@@ -87,9 +93,12 @@ impl Client {
         self.json("/api/status")[field].as_u64().unwrap()
     }
 
+    fn post(&self, path: &str, body: &str) -> (u16, String) {
+        self.send(path, &[("Authorization", &self.bearer())], Some(body))
+    }
+
     fn order(&self, order: Value) -> (u16, String) {
-        let headers = [("Authorization", &*self.bearer())];
-        self.send("/api/control", &headers, Some(&order.to_string()))
+        self.post("/api/control", &order.to_string())
     }
 
     /// Freezes the game, and returns its last pulse once the console knows of it.
