@@ -10,7 +10,7 @@ use crate::{ConfigError, Event, Scheduler, Ticks};
 const MAX_WINDOW: u32 = 100_000;
 const MAX_KINDS: u32 = 4_096;
 
-/// How much [`Scheduler::start_analytics`] keeps: about 64 bytes for each kind in each pass.
+/// How much [`Scheduler::start_analytics`] keeps: about 40 bytes for each kind in each pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct AnalyticsConfig {

@@ -202,6 +202,27 @@ fn a_warm_window_never_allocates_even_as_kinds_come_and_go() {
 }
 
 #[test]
+fn a_window_takes_room_only_for_the_kinds_and_passes_that_it_has_seen() {
+    let mut s = Scheduler::with_clock(Config::default(), ManualClock::new()).unwrap();
+    let every = pulsewheel::Every::rate(Ticks(1));
+    for kind in ["think", "regenerate", "wander"] {
+        s.repeat(Ticks(0), every, kind).unwrap();
+    }
+    (0..1_000).for_each(|_| _ = s.run_tick(|_, _| {}));
+    let mut bytes_after = |passes| {
+        s.stop_analytics();
+        let memory = allocation_counter::measure(|| {
+            s.start_analytics(AnalyticsConfig::default()).unwrap();
+            (0..passes).for_each(|_| _ = s.run_tick(|_, _| {}));
+        });
+        memory.bytes_current
+    };
+    let bytes = [0, 1, 1_000].map(&mut bytes_after);
+    let is_small = bytes[0] < 1_000 && bytes[1] < 5_000 && bytes[2] < 70_000;
+    assert!(is_small, "{bytes:?}");
+}
+
+#[test]
 fn the_last_pass_can_be_read_alone() {
     let mut game = Game::new(Config::default()).analysed(window(9));
     for (tick, kind, cost) in [(0, "save", 9), (0, "think", 1), (1, "think", 3)] {

@@ -8,3 +8,4 @@ mod own_time;
 mod random;
 mod reports;
 mod support;
+mod survey;

@@ -41,14 +41,35 @@ pub(crate) struct Sums {
     pub(crate) by_host: u64,
 }
 
+/// As much of a [`PassReport`] as is added up.
+#[derive(Clone, Copy, Debug)]
+struct Summand {
+    ran: u64,
+    deferred: u64,
+    nanos: u64,
+    stopped_by: Stop,
+}
+
+impl Summand {
+    fn of(report: &PassReport) -> Summand {
+        Summand {
+            ran: report.ran,
+            deferred: report.deferred,
+            nanos: nanos(report.elapsed),
+            stopped_by: report.stopped_by,
+        }
+    }
+}
+
 impl Sums {
-    pub(crate) fn add_pass(&mut self, report: &PassReport) {
+    fn add_pass(&mut self, pass: Summand) {
+        let elapsed = Duration::from_nanos(pass.nanos);
         self.passes += 1;
-        self.ran += report.ran;
-        self.deferrals = self.deferrals.saturating_add(report.deferred);
-        self.elapsed = self.elapsed.saturating_add(report.elapsed);
-        self.worst = self.worst.max(report.elapsed);
-        match report.stopped_by {
+        self.ran += pass.ran;
+        self.deferrals = self.deferrals.saturating_add(pass.deferred);
+        self.elapsed = self.elapsed.saturating_add(elapsed);
+        self.worst = self.worst.max(elapsed);
+        match pass.stopped_by {
             Stop::Drained => {}
             Stop::Events => self.by_events += 1,
             Stop::Time => self.by_time += 1,
@@ -174,7 +195,7 @@ impl Observer {
     /// `time` is the clock's last reading. All logging happens here, outside the pass's budget.
     pub(super) fn pass_closed(&mut self, report: &PassReport, pending: usize, time: u64) {
         self.handler_returned(report.tick, nanos(report.elapsed));
-        self.totals.add_pass(report);
+        self.totals.add_pass(Summand::of(report));
         self.last_pass = Some(*report);
         if let Some(window) = &mut self.window {
             self.tally.take_if(|tally| !tally.close(report, window));

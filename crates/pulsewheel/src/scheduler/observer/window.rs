@@ -9,8 +9,8 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::Sums;
 use super::kind::KindName;
+use super::{Summand, Sums};
 use crate::scheduler::PassReport;
 use crate::time::{Tick, Ticks};
 
@@ -24,6 +24,25 @@ pub(crate) struct Usage {
     pub(crate) calls: [u64; 5],
     pub(crate) cost: u64,
     pub(crate) worst: u64,
+}
+
+/// The [`Usage`] of one kind in one pass, in less room.
+#[derive(Clone, Copy, Debug, Default)]
+struct Row {
+    place: u32,
+    calls: [u32; 5],
+    cost: u64,
+    worst: u64,
+}
+
+impl Row {
+    fn usage(&self) -> Usage {
+        Usage {
+            calls: self.calls.map(u64::from),
+            cost: self.cost,
+            worst: self.worst,
+        }
+    }
 }
 
 impl Usage {
@@ -50,13 +69,13 @@ struct Place {
     shared: Option<Arc<str>>,
     /// Its rows in the window. The place is given up with the last.
     rows: u32,
-    /// Its use in the open pass, if any.
-    current: Option<Usage>,
+    /// Which of the open rows is its own, if any.
+    open_row: Option<usize>,
 }
 
 #[derive(Debug)]
 enum Work {
-    Pass { report: PassReport, rows: usize },
+    Pass(Summand),
     Skipped { from: Tick },
 }
 
@@ -65,7 +84,8 @@ enum Work {
 struct Span {
     /// The tick after it.
     end: Tick,
-    pending_peak: usize,
+    pending_peak: u32,
+    rows: u32,
     work: Work,
 }
 
@@ -74,15 +94,15 @@ pub(crate) struct Window {
     length: Ticks,
     max_kinds: usize,
     spans: VecDeque<Span>,
-    rows: VecDeque<(usize, Usage)>,
+    rows: VecDeque<Row>,
     places: Vec<Place>,
     free_places: Vec<usize>,
     places_by_name: HashMap<KindName, usize>,
     /// False in a pass that opened before this window did.
     recording: bool,
-    /// The places used in the open pass, and the one used last.
-    used: Vec<usize>,
-    latest: Option<usize>,
+    /// The rows of the open pass, and which was used last. That is out of range if none was.
+    open_rows: Vec<Row>,
+    latest: usize,
     pending_peak: usize,
 }
 
@@ -97,8 +117,8 @@ impl Window {
             free_places: Vec::new(),
             places_by_name: HashMap::default(),
             recording: false,
-            used: Vec::new(),
-            latest: None,
+            open_rows: Vec::new(),
+            latest: 0,
             pending_peak: 0,
         }
     }
@@ -116,39 +136,47 @@ impl Window {
         late: Ticks,
         pending: usize,
     ) {
-        if !self.recording {
-            return;
+        if !same_kind || self.latest >= self.open_rows.len() {
+            self.turn_to(kind);
         }
-        let place = match self.latest {
-            Some(place) if same_kind => place,
-            _ => self.place_of(kind),
+        let Some(row) = self.open_rows.get_mut(self.latest) else {
+            return;
         };
-        self.latest = Some(place);
         self.pending_peak = self.pending_peak.max(pending);
-        let usage = self.places[place].current.get_or_insert_with(|| {
-            self.used.push(place);
-            Usage::default()
-        });
-        usage.calls[match late.0 {
+        let calls = &mut row.calls[match late.0 {
             0 => 0,
             1 => 1,
             2..=3 => 2,
             4..=15 => 3,
             16.. => 4,
-        }] += 1;
+        }];
+        *calls = calls.saturating_add(1);
     }
 
     /// The cost of the call counted last.
     #[inline]
     pub(super) fn count_cost(&mut self, cost: u64) {
-        if let Some(place) = self.latest
-            && let Some(usage) = &mut self.places[place].current
-        {
-            usage.cost += cost;
-            usage.worst = usage.worst.max(cost);
+        if let Some(row) = self.open_rows.get_mut(self.latest) {
+            row.cost += cost;
+            row.worst = row.worst.max(cost);
         }
     }
 
+    fn turn_to(&mut self, kind: &KindName) {
+        if !self.recording {
+            return;
+        }
+        let place = self.place_of(kind);
+        self.latest = *self.places[place].open_row.get_or_insert_with(|| {
+            self.open_rows.push(Row {
+                place: place as u32,
+                ..Row::default()
+            });
+            self.open_rows.len() - 1
+        });
+    }
+
+    #[inline]
     fn place_of(&mut self, kind: &KindName) -> usize {
         if let Some(&place) = self.places_by_name.get(kind) {
             return place;
@@ -177,7 +205,7 @@ impl Window {
     /// The place of the call counted last.
     #[inline]
     pub(crate) fn latest_place(&self) -> Option<usize> {
-        self.latest
+        Some(self.open_rows.get(self.latest)?.place as usize)
     }
 
     /// Where a call of this kind would be counted, unless it would get a new place.
@@ -200,30 +228,31 @@ impl Window {
         }
     }
 
-    pub(super) fn close(&mut self, &report: &PassReport, pending: usize) {
+    pub(super) fn close(&mut self, report: &PassReport, pending: usize) {
         if !mem::take(&mut self.recording) {
             return;
         }
-        self.latest = None;
-        let rows = self.used.len();
-        for index in self.used.drain(..) {
-            let place = &mut self.places[index];
-            place.rows += 1;
-            self.rows
-                .extend(place.current.take().map(|usage| (index, usage)));
+        let rows = self.open_rows.len();
+        for row in &self.open_rows {
+            let place = &mut self.places[row.place as usize];
+            (place.rows, place.open_row) = (place.rows + 1, None);
         }
+        make_room(&mut self.rows, rows);
+        self.rows.extend(self.open_rows.drain(..));
         let pending_peak = mem::take(&mut self.pending_peak).max(pending);
         self.slide(Span {
             end: report.tick + Ticks(1),
-            pending_peak,
-            work: Work::Pass { report, rows },
+            pending_peak: pending_peak as u32,
+            rows: rows as u32,
+            work: Work::Pass(Summand::of(report)),
         });
     }
 
     pub(super) fn skip(&mut self, from: Tick, to: Tick, pending: usize) {
         self.slide(Span {
             end: to,
-            pending_peak: pending,
+            pending_peak: pending as u32,
+            rows: 0,
             work: Work::Skipped { from },
         });
     }
@@ -231,10 +260,8 @@ impl Window {
     fn slide(&mut self, newest: Span) {
         let start = newest.end - self.length;
         while let Some(old) = self.spans.pop_front_if(|span| span.end <= start) {
-            let Work::Pass { rows, .. } = old.work else {
-                continue;
-            };
-            for (index, _) in self.rows.drain(..rows) {
+            for row in self.rows.drain(..old.rows as usize) {
+                let index = row.place as usize;
                 let place = &mut self.places[index];
                 place.rows -= 1;
                 if place.rows == 0 && index != OVERFLOW {
@@ -243,6 +270,7 @@ impl Window {
                 }
             }
         }
+        make_room(&mut self.spans, 1);
         self.spans.push_back(newest);
     }
 
@@ -262,9 +290,9 @@ impl Window {
         });
         let (mut sums, mut pending_peak) = (Sums::default(), 0);
         for span in self.spans(reach) {
-            pending_peak = pending_peak.max(span.pending_peak);
+            pending_peak = pending_peak.max(span.pending_peak as usize);
             match &span.work {
-                Work::Pass { report, .. } => sums.add_pass(report),
+                Work::Pass(pass) => sums.add_pass(*pass),
                 Work::Skipped { from } => sums.add_skipped(span.end - start.max(*from)),
             }
         }
@@ -273,17 +301,21 @@ impl Window {
 
     /// The use of each kind in those passes. The kinds that found no place come under `None`.
     pub(crate) fn kinds(&self, reach: Reach) -> impl Iterator<Item = (Option<&str>, Usage)> {
-        let rows = self.spans(reach).map(|span| match span.work {
-            Work::Pass { rows, .. } => rows,
-            Work::Skipped { .. } => 0,
-        });
+        let rows = self.spans(reach).map(|span| span.rows as usize);
         let mut sums = vec![Usage::default(); self.places.len()];
-        for (place, usage) in self.rows.iter().rev().take(rows.sum()) {
-            sums[*place].add(usage);
+        for row in self.rows.iter().rev().take(rows.sum()) {
+            sums[row.place as usize].add(&row.usage());
         }
         let places = self.places.iter().zip(sums).enumerate();
         places
             .filter(|(_, (_, sum))| sum.calls != [0; 5])
             .map(|(index, (place, sum))| ((index != OVERFLOW).then(|| place.name.as_str()), sum))
+    }
+}
+
+/// A window stays at the size that it reaches, so doubling would leave up to half of it unused.
+fn make_room<T>(queue: &mut VecDeque<T>, more: usize) {
+    if queue.capacity() - queue.len() < more {
+        queue.reserve_exact(more + queue.len() / 4);
     }
 }
