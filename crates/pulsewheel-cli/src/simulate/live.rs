@@ -1,6 +1,7 @@
 //! Plays a workload in real time, with the console attached. A handler really takes its cost.
 
 use std::net::SocketAddr;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
@@ -15,15 +16,37 @@ use signal_hook::consts::{SIGINT, SIGTERM};
 use super::play::{arm, end_run};
 use super::record::Record;
 use super::workload::Workload;
-use crate::output;
+use crate::{address, output};
 
 /// The console must hear from a frozen or slowed game too.
 const LONGEST_SLEEP: Duration = Duration::from_millis(100);
 
+#[derive(Debug, clap::Args)]
+pub(super) struct ConsoleFlags {
+    /// Where the console listens: HOST:PORT, or a port on this machine [default: 127.0.0.1:7878]
+    #[arg(long, value_name = "ADDR", requires = "live", value_parser = address::parse)]
+    http: Option<SocketAddr>,
+    /// Keep captures of lag spikes in this folder, which is made if missing
+    #[arg(long, value_name = "DIR", requires = "live")]
+    captures: Option<PathBuf>,
+}
+
+impl ConsoleFlags {
+    fn apply(&self, mut config: ConsoleConfig) -> ConsoleConfig {
+        if let Some(address) = self.http {
+            config = config.address(address);
+        }
+        if let Some(folder) = &self.captures {
+            config = config.captures(folder);
+        }
+        config
+    }
+}
+
 /// If it is interrupted, `workload` is cut to the pulses that were played.
 pub(super) fn play(
     workload: &mut Workload,
-    http: Option<SocketAddr>,
+    flags: &ConsoleFlags,
     progress: ProgressBar,
 ) -> Result<Record> {
     let mut scheduler = Scheduler::with_config(workload.budget.config().seed(workload.seed))?;
@@ -35,10 +58,7 @@ pub(super) fn play(
     let config = ConsoleConfig::default()
         .rate(workload.rate)
         .control(pacer.control());
-    let mut console = Console::start(match http {
-        Some(address) => config.address(address),
-        None => config,
-    })?;
+    let mut console = Console::start(flags.apply(config))?;
     let interrupted = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
@@ -46,7 +66,7 @@ pub(super) fn play(
     output::tell(&format!("The console is at {}", console.url()));
     output::tell("Ctrl-C ends the run early, with its report.");
 
-    let mut record = Record::new(workload);
+    let mut record = Record::new(workload, None);
     while scheduler.now().0 < workload.pulses {
         console.publish(&mut scheduler);
         match pacer.poll(clock.now()) {

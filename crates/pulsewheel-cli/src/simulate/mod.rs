@@ -6,6 +6,7 @@
 mod budget;
 mod demand;
 mod explain;
+mod input;
 mod live;
 mod play;
 mod record;
@@ -14,7 +15,6 @@ mod timeline;
 mod verdict;
 mod workload;
 
-use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -22,9 +22,9 @@ use clap::value_parser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use self::budget::BudgetFlags;
+use self::live::ConsoleFlags;
 use self::report::Report;
 use self::workload::{MAX_PULSES, Workload};
-use crate::address;
 use crate::output::{self, ReportFile};
 use crate::toml_file::TomlFile;
 
@@ -32,7 +32,7 @@ const BUSY_MUD: &str = include_str!("../../workloads/busy-mud.toml");
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// A workload in TOML [default: an hour of a 56,000-mob MUD]
+    /// A workload in TOML, or a capture [default: an hour of a 56,000-mob MUD]
     file: Option<PathBuf>,
     /// Print one JSON object instead of the table
     #[arg(long)]
@@ -49,16 +49,15 @@ pub(crate) struct Args {
     /// Play in real time, with the web console attached
     #[arg(long)]
     live: bool,
-    /// Where the console listens: HOST:PORT, or a port on this machine [default: 127.0.0.1:7878]
-    #[arg(long, value_name = "ADDR", requires = "live", value_parser = address::parse)]
-    http: Option<SocketAddr>,
+    #[command(flatten)]
+    console: ConsoleFlags,
     #[command(flatten)]
     budget: BudgetFlags,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let file = match &args.file {
-        Some(path) => TomlFile::read(path)?,
+        Some(path) => input::read(path)?,
         None => TomlFile::new("busy-mud.toml (built in)", BUSY_MUD),
     };
     let mut workload = Workload::read(&file, args.pulses)?;
@@ -69,7 +68,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
     let progress = progress_bar(workload.pulses)?;
     let record = if args.live {
-        live::play(&mut workload, args.http, progress)?
+        live::play(&mut workload, &args.console, progress)?
     } else {
         play::play(&workload, progress)?
     };

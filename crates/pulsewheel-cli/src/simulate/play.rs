@@ -13,7 +13,7 @@ pub(super) fn play(workload: &Workload, progress: ProgressBar) -> Result<Record>
     let mut scheduler = Scheduler::with_clock(config, clock.clone())?;
     arm(&mut scheduler, workload)?;
 
-    let mut record = Record::new(workload);
+    let mut record = Record::new(workload, Some(workload.pulses));
     for _ in 0..workload.pulses {
         while let Some(fired) = scheduler.next_due() {
             let load = fired.event;

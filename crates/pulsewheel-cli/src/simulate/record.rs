@@ -1,4 +1,4 @@
-//! What was measured in a run. Its size is bounded, whatever the number of events or pulses.
+//! What was measured in a run. Its size does not grow with the number of events.
 
 use std::time::Duration;
 
@@ -71,14 +71,16 @@ struct OpenPass {
 }
 
 impl Record {
-    pub(super) fn new(workload: &Workload) -> Self {
+    /// `pulses` is the run's length, if that is certain.
+    pub(super) fn new(workload: &Workload, pulses: Option<u64>) -> Self {
+        let timeline = || Timeline::new(pulses);
         Self {
             kinds: workload.kinds.iter().map(|_| KindRecord::new()).collect(),
             passes: PassCounts::default(),
-            pass_time: Timeline::default(),
-            backlog: Timeline::default(),
-            lateness: Timeline::default(),
-            slip: Timeline::default(),
+            pass_time: timeline(),
+            backlog: timeline(),
+            lateness: timeline(),
+            slip: timeline(),
             last_catch_up: None,
             last_steady_miss: None,
             last_miss: None,
@@ -159,7 +161,7 @@ impl Record {
         match load.every {
             Some(every) if late >= every && !load.delay => {
                 kind.missed += late / every;
-                self.last_miss = self.backlog.pulses().checked_sub(1);
+                self.last_miss = self.backlog.buckets.last().map(|it| it.pulses.end - 1);
             }
             Some(_) => {}
             None => self.in_burst = true,

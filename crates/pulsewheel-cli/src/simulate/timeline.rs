@@ -1,111 +1,93 @@
-//! One figure a pulse, kept in bounded room however long the run is. It is never told how long that
-//! will be, since a live run can end at any pulse.
+//! One figure a pulse, summed up in buckets and quarters that are sized by the run's length.
+//!
+//! If that is known at the start, the room is bounded. A live run can end at any pulse, so its
+//! figures are held until it has.
 
 use std::ops::Range;
 
 /// About one for each pixel of a plot.
-const MAX_BUCKETS: usize = 480;
-/// A run of up to this many pulses is kept pulse by pulse until it ends.
-const MAX_GRAINS: usize = 1 << 15;
+const MAX_BUCKETS: u64 = 480;
 
 /// Neighbouring pulses, summed up without losing their peak.
 #[derive(Clone, Debug)]
 pub(super) struct Bucket {
     pub(super) pulses: Range<u64>,
     pub(super) max: u64,
-    min: u64,
     sum: u128,
 }
 
 impl Bucket {
     pub(super) fn mean(&self) -> f64 {
-        self.sum as f64 / self.width() as f64
+        self.sum as f64 / (self.pulses.end - self.pulses.start) as f64
     }
-
-    fn width(&self) -> u64 {
-        self.pulses.end - self.pulses.start
-    }
-
-    fn absorb(&mut self, next: &Bucket) {
-        self.pulses.end = next.pulses.end;
-        self.max = self.max.max(next.max);
-        self.min = self.min.min(next.min);
-        self.sum += next.sum;
-    }
-}
-
-/// Makes one bucket of each `group`.
-fn merged(buckets: &[Bucket], group: usize) -> Vec<Bucket> {
-    let merge = |group: &[Bucket]| {
-        let mut whole = group[0].clone();
-        group[1..].iter().for_each(|next| whole.absorb(next));
-        whole
-    };
-    buckets.chunks(group).map(merge).collect()
 }
 
 #[derive(Debug, Default)]
 pub(super) struct Timeline {
-    /// For a plot. It is empty until the [`end`](Self::end).
+    /// The run's length. Until that is known, the figures are `held`.
+    pulses: Option<u64>,
+    held: Vec<u64>,
     pub(super) buckets: Vec<Bucket>,
     pub(super) max: u64,
     /// The first pulse that reached `max`.
     pub(super) max_at: u64,
     pub(super) last: u64,
-    /// Fine buckets, which are merged in pairs whenever there are too many.
-    grains: Vec<Bucket>,
-    mergers: u32,
+    /// The lowest value in each quarter of the run. Waves that drain do not raise it.
+    floors: [Option<u64>; 4],
 }
 
 impl Timeline {
-    pub(super) fn pulses(&self) -> u64 {
-        self.grains.last().map_or(0, |grain| grain.pulses.end)
+    pub(super) fn new(pulses: Option<u64>) -> Self {
+        Self {
+            pulses,
+            ..Self::default()
+        }
     }
 
     pub(super) fn pulses_per_bucket(&self) -> u64 {
-        self.buckets.first().map_or(1, Bucket::width)
+        self.pulses.unwrap_or(1).div_ceil(MAX_BUCKETS)
     }
 
     /// Adds the next pulse's value.
     pub(super) fn push(&mut self, value: u64) {
-        let pulse = self.pulses();
-        if pulse == (MAX_GRAINS as u64) << self.mergers {
-            self.grains = merged(&self.grains, 2);
-            self.mergers += 1;
-        }
-        let next = Bucket {
-            pulses: pulse..pulse + 1,
-            max: value,
-            min: value,
-            sum: value.into(),
+        self.last = value;
+        let Some(pulses) = self.pulses else {
+            return self.held.push(value);
         };
-        match self.grains.last_mut() {
-            Some(grain) if grain.width() < 1 << self.mergers => grain.absorb(&next),
-            _ => self.grains.push(next),
+        let pulse = self.buckets.last().map_or(0, |bucket| bucket.pulses.end);
+        if pulse.is_multiple_of(self.pulses_per_bucket()) {
+            self.buckets.push(Bucket {
+                pulses: pulse..pulse,
+                max: 0,
+                sum: 0,
+            });
+        }
+        if let Some(bucket) = self.buckets.last_mut() {
+            bucket.pulses.end += 1;
+            bucket.max = bucket.max.max(value);
+            bucket.sum += u128::from(value);
         }
         if value > self.max {
             (self.max, self.max_at) = (value, pulse);
         }
-        self.last = value;
+        let floor = &mut self.floors[(pulse * 4 / pulses) as usize];
+        *floor = Some(floor.map_or(value, |floor| floor.min(value)));
     }
 
     /// There are no more pulses.
     pub(super) fn end(&mut self) {
-        self.buckets = merged(&self.grains, self.grains.len().div_ceil(MAX_BUCKETS).max(1));
+        self.pulses.get_or_insert(self.held.len() as u64);
+        for value in std::mem::take(&mut self.held) {
+            self.push(value);
+        }
     }
 
     /// Whether the floor rose in each of the last two quarters, by half in all, and past `noise`.
     pub(super) fn trends_upward(&self, noise: u64) -> bool {
-        let [Some(second), Some(third), Some(fourth)] = [1, 2, 3].map(|it| self.floor(it)) else {
+        let [_, Some(second), Some(third), Some(fourth)] = self.floors else {
             return false;
         };
         second < third && third < fourth && fourth - second > second / 2 && fourth > noise
-    }
-
-    /// The lowest value in a quarter of the run. Waves that drain do not raise it.
-    fn floor(&self, quarter: u64) -> Option<u64> {
-        let is_in = |grain: &&Bucket| grain.pulses.start * 4 / self.pulses() == quarter;
-        self.grains.iter().filter(is_in).map(|it| it.min).min()
     }
 }
 
@@ -114,9 +96,8 @@ mod tests {
     use super::*;
 
     fn timeline(pulses: u64, value: impl Fn(u64) -> u64) -> Timeline {
-        let mut timeline = Timeline::default();
+        let mut timeline = Timeline::new(Some(pulses));
         (0..pulses).for_each(|pulse| timeline.push(value(pulse)));
-        timeline.end();
         timeline
     }
 
@@ -134,17 +115,13 @@ mod tests {
     }
 
     #[test]
-    fn buckets_are_sized_by_the_pulses_that_were_played() {
-        for (pulses, width) in [(1, 1), (40, 1), (481, 2), (14_400, 30), (70_001, 148)] {
-            let timeline = timeline(pulses, |pulse| pulse);
-            assert_eq!(timeline.pulses_per_bucket(), width);
-            assert_eq!(timeline.buckets.len() as u64, pulses.div_ceil(width));
-            for (index, bucket) in (0..).zip(&timeline.buckets) {
-                let (first, end) = (index * width, pulses.min((index + 1) * width));
-                assert_eq!((bucket.pulses.clone(), bucket.max), (first..end, end - 1));
-                assert_eq!(bucket.mean(), (first + end - 1) as f64 / 2.0);
-            }
-            assert_eq!(timeline.trends_upward(0), pulses >= 4);
+    fn a_run_of_unknown_length_ends_as_one_that_was_planned_so() {
+        for pulses in [1, 40, 481, 14_400] {
+            let mut open = Timeline::new(None);
+            (0..pulses).for_each(|pulse| open.push(pulse % 77 + pulse));
+            open.end();
+            let planned = timeline(pulses, |pulse| pulse % 77 + pulse);
+            assert_eq!(format!("{open:?}"), format!("{planned:?}"));
         }
     }
 

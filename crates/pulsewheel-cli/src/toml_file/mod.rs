@@ -15,6 +15,15 @@ use crate::text;
 
 const MAX_BYTES: u64 = 1 << 20;
 
+/// A file's bytes, but only one more than `limit`, which is enough to tell that it is too long.
+pub(crate) fn read_start(path: &Path, limit: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(bytes)
+}
+
 /// A file's text, and the name that errors call it by.
 #[derive(Debug)]
 pub(crate) struct TomlFile {
@@ -31,17 +40,16 @@ impl TomlFile {
     }
 
     pub(crate) fn read(path: &Path) -> Result<Self> {
-        let name = path.display().to_string();
-        let mut bytes = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes))
-            .with_context(|| format!("cannot read {name}"))?;
+        Self::decode(path.display().to_string(), &read_start(path, MAX_BYTES)?)
+    }
+
+    pub(crate) fn decode(name: String, bytes: &[u8]) -> Result<Self> {
         ensure!(
             bytes.len() as u64 <= MAX_BYTES,
             "{name}: the file is over the limit of {} MiB",
             MAX_BYTES >> 20
         );
-        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         let file = Self::new(name, text);
         if malformed {
             let offset = file.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);

@@ -9,6 +9,7 @@ mod server;
 mod stopping;
 mod telnet;
 mod web;
+mod workload;
 
 use std::time::{Duration, Instant};
 

@@ -73,16 +73,16 @@ impl Server {
     }
 
     pub(crate) fn get(&self, path: &str) -> String {
-        let agent = ureq::Agent::config_builder()
-            .proxy(None)
-            .build()
-            .new_agent();
-        let mut response = agent
+        let mut response = agent()
             .get(format!("http://{}{path}", self.http))
             .call()
             .unwrap();
         response.body_mut().read_to_string().unwrap()
     }
+}
+
+pub(crate) fn agent() -> ureq::Agent {
+    ureq::Agent::config_builder().proxy(None).build().into()
 }
 
 pub(crate) fn database(folder: &TempDir) -> Connection {

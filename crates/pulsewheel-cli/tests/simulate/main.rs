@@ -1,7 +1,9 @@
 //! Runs `pulsewheel simulate` as a user would.
 
+mod captures;
 mod input;
 mod live;
+mod measured;
 mod output;
 mod phone;
 mod results;
@@ -71,6 +73,11 @@ fn simulate() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_pulsewheel"));
     command.arg("simulate");
     command
+}
+
+fn agent() -> ureq::Agent {
+    let config = ureq::Agent::config_builder().proxy(None);
+    config.build().new_agent()
 }
 
 /// Standard output of a run that said nothing else, not even its progress.

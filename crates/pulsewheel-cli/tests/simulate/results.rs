@@ -86,3 +86,25 @@ fn results_repeat_exactly_for_one_seed() {
         world.json(&["--seed", "7"])["passes"]
     );
 }
+
+#[test]
+fn a_range_deals_first_runs_evenly() {
+    let world = World::with_loads(200, &["kind = 'wake', count = 30, first = [100, 159]"]);
+    for (pulses, ran) in [("100", 0), ("110", 5), ("130", 15), ("160", 30)] {
+        assert_eq!(world.json(&["--pulses", pulses])["ran"], ran);
+    }
+}
+
+#[test]
+fn a_late_delay_waits_its_whole_interval_and_misses_nothing() {
+    let play = |repeat: &str| {
+        let load = format!("kind = 'think', count = 30, every = 10, first = 'spread', {repeat}");
+        let flags = ["--events", "2", "--catch-up-events", "0"];
+        World::with_loads(600, &[&load]).json(&flags)
+    };
+    let [delay, rate] = ["repeat = 'Delay'", "repeat = 'rate'"].map(play);
+    assert_eq!([&delay["missed"], &delay["max_late"]], [0, 5]);
+    assert_eq!(delay["verdict"], "falls behind");
+    assert_eq!(rate, play("urgent = false"));
+    assert_ne!(rate["missed"], 0);
+}

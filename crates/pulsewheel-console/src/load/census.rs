@@ -78,13 +78,6 @@ impl Pending {
         });
     }
 
-    pub(super) fn absorb(&mut self, other: Pending) {
-        self.sightings += other.sightings;
-        self.intervals += other.intervals;
-        self.jitter = self.jitter.max(other.jitter);
-        other.spans.into_iter().for_each(|span| self.add_span(span));
-    }
-
     fn add_span(&mut self, new: Span) {
         let at = self.spans.partition_point(|span| span.last < new.first);
         match self.spans.get_mut(at) {

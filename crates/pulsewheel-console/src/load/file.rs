@@ -96,7 +96,10 @@ impl File {
         let name = Quoted(kind.name.as_deref().unwrap_or_default());
         let (ran, time) = (kind.ran, three_digits(kind.time_ns as f64 / 1e6));
         let events = if ran == 1 { "event" } else { "events" };
-        writeln!(f, "\n# {name} ran {ran} {events} in {time} ms.")?;
+        writeln!(
+            f,
+            "\n# In the game, this kind ran {ran} {events} in {time} ms."
+        )?;
         for (index, load) in kind.loads.iter().enumerate() {
             let gap = if index == 0 { "" } else { "\n" };
             writeln!(f, "{gap}[[load]]{}\nkind = {name}", remark(load))?;
@@ -265,5 +268,55 @@ impl Display for Quoted<'_> {
             }?;
         }
         f.write_str("\"")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::load::measured::Budget;
+
+    #[test]
+    fn any_figures_are_brought_within_the_limits() {
+        for figure in [0, 1, 40_000, u64::MAX] {
+            let load = |every| Load {
+                role: Role::Flow,
+                count: figure,
+                every,
+                delay: true,
+                jitter: figure,
+                first: figure,
+                width: figure,
+                cost_ns: Some(figure),
+                urgent: true,
+            };
+            let kind = |every| Kind {
+                name: Some("\0".repeat(500)),
+                ran: figure,
+                time_ns: figure,
+                loads: vec![load(every)],
+            };
+            let intervals = [None, Some(1), Some(figure)].into_iter().cycle();
+            let file = File::of(&Measured {
+                rate: figure as u32,
+                first_tick: figure,
+                pulses: figure,
+                budget: Budget {
+                    time_ns: figure,
+                    events: figure as u32,
+                    catch_up_time_ns: figure,
+                    catch_up_events: figure as u32,
+                    urgent_share: figure as u8,
+                },
+                kinds: intervals.take(1_200).map(kind).collect(),
+            });
+
+            let (loads, pulses) = (Vec::from_iter(loads(&file.measured)), file.measured.pulses);
+            assert_eq!(loads.len(), MOST_LOADS);
+            assert!(loads.iter().map(|it| it.count).sum::<u64>() <= MOST_TIMERS);
+            assert!(loads.iter().map(|it| it.due_before(pulses)).sum::<u64>() <= MOST_EVENTS);
+            assert!(loads.iter().all(|it| it.jitter < it.every.unwrap_or(1)));
+            assert!(pulses > 0 && file.to_string().len() < 1 << 20);
+        }
     }
 }

@@ -18,6 +18,8 @@ const MOST_ROWS: usize = 65_536;
 const MOST_ROWS_IF_SMALL: usize = 1_024;
 /// Further families lose their kinds. Fewer than 260 have none, so each can have a load of its own.
 const MOST_NAMED_FAMILIES: usize = 700;
+/// Timers that are only pending must leave room for those that run.
+const MOST_FAMILIES_BY_CENSUS: usize = MOST_NAMED_FAMILIES / 2;
 
 /// A cohort, as it is kept.
 #[derive(Clone, Copy, Debug)]
@@ -111,7 +113,8 @@ impl History {
         self.backlog = survey.backlog;
         if let Some(part) = survey.census {
             for sighting in &part.found {
-                self.member(&sighting.family).1.census.count(sighting);
+                let (_, member) = self.member(&sighting.family, MOST_FAMILIES_BY_CENSUS);
+                member.census.count(sighting);
             }
             let progress = f64::from(part.steps.end) / f64::from(part.of);
             self.first_census = self.first_census.map(|_| progress);
@@ -143,9 +146,9 @@ impl History {
         }
         let mut unmet = Vec::new();
         for (family, waiting) in self.waiting() {
-            let known = self.place_of(&family).map(usize::from);
+            let known = self.places.get(&family).copied().map(usize::from);
             match known.and_then(|place| series[place].as_mut()) {
-                Some(series) => series.waiting.absorb(waiting),
+                Some(series) => series.waiting = waiting,
                 None => unmet.push(Series::waiting(family, waiting)),
             }
         }
@@ -180,7 +183,7 @@ impl History {
             return;
         }
         let interval = (runs.renewed > 0).then(|| runs.intervals / f64::from(runs.renewed));
-        let (place, member) = self.member(&cohort.family);
+        let (place, member) = self.member(&cohort.family, MOST_NAMED_FAMILIES);
         member.rows += 1;
         member.jitter = member.jitter.max(runs.jitter);
         member.last_cost = Some(runs.time as f64 / runs.count as f64);
@@ -227,30 +230,19 @@ impl History {
         }
     }
 
-    /// The family that it is counted as.
-    fn admitted(&self, family: &Family) -> Family {
+    /// A new family loses its kind if there are `most` already.
+    fn member(&mut self, family: &Family, most: usize) -> (u16, &mut Member) {
         let mut family = family.clone();
-        if self.places.len() >= MOST_NAMED_FAMILIES && !self.places.contains_key(&family) {
+        if self.places.len() >= most && !self.places.contains_key(&family) {
             family.kind = None;
         }
-        family
-    }
-
-    fn place_of(&self, family: &Family) -> Option<u16> {
-        let place = self.places.get(family);
-        place
-            .or_else(|| self.places.get(&self.admitted(family)))
-            .copied()
-    }
-
-    fn member(&mut self, family: &Family) -> (u16, &mut Member) {
-        let place = self.place_of(family).unwrap_or_else(|| self.enrol(family));
+        let place = self.places.get(&family).copied();
+        let place = place.unwrap_or_else(|| self.enrol(family));
         let member = self.members[usize::from(place)].as_mut();
         (place, member.expect("a listed place has its member"))
     }
 
-    fn enrol(&mut self, family: &Family) -> u16 {
-        let family = self.admitted(family);
+    fn enrol(&mut self, family: Family) -> u16 {
         let place = self.members.iter().position(Option::is_none);
         let place = place.unwrap_or_else(|| {
             self.members.push(None);
@@ -277,5 +269,80 @@ impl History {
                 self.places.remove(&gone.family);
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use pulsewheel::diagnostics::AnalyticsConfig;
+    use pulsewheel::{Config, Every, ManualClock, Scheduler};
+
+    use super::*;
+    use crate::load::Meter;
+
+    /// With this many kinds, which each run on every tick.
+    fn scheduler(kinds: usize) -> Scheduler<String> {
+        let mut scheduler = Scheduler::with_clock(Config::default(), ManualClock::new()).unwrap();
+        let every = Every::rate(Ticks(1));
+        for kind in (0..kinds).map(|number| format!("kind {number}")) {
+            scheduler.repeat(Ticks(0), every, kind).unwrap();
+        }
+        scheduler
+            .start_analytics(AnalyticsConfig::default())
+            .unwrap();
+        assert!(
+            Meter::new()
+                .sample(&mut scheduler, Rate::default())
+                .is_none()
+        );
+        scheduler
+    }
+
+    fn run(scheduler: &mut Scheduler<String>, ticks: u64) -> Sample {
+        (0..ticks).for_each(|_| _ = scheduler.run_tick(|_, _| {}));
+        Meter::new().sample(scheduler, Rate::default()).unwrap()
+    }
+
+    /// Its first tick, its pulses, and the events of one kind.
+    fn stretch(history: &History) -> [u64; 3] {
+        let measured = history.measured().unwrap();
+        [measured.first_tick, measured.pulses, measured.kinds[0].ran]
+    }
+
+    #[test]
+    fn a_small_history_covers_fewer_pulses_and_not_more_bytes() {
+        let (mut scheduler, mut history) = (scheduler(8), History::small());
+        (0..2_000).for_each(|_| history.take(run(&mut scheduler, 1)));
+        assert_eq!(stretch(&history), [1_872, 128, 128]);
+        assert!(history.rows.capacity() * size_of::<Kept>() < 30_000);
+    }
+
+    #[test]
+    fn passes_between_samples_count_and_a_lost_sample_starts_afresh() {
+        let (mut scheduler, mut history) = (scheduler(1), History::default());
+        assert!(history.measured().is_none());
+        (0..5).for_each(|_| history.take(run(&mut scheduler, 3)));
+        assert_eq!(stretch(&history), [0, 15, 15]);
+        run(&mut scheduler, 1);
+        history.take(run(&mut scheduler, 2));
+        assert_eq!(stretch(&history), [16, 2, 2]);
+        history.take(run(&mut scheduler, 5_000));
+        assert_eq!(stretch(&history), [3_818, 1_200, 1_200]);
+    }
+
+    #[test]
+    fn pending_kinds_leave_room_for_those_that_run_and_are_forgotten_when_gone() {
+        let (mut scheduler, mut history) = (scheduler(0), History::default());
+        let letter = |number| scheduler.schedule(Ticks(9_999), format!("letter {number}"));
+        let letters: Vec<_> = (0..2_000).map(letter).collect();
+        (0..20).for_each(|_| history.take(run(&mut scheduler, 1)));
+        scheduler.schedule(Ticks(0), "think".into()).unwrap();
+        history.take(run(&mut scheduler, 1));
+        let name = &history.measured().unwrap().kinds[0].name;
+        assert_eq!(name.as_deref(), Some("think"));
+
+        (letters.into_iter()).for_each(|id| _ = scheduler.cancel(id.unwrap()));
+        (0..200).for_each(|_| history.take(run(&mut scheduler, 1)));
+        assert_eq!(history.places.len(), 1);
     }
 }

@@ -9,6 +9,7 @@ mod costs;
 mod series;
 mod shape;
 mod timers;
+mod trains;
 mod unrun;
 
 use std::cmp::Reverse;
@@ -126,7 +127,7 @@ fn fit(stretch: &Stretch, series: &Series) -> Vec<Load> {
         rows: timed_rows,
         ..runs(&usual)
     };
-    let mut loads = timers::fit(&timed).unwrap_or_else(|| arrivals::fit(&runs(&usual)));
+    let mut loads = fit_usual(&timed, &runs(&usual));
     loads.extend(carried(&runs(&usual)));
     for tier in &slow {
         let tier = runs(tier);
@@ -148,6 +149,27 @@ fn fit(stretch: &Stretch, series: &Series) -> Vec<Load> {
     }));
     loads.retain(|load| load.count > 0);
     loads
+}
+
+/// `timed` may have a few slow runs that `usual` lacks, so that no timer seems to be missing.
+fn fit_usual(timed: &Runs<'_>, usual: &Runs<'_>) -> Vec<Load> {
+    let is_slowed = timed.rhythm().is_some_and(|it| timed.is_slowed(&it));
+    let evenly = || Some(vec![timers::fit_evenly(timed)?]);
+    // In a lasting overload, deadlines say how the backlog moved, and nothing about the game.
+    let is_swamped = is_slowed && carried(timed).is_some() && timed.settled < timed.stretch.pulses;
+    if let Some(loads) = is_swamped
+        .then(evenly)
+        .flatten()
+        .or_else(|| timers::fit(timed))
+    {
+        return loads;
+    }
+    let loads = arrivals::fit(usual);
+    let is_noise = loads.iter().any(|load| load.role == Role::Irregular);
+    (is_slowed || is_noise)
+        .then(evenly)
+        .flatten()
+        .unwrap_or(loads)
 }
 
 /// The runs that were due before the stretch, and ran in it.
@@ -174,5 +196,6 @@ fn simplify(stretch: &Stretch, fits: &mut [(&Series, Vec<Load>)]) {
             cost_ns: mean_cost(&series.rows).map(|cost| cost as u64),
             ..Load::default()
         }];
+        loads.retain(|load| load.count > 0);
     }
 }

@@ -8,6 +8,8 @@ use super::Stretch;
 use crate::load::census::Pending;
 use crate::load::measured::{Load, Role};
 
+/// The share of events that rounding or missed beats may cost a load.
+pub(super) const TOLERANCE: f64 = 0.03;
 /// One-shots count as re-arming themselves if this share was seen to.
 const MOSTLY: f64 = 0.9;
 /// An event that takes this share of a pass counts double in the search for bursts, and so on.
@@ -162,14 +164,17 @@ impl Series {
             let share = mean(rows, |row| f64::from((interval(row) - usual).abs() < 0.01))?;
             (share >= MOSTLY).then_some(usual)
         };
-        if let Some(interval) = usual(|row| row.interval) {
-            return Some(rhythm(interval, true, delay));
-        }
-        // A one-shot that counts from its own deadline keeps its beat, as a job does.
-        if self.family.pattern == Pattern::Once
-            && let Some(interval) = usual(|row| row.interval + row.late)
-        {
-            return Some(rhythm(interval, true, false));
+        let by_gap = usual(|row| row.interval).map(|it| rhythm(it, true, delay));
+        // A one-shot that counts from its own deadline keeps its beat. Only lateness shows which it
+        // does, but one that is alone of its kind is likely to be a job, and most of those do.
+        let by_beat = usual(|row| row.interval + row.late).map(|it| rhythm(it, true, false));
+        let exact = match self.family.pattern {
+            Pattern::Once if self.pending.count() <= 1.0 => by_beat.or(by_gap),
+            Pattern::Once => by_gap.or(by_beat),
+            _ => by_gap,
+        };
+        if exact.is_some() {
+            return exact;
         }
         let interval = mean(rows, |row| row.interval * row.renewed)? / renewed;
         Some(rhythm(interval, false, delay))
@@ -217,6 +222,31 @@ impl Runs<'_> {
     pub(super) fn weight(&self) -> f64 {
         let share = self.cost.unwrap_or(0.0) / self.stretch.room();
         (1.0 + share / COSTLY).min(HIGHEST_WEIGHT)
+    }
+
+    /// Whether lateness has made its timers come round less often than their interval says.
+    pub(super) fn is_slowed(&self, rhythm: &Rhythm) -> bool {
+        let cycle = mean(self.rows, |row| rhythm.cycle(row));
+        cycle.is_some_and(|cycle| cycle > rhythm.interval * (1.0 + TOLERANCE))
+    }
+
+    /// Timers that are dealt over their interval, and came round every `cycle` pulses. `None` if
+    /// they are too few to be a whole number.
+    pub(super) fn spread(
+        &self,
+        rhythm: &Rhythm,
+        timers: f64,
+        cycle: f64,
+        first: usize,
+    ) -> Option<Load> {
+        // The count makes up for the rounding of the interval.
+        let every = rhythm.every() as f64;
+        let timers = match rhythm.delay {
+            true => timers * (cycle - rhythm.interval + every) / cycle,
+            false => timers * every / rhythm.interval,
+        };
+        let load = rhythm.repeating(self.load(Role::Timers, timers, first, every as usize));
+        ((timers.round() / timers - 1.0).abs() <= TOLERANCE).then_some(load)
     }
 
     /// Timers that fire once.

@@ -4,7 +4,7 @@
 //! population on each pulse, which is the same however late the runs were. Wherever the population
 //! rises for good, timers had their first run.
 
-use super::series::{Rhythm, Runs};
+use super::series::{Rhythm, Runs, mean};
 use super::shape::{Slab, slabs};
 use crate::load::measured::{Load, Role};
 
@@ -13,6 +13,11 @@ const MOST_UNEXPLAINED: f64 = 0.08;
 /// Finer detail is added until the loads' runs are this close to those of the timers.
 const CLOSE_ENOUGH: f64 = 0.02;
 const MOST_LOADS: usize = 12;
+/// Fewer cheap timers than this make no burst.
+const NOTABLE: f64 = 20.0;
+/// A population has stayed the same if each of this many parts is within this share of the whole.
+const PARTS: usize = 8;
+const WAVERING: f64 = 0.2;
 
 /// `None` if there are no such timers, or too many came and went.
 pub(super) fn fit(runs: &Runs<'_>) -> Option<Vec<Load>> {
@@ -45,12 +50,29 @@ pub(super) fn fit(runs: &Runs<'_>) -> Option<Vec<Load>> {
     best.filter(|loads| error(loads) < MOST_UNEXPLAINED)
 }
 
+/// One load for a population that stayed the same, with no regard to when its timers were due.
+pub(super) fn fit_evenly(runs: &Runs<'_>) -> Option<Load> {
+    let rhythm = runs.rhythm()?;
+    let cycle = mean(runs.settled_rows(), |row| rhythm.cycle(row))?;
+    // Timers are not seen until their first run.
+    let population = population(runs, &rhythm);
+    let seen = population.get((2.0 * cycle) as usize..)?;
+    let average = |part: &[f64]| part.iter().sum::<f64>() / part.len() as f64;
+    let (timers, part) = (average(seen), seen.len().div_ceil(PARTS).max(1));
+    let is_steady = |part: &[f64]| (average(part) / timers - 1.0).abs() < WAVERING;
+    (seen.len() as f64 >= 2.0 * cycle && seen.chunks(part).all(is_steady))
+        .then(|| runs.spread(&rhythm, timers, cycle, 0))?
+}
+
 fn population(runs: &Runs<'_>, rhythm: &Rhythm) -> Vec<f64> {
     let mut changes = vec![0.0; runs.settled];
     for row in runs.settled_rows() {
         changes[row.due as usize] += row.count;
-        if let Some(next) = changes.get_mut((row.due as f64 + rhythm.cycle(row)) as usize) {
-            *next -= row.count;
+        let next = row.due as f64 + rhythm.cycle(row);
+        for (pulse, share) in [(next, 1.0 - next.fract()), (next + 1.0, next.fract())] {
+            if let Some(change) = changes.get_mut(pulse as usize) {
+                *change -= row.count * share;
+            }
         }
     }
     let add = |alive: &mut f64, change: f64| {
@@ -96,6 +118,7 @@ fn loads(runs: &Runs<'_>, rhythm: &Rhythm, mut slabs: Vec<Slab>, scale: f64) -> 
     // A population that wavers seems to rise by a trickle towards the end.
     let (all, before) = (timers(&slabs), presence(&slabs));
     slabs.retain(|slab| slab.events > all * 0.03 || slab.height() > 0.25 * all / every as f64);
+    slabs.retain(|slab| slab.events > all * 0.03 || slab.events * runs.weight() > NOTABLE);
     let scale = scale * before / presence(&slabs);
 
     let load = |slab: Slab| {

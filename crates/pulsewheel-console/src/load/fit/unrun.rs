@@ -35,9 +35,14 @@ fn waiting(runs: &Runs<'_>, rhythm: Option<Rhythm>, known: &[Load]) -> Vec<Load>
     };
     let begun = settled as i64..i64::MAX;
     let (ran, expected) = (runs.events_due(begun.clone()), due_in(settled, pulses));
-    let surplus = ran + waiting.count() - expected;
+    let mut surplus = ran + waiting.count() - expected;
+    // Late timers bunch, so more can be waiting than the loads say. That makes none of them new.
+    if let Some(rhythm) = rhythm.filter(|it| it.delay && runs.is_slowed(it)) {
+        let present = runs.series.pending.count().max(ran + waiting.count());
+        surplus = surplus.min(present - timers_in(known, rhythm));
+    }
     let sampling_error = 2.0 * waiting.count() / waiting.sightings.max(1.0).sqrt();
-    if expected > 0.0 && surplus <= (SURPRISE * expected).max(sampling_error) {
+    if surplus <= 0.0 || (expected > 0.0 && surplus <= (SURPRISE * expected).max(sampling_error)) {
         return Vec::new();
     }
 
@@ -61,16 +66,16 @@ fn waiting(runs: &Runs<'_>, rhythm: Option<Rhythm>, known: &[Load]) -> Vec<Load>
         let load = Runs { cost, ..*runs }.load(Role::Waiting, count * scale, first, width);
         rhythm.map_or(load, |rhythm| rhythm.repeating(load))
     };
-    spans.into_iter().map(load).collect()
+    let mut loads = Vec::from_iter(spans.into_iter().map(load));
+    loads.dedup_by(|next, load| join_if_even(load, next));
+    loads
 }
 
 /// The repeats that the census met, beyond the known ones.
 fn later(runs: &Runs<'_>, rhythm: Rhythm, known: &[Load]) -> Vec<Load> {
     let (stretch, pending) = (runs.stretch, &runs.series.pending);
     let (pulses, every) = (stretch.pulses as u64, rhythm.every());
-    // The timers that it would take to bring a load's events, at this interval.
-    let timers = |load: &Load| Some(load.count as f64 * every as f64 / load.every? as f64);
-    let mut surplus = pending.count() - known.iter().filter_map(timers).sum::<f64>();
+    let mut surplus = pending.count() - timers_in(known, rhythm);
     let all_have_run = !runs.rows.is_empty() && every * 2 <= runs.settled as u64;
     if all_have_run || surplus < SURPRISE * pending.count() {
         return Vec::new();
@@ -90,9 +95,18 @@ fn later(runs: &Runs<'_>, rhythm: Rhythm, known: &[Load]) -> Vec<Load> {
     loads
 }
 
+/// The timers that it would take to bring the events of these loads, in this rhythm.
+fn timers_in(loads: &[Load], rhythm: Rhythm) -> f64 {
+    let rate = |load: &Load| Some(load.count as f64 / load.every? as f64);
+    loads.iter().filter_map(rate).sum::<f64>() * rhythm.every() as f64
+}
+
 /// The census cuts an even spread into several spans.
 fn join_if_even(load: &mut Load, next: &Load) -> bool {
-    let width = (next.first - load.first).saturating_add(next.width);
+    let width = next
+        .first
+        .saturating_sub(load.first)
+        .saturating_add(next.width);
     let height = |count: u64, width: u64| count as f64 / width as f64;
     let joined = height(load.count + next.count, width);
     let is_even = |it: &Load| height(it.count, it.width) < 1.5 * joined;
