@@ -6,13 +6,16 @@ use pulsewheel_console::Error;
 use crate::*;
 
 const FREEZE: Option<&str> = Some(r#"{"action":"freeze"}"#);
-const READINGS: [&str; 7] = [
+const READINGS: [&str; 10] = [
     "/api/status",
     "/api/trace",
     "/metrics",
     "/page/live",
     "/page/tables",
     "/page/timers",
+    "/page/kinds",
+    "/page/loops",
+    "/api/loops",
     "/page/pulses/1",
 ];
 
