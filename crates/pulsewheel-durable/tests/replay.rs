@@ -66,7 +66,8 @@ fn record(folder: &Path) -> PulseLoop<World> {
     let (world, context) = server.parts();
     let sender = context.mailbox().sender();
     world.worker = Some(Worker::spawn(store, Queue::default(), sender, |it| it).unwrap());
-    context.record(Recorder::new(File::create(folder.join("tape")).unwrap()));
+    let file = File::create(folder.join("tape")).unwrap();
+    context.record(|_, _| Ok(Recorder::new(file)));
     let began = Instant::now();
     while server.world().held.len() < 2 {
         assert!(began.elapsed() < Duration::from_secs(60));

@@ -92,7 +92,8 @@ fn record(path: &str) -> Result {
     let seed = fastrand::u64(..);
     let mut server = set_up(PulseConfig::default(), seed, false)?;
     let (_, context) = server.parts();
-    context.record(Recorder::new(File::create(path)?).start(&seed));
+    let file = File::create(path)?;
+    context.record(move |_, _| Ok(Recorder::new(file).starting_from(&seed)));
 
     let (sender, control) = (context.mailbox().sender(), context.control());
     thread::spawn(move || {

@@ -25,12 +25,17 @@ pub(crate) enum Step {
     /// Reloads, snapshots and idle work, with no pulse.
     #[cfg_attr(feature = "serde", serde(rename = "w"))]
     Wait,
-    /// The idle work that followed the snapshot from which a tape starts.
-    #[cfg_attr(feature = "serde", serde(rename = "i"))]
-    Idle,
     /// The loop stopped.
     #[cfg_attr(feature = "serde", serde(rename = "f"))]
     Finish,
+}
+
+impl Step {
+    pub(crate) fn note_work(&mut self, nanos: u64) {
+        if let Step::Pulse(pass) = self {
+            pass.work_nanos = nanos;
+        }
+    }
 }
 
 /// What a replay must know before a pulse, but a recording knows only after it.
@@ -42,8 +47,6 @@ pub(crate) struct Pass {
     /// The scheduler's mean cost of a handler afterwards, which its snapshots hold.
     pub(crate) mean_cost: Option<u64>,
     pub(crate) work_nanos: u64,
-    /// False if the tape ended before its reloads and snapshots.
-    pub(crate) is_whole: bool,
 }
 
 impl Pass {
@@ -53,7 +56,6 @@ impl Pass {
             cut: report.cut,
             mean_cost,
             work_nanos: 0,
-            is_whole: true,
         }
     }
 }
@@ -128,6 +130,9 @@ pub(crate) enum Entry {
         Name,
         #[cfg_attr(feature = "serde", serde(with = "serde_bytes"))] Vec<u8>,
     ),
+    /// How many panics the loop has just caught.
+    #[cfg_attr(feature = "serde", serde(rename = "p"))]
+    Panicked(u64),
     /// How many events the pass has handed out, a digest of the latest, and what they did.
     #[cfg_attr(feature = "serde", serde(rename = "e"))]
     Events(u64, u32, Timers),

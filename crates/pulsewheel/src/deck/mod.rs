@@ -73,6 +73,11 @@ pub(crate) fn is_replaying() -> bool {
     with(|deck| deck.is_replaying).unwrap_or(false)
 }
 
+/// A replay must panic where its recording did, and nowhere else.
+pub(crate) fn note_panics(count: u64) {
+    with(|deck| deck.agree(Entry::Panicked(count)));
+}
+
 /// Yes or no. A replay that has diverged says no, which ends whatever loop is asking.
 #[inline]
 pub(crate) fn decide(question: Question, live: impl FnOnce() -> bool) -> bool {

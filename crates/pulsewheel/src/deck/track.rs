@@ -55,7 +55,7 @@ impl Deck {
         Box::new(Deck {
             id: next(LAST_ID.update(Ordering::Relaxed, Ordering::Relaxed, next)),
             is_replaying,
-            step: Step::Idle,
+            step: Step::Wait,
             entries: VecDeque::new(),
             names: Names::default(),
             trouble: None,
@@ -104,12 +104,9 @@ impl Deck {
         self.names.get(name)
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.entries.len()
-    }
-
-    pub(crate) fn truncate(&mut self, len: usize) {
-        self.entries.truncate(len);
+    /// Whether the tape has had this name so far.
+    pub(crate) fn has_had(&self, name: Name) -> bool {
+        (name as usize) < self.names.written
     }
 
     pub(crate) fn write(&mut self, entry: Entry) {

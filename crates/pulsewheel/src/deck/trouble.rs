@@ -47,7 +47,7 @@ impl Deck {
             (Entry::Events(count, _, timers), Some(Entry::Events(recorded, _, then)))
                 if (count, timers) == (recorded, then) =>
             {
-                return self.fail("ran other timers than on the tape, or in another order".into());
+                return self.fail("ran other events than on the tape, or in another order".into());
             }
             _ => self.deed(entry),
         };
@@ -92,6 +92,7 @@ impl Deck {
                 format!("asked for the input {:?}", self.names.get(*name))
             }
             Entry::Check(name, _) => format!("made the check {:?}", self.names.get(*name)),
+            Entry::Panicked(_) => "panicked".into(),
             Entry::Events(count, _, timers) => format!("ran up to event {count}, {timers}"),
             Entry::Done(_, timers) => format!("ended {timers}"),
         }

@@ -54,10 +54,11 @@ impl Chain {
     pub(super) fn new<E: JobEvent>(
         scheduler: &mut Scheduler<E>,
         job: Job,
+        is_enabled: bool,
         saved: Option<SavedRun>,
     ) -> Chain {
         let mut chain = Chain {
-            state: if job.enabled {
+            state: if is_enabled {
                 State::Adrift
             } else {
                 State::Disabled(None)
@@ -89,7 +90,8 @@ impl Chain {
             (State::Armed(_, run), Some(id)) => Some(SavedRun::Pending(id, run)),
             _ => None,
         };
-        Chain::new(scheduler, job, saved)
+        let is_enabled = job.enabled;
+        Chain::new(scheduler, job, is_enabled, saved)
     }
 
     pub(super) fn is_running(&self) -> bool {

@@ -33,6 +33,8 @@ pub struct Jobs<H> {
     pub(super) saved: SavedRuns,
     pub(super) removed: Removed,
     pub(super) keeping_up: KeepingUp,
+    /// While a replay is being set up: the keys of the jobs that were enabled as its tape began.
+    pub(crate) enabled_on_tape: Option<Vec<String>>,
 }
 
 pub(super) struct Entry<H> {
@@ -59,6 +61,14 @@ impl<H> Jobs<H> {
             saved: SavedRuns::default(),
             removed: Removed::default(),
             keeping_up: KeepingUp::default(),
+            enabled_on_tape: None,
+        }
+    }
+
+    pub(crate) fn as_on_tape(enabled_on_tape: Option<Vec<String>>) -> Self {
+        Jobs {
+            enabled_on_tape,
+            ..Jobs::new()
         }
     }
 
@@ -117,7 +127,10 @@ where
                 Some(chain) => chain.redefined(scheduler, job),
                 None => {
                     let saved = self.saved.take(scheduler, &key);
-                    Chain::new(scheduler, job, saved)
+                    let on_tape = self.enabled_on_tape.as_ref();
+                    let is_enabled =
+                        on_tape.map_or(job.enabled, |keys| keys.iter().any(|it| **it == *key));
+                    Chain::new(scheduler, job, is_enabled, saved)
                 }
             };
             self.entries.push(Entry {

@@ -183,6 +183,12 @@ impl<W: 'static> Maintenance<W> {
         [batch, &queue.entries].concat()
     }
 
+    /// The slots of the tasks in the order added, and then those that the next tasks will get.
+    #[cfg(feature = "serde")]
+    pub(crate) fn layout(&self) -> Vec<u32> {
+        self.context.queue.layout()
+    }
+
     #[cfg(feature = "serde")]
     pub(crate) fn mark_slots(&mut self, slots: &[u32]) {
         self.context.queue.merge_slots(slots);

@@ -163,6 +163,20 @@ impl Queue {
         Ok(is_new)
     }
 
+    #[cfg(feature = "serde")]
+    pub(super) fn layout(&self) -> Vec<u32> {
+        let generation = |&index: &u32| self.slots[index as usize].generation;
+        let live = (0..self.slots.len() as u32).filter(|it| generation(it) & REMOVED == 0);
+        let mut slots = Vec::from_iter(live);
+        slots.sort_by_key(generation);
+        slots.extend(self.free.iter().rev());
+        // Slots that come in the order that new ones would are as good as new.
+        while slots.len() > self.tasks as usize && slots.last() == Some(&(slots.len() as u32 - 1)) {
+            slots.pop();
+        }
+        slots
+    }
+
     /// [`merge`](Self::merge), for tasks as a tape names them.
     pub(super) fn merge_slots(&mut self, slots: &[u32]) {
         for &index in slots {

@@ -17,13 +17,15 @@ pub(super) type Once<H> = Box<dyn FnOnce(&mut H, &mut Context<H>) + Send>;
 pub(super) enum Purpose {
     Reload,
     Snapshot,
+    /// Another thread's, while there is a tape.
+    SnapshotOffTape,
 }
 
 impl Purpose {
     pub(super) fn name(self) -> &'static str {
         match self {
             Purpose::Reload => "reload",
-            Purpose::Snapshot => "snapshot",
+            Purpose::Snapshot | Purpose::SnapshotOffTape => "snapshot",
         }
     }
 }
@@ -56,9 +58,13 @@ impl<H: Host> Between<H> {
     pub(super) fn close(&mut self) {
         (self.received).extend(self.remote.inbox().take().unwrap_or_default());
     }
-}
 
-impl<H: Host + 'static> Between<H> {
+    /// How many of the game's own are waiting.
+    #[cfg(feature = "serde")]
+    pub(super) fn len(&self) -> usize {
+        self.requests.len()
+    }
+
     /// What has been asked for so far, in the order to do it. What that asks for in turn waits.
     pub(super) fn take(&mut self) -> Requests<H> {
         if let Some(inbox) = self.remote.inbox().as_mut() {
@@ -99,12 +105,7 @@ impl<H: Host + 'static> Between<H> {
         });
         let first = self.requests.len();
         self.accept(usize::MAX, |purpose, _| purpose == Purpose::Snapshot);
-        for (purpose, save) in self.requests.split_off(first) {
-            let save = |world: &mut H, context: &mut Context<H>| {
-                deck::off_tape(|| save(world, context));
-            };
-            self.push(purpose, Box::new(save));
-        }
+        (self.requests[first..].iter_mut()).for_each(|it| it.0 = Purpose::SnapshotOffTape);
     }
 }
 

@@ -25,9 +25,8 @@ pub struct PulseConfig {
     /// Apart from the rest, so that it survives a later call of `scheduler`. A file sets it there.
     #[cfg_attr(feature = "serde", serde(skip))]
     seed: Option<u64>,
-    /// That of a tape to replay.
     #[cfg_attr(feature = "serde", serde(skip))]
-    pub(crate) tag: Option<u32>,
+    pub(crate) replaying: Option<Replaying>,
     pub(super) mailbox: Limits,
     #[cfg_attr(
         feature = "serde",
@@ -38,6 +37,15 @@ pub struct PulseConfig {
     pub(super) profiler: ProfilerConfig,
 }
 
+/// What a loop must know of the tape that it will replay, before the host sets it up.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub(crate) struct Replaying {
+    pub(super) tag: u32,
+    /// For a tape that began in a running game.
+    pub(super) enabled_jobs: Option<Vec<String>>,
+}
+
 impl Default for PulseConfig {
     fn default() -> PulseConfig {
         PulseConfig {
@@ -45,7 +53,7 @@ impl Default for PulseConfig {
             overrun: Overrun::default(),
             scheduler: Overrides::default(),
             seed: None,
-            tag: None,
+            replaying: None,
             mailbox: Limits::default(),
             maintenance_time: None,
             quiet_wait: Cadence::seconds(10),
@@ -119,7 +127,7 @@ impl PulseConfig {
     /// The settings that the loop gives its scheduler. Restore a snapshot with these.
     pub fn scheduler_config(&self) -> Config {
         let config = self.scheduler.apply_to(Config::for_rate(self.rate));
-        let config = self.tag.map_or(config, |tag| config.tag(tag));
+        let config = (self.replaying.as_ref()).map_or(config, |it| config.tag(it.tag));
         (config.implying(self.rate)).seed(self.seed.unwrap_or(config.seed))
     }
 

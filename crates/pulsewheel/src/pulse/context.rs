@@ -34,7 +34,7 @@ use crate::{Cadence, Clock, ConfigError, Corruption, Host, Rate, Tick, Ticks};
 pub struct Context<H: Host> {
     pub(super) clock: Arc<dyn Clock>,
     pub(super) pacer: Pacer,
-    pub(super) profiler: Profiler,
+    pub(crate) profiler: Profiler,
     pub(super) registry: Registry<H>,
     pub(super) sweeps: Sweeps<TaskId>,
     pub(super) quiet: QuietQueue<(Label, Option<Arc<str>>, Once<H>)>,
@@ -71,7 +71,12 @@ impl<H: Host + 'static> Context<H> {
             between: Between::new(),
             mailbox: Mailbox::with_limits(config.mailbox)?,
             maintenance: Maintenance::with_clock(Policy::Coalescing, Arc::clone(&clock)),
-            jobs: Jobs::new(),
+            jobs: Jobs::as_on_tape(
+                config
+                    .replaying
+                    .as_ref()
+                    .and_then(|it| it.enabled_jobs.clone()),
+            ),
             job_wiring: None,
             running: Running::default(),
             taping: Taping::default(),

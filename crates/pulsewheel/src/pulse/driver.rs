@@ -187,15 +187,17 @@ impl<H: Host + 'static> PulseLoop<H> {
     pub(super) fn wait(&mut self, now: Duration, next_pulse: Duration) -> Duration {
         let until = self.next_poll(now, next_pulse);
         self.context.deadline = until;
-        self.begin_step(Step::Wait, |_| {});
-        self.between_in_step();
-        self.context.profiler.allow_idle(until - now);
-        self.idle_in_step(until);
+        self.step(Step::Wait, |this| {
+            this.run_between();
+            this.context.profiler.allow_idle(until - now);
+            this.run_idle(until);
+        });
+        self.obey_order();
         until
     }
 
     pub(super) fn finish(&mut self) {
-        self.begin_step(Step::Finish, |this| {
+        self.step(Step::Finish, |this| {
             let mailbox = &mut this.context.mailbox;
             mailbox.close();
             while deck::decide(Question::MailboxHasMore, || !mailbox.is_empty()) {
@@ -205,7 +207,7 @@ impl<H: Host + 'static> PulseLoop<H> {
             this.context.between.close();
             (0..LAST_ROUNDS).for_each(|_| this.run_between());
         });
-        self.context.taping.end_last_step();
+        self.context.taping.end_and_wait();
     }
 
     fn report_dropped(&mut self, beat: &Beat, now: Duration) {

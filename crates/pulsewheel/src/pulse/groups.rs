@@ -66,10 +66,7 @@ impl<H: Host + 'static> Context<H> {
             let entry = self.registry.get_mut(id)?;
             Some((id, entry.label, entry.role))
         }));
-        roles.sort_by_key(|&(.., role)| match role {
-            Role::Task { turn, .. } => turn.1,
-            _ => 0,
-        });
+        roles.sort_by_key(|&(.., role)| role.order());
         roles
     }
 }

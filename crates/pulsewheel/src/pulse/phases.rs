@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::mem;
 use std::time::Duration;
 
+use super::between::Purpose;
 use super::context::Running;
 use super::pacing::Beat;
 use super::profiler::{Category, Label, Profiler};
@@ -51,7 +52,10 @@ pub(super) fn guarded<H: Host, T>(
     while context.profiler.depth() > depth {
         context.profiler.exit(context.clock.now());
     }
-    result.inspect_err(|panic| context.profiler.caught(label, panic))
+    result.inspect_err(|panic| {
+        context.profiler.caught(label, panic);
+        deck::note_panics(1);
+    })
 }
 
 /// Calls a registered task, sweep or piece of idle work. Returns when it asked to run again.
@@ -86,14 +90,19 @@ impl<H: Host + 'static> PulseLoop<H> {
         beat: &Beat,
         idle_until: Duration,
     ) -> Duration {
-        self.begin_step(Step::Wait, |this| this.run_phases(now, beat));
-        self.between_in_step();
-        let worked_until = self.context.clock.now();
-        let work = worked_until.saturating_sub(now);
-        self.context.taping.note_work(work);
-        self.context.profiler.end_work(worked_until);
-        self.context.pacer.finished(worked_until);
-        self.idle_in_step(idle_until);
+        let work = self.step(Step::Wait, |this| {
+            this.run_phases(now, beat);
+            this.run_between();
+            let worked_until = this.context.clock.now();
+            this.context.profiler.end_work(worked_until);
+            this.context.pacer.finished(worked_until);
+            this.run_idle(idle_until);
+            let work = worked_until.saturating_sub(now);
+            deck::with(|deck| deck.step.note_work(nanos(work)));
+            work
+        });
+        // Saving the world for a new tape takes time, of which there is most to spare now.
+        self.obey_order();
         self.context.profiler.end_pulse(self.context.clock.now());
         work
     }
@@ -211,9 +220,14 @@ impl<H: Host + 'static> PulseLoop<H> {
 
     fn advance(&mut self) {
         let PulseLoop { world, context, .. } = self;
-        let scheduler = world.scheduler();
         // Routines run inside the handler, and the scheduler has logged their panics.
-        (context.profiler).count_panics(self.labels.events, scheduler.claim_panics());
+        let panics = world.scheduler().claim_panics();
+        (context.profiler).count_panics(self.labels.events, panics);
+        if panics > 0 {
+            deck::note_panics(panics);
+            settle_as(world, &["a routine"]);
+        }
+        let scheduler = world.scheduler();
         scheduler.claim_tick(false);
         let report = scheduler.advance();
         deck::with(|deck| match deck.step {
@@ -232,20 +246,30 @@ impl<H: Host + 'static> PulseLoop<H> {
 
     pub(super) fn run_between(&mut self) {
         for (purpose, work) in self.context.between.take() {
-            let label = self
-                .context
-                .profiler
-                .label(purpose.name(), Category::Between);
-            _ = guarded(&mut self.context, label, |context| {
-                work(&mut self.world, context)
-            });
-            if let Some(wiring) = &self.context.job_wiring {
-                (wiring.tidy)(&mut self.context.jobs, &mut self.world);
-            }
+            let label = (self.context.profiler).label(purpose.name(), Category::Between);
+            match purpose {
+                Purpose::SnapshotOffTape => deck::off_tape(|| self.run_alone(label, work)),
+                _ => self.run_alone(label, work),
+            };
             self.context.settle(&mut self.world, label);
-            self.context.running = Running::default();
-            self.context.tick = self.world.scheduler().now();
         }
+    }
+
+    /// For work between pulses, which may swap the scheduler. `None` if it panics.
+    pub(crate) fn run_alone<T>(
+        &mut self,
+        label: Label,
+        work: impl FnOnce(&mut H, &mut Context<H>) -> T,
+    ) -> Option<T> {
+        let result = guarded(&mut self.context, label, |context| {
+            work(&mut self.world, context)
+        });
+        if let Some(wiring) = &self.context.job_wiring {
+            (wiring.tidy)(&mut self.context.jobs, &mut self.world);
+        }
+        self.context.running = Running::default();
+        self.context.tick = self.world.scheduler().now();
+        result.ok()
     }
 
     pub(super) fn run_idle(&mut self, deadline: Duration) {

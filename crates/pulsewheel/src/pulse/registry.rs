@@ -34,6 +34,16 @@ pub(super) enum Role {
     Idle(Share),
 }
 
+impl Role {
+    /// Sorts tasks in the order added.
+    pub(super) fn order(self) -> u64 {
+        match self {
+            Role::Task { turn, .. } => turn.1,
+            _ => 0,
+        }
+    }
+}
+
 pub(super) struct Entry<H: Host> {
     pub(super) label: Label,
     pub(super) role: Role,
@@ -138,16 +148,13 @@ impl<H: Host> Registry<H> {
         self.waiting.insert(new, id);
     }
 
-    /// The tasks in the order added, each with its label and the pulses until its turn.
+    /// Everything, with tasks in the order added.
     #[cfg(feature = "serde")]
-    pub(super) fn turns(&self) -> Vec<(TaskId, Label, u64)> {
-        let mut waiting = Vec::from_iter(&self.waiting);
-        waiting.sort_by_key(|(turn, _)| turn.1);
-        let describe = |(turn, &id): (&Turn, &TaskId)| {
-            let label = self.entries.live(id.0.index).2.label;
-            (id, label, turn.0.saturating_sub(self.pulse))
-        };
-        waiting.into_iter().map(describe).collect()
+    pub(super) fn list(&self) -> Vec<(TaskId, Label, Role)> {
+        let entries = self.entries.iter();
+        let mut list = Vec::from_iter(entries.map(|(id, _, it)| (TaskId(id), it.label, it.role)));
+        list.sort_by_key(|&(.., role)| role.order());
+        list
     }
 
     pub(super) fn members(&self, group: &str) -> Vec<TaskId> {

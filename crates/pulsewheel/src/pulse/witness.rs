@@ -49,11 +49,13 @@ impl Witness {
         let handle = fired.id.handle;
         let timer = u64::from(handle.index) << 32 | u64::from(handle.generation.get());
         // It is stored, so it must be the same on every platform and in every release.
-        let mixed = (self.digest.rotate_left(23) ^ timer).wrapping_add(fired.due.0);
+        let kind = fired.event.kind();
+        let event = (timer ^ outline(kind)).wrapping_add(fired.due.0);
+        let mixed = self.digest.rotate_left(23) ^ event;
         self.digest = mixed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
         self.events += 1;
         if let Some(kinds) = &mut self.kinds {
-            note_kind(kinds, fired.event.kind());
+            note_kind(kinds, kind);
         }
     }
 
@@ -72,6 +74,19 @@ impl Witness {
             });
         });
     }
+}
+
+/// Tells kinds apart by their lengths and both their ends, at a cost that does not grow with them.
+#[inline(always)]
+fn outline(kind: &str) -> u64 {
+    let bytes = kind.as_bytes();
+    let ends = match (bytes.first_chunk(), bytes.last_chunk()) {
+        (Some(&first), Some(&last)) => {
+            u64::from(u32::from_le_bytes(first)) << 32 | u64::from(u32::from_le_bytes(last))
+        }
+        _ => (bytes.iter()).fold(0, |ends, &byte| ends << 8 | u64::from(byte)),
+    };
+    ends.rotate_left(bytes.len() as u32)
 }
 
 #[inline(never)]

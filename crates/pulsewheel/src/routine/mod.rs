@@ -48,3 +48,6 @@ pub use cx::Cx;
 pub use disposal::drop_with_world;
 pub use event::Routine;
 pub use signal::Signal;
+
+#[cfg(feature = "serde")]
+pub(crate) use turn::running;

@@ -103,7 +103,7 @@ pub(super) fn run_as<R>(id: Option<EventId>, work: impl FnOnce() -> R) -> Result
     result
 }
 
-pub(super) fn running() -> Option<EventId> {
+pub(crate) fn running() -> Option<EventId> {
     RUNNING.get()
 }
 

@@ -12,9 +12,11 @@ use serde::de::DeserializeOwned;
 use crate::deck::{self, Deck, Entry, Name, Ticket};
 use crate::packing::{check_nesting, decode, encode};
 use crate::panics::catch;
+use crate::routine;
 
 /// How much of a value a failed check shows.
 const LONGEST_SHOWN: usize = 200;
+const NIL: u8 = 0xc0;
 
 thread_local!(static IS_PACKING: Cell<bool> = const { Cell::new(false) });
 
@@ -58,16 +60,27 @@ where
         let Some((name, is_replaying)) = place_of(name) else {
             return future.as_mut().poll(context);
         };
-        let is_foreign = |it: &mut Ticket| deck::with(|deck| !deck.awaited.has_issued(it));
-        ticket.take_if(|it| is_foreign(it) == Some(true));
-        let ticket = ticket.get_or_insert_with(|| on_deck(|deck| deck.awaited.issue()));
-        let waker = ticket.stand_for(context.waker());
-        match is_replaying {
-            true => replay(Entry::InputPending(name)),
-            false => record(name, || {
-                future.as_mut().poll(&mut Context::from_waker(&waker))
-            }),
+        let own_waker;
+        let waker = match routine::running() {
+            Some(_) => {
+                let is_foreign = |it: &mut Ticket| on_deck(|deck| !deck.awaited.has_issued(it));
+                ticket.take_if(is_foreign);
+                let ticket = ticket.get_or_insert_with(|| on_deck(|deck| deck.awaited.issue()));
+                own_waker = ticket.stand_for(context.waker());
+                &own_waker
+            }
+            // Whoever polls it may be blocking the loop, which would never pass a ticket on.
+            None => context.waker(),
+        };
+        if !is_replaying {
+            return record(name, || {
+                future.as_mut().poll(&mut Context::from_waker(waker))
+            });
         }
+        if ticket.is_none() {
+            waker.wake_by_ref();
+        }
+        replay(Entry::InputPending(name))
     })
     .await
 }
@@ -75,12 +88,15 @@ where
 /// Makes a replay diverge if it finds another value here than the recording did. The loop itself
 /// checks only the timers, so give this a figure that sums up your world, such as all its gold.
 ///
-/// With no tape, `value` is not called.
+/// With no tape, `value` is not called. Nor is it in a replay whose tape has no check of this name.
 #[inline]
 pub fn check<T: Serialize>(name: &'static str, value: impl FnOnce() -> T) {
     let Some((place, is_replaying)) = place_of(name) else {
         return;
     };
+    if is_replaying && !on_deck(|deck| deck.has_had(place)) {
+        return;
+    }
     let mut bytes = Vec::new();
     let value = deck::off_tape(value);
     let packed = pack(&value, &mut bytes);
@@ -152,13 +168,33 @@ fn replay<T: DeserializeOwned>(asked: Entry) -> Poll<T> {
     panic!("the replay has diverged, so there is no input to give");
 }
 
+/// MessagePack writes `Some(())` as it does `None`, and `.ok()` makes that a common input. So the
+/// options of a value that comes out as nil follow it, in a format that keeps them.
 pub(super) fn pack(value: &impl Serialize, bytes: &mut Vec<u8>) -> Result<(), String> {
-    packing(|| encode(value, bytes))
+    packing(|| {
+        let start = bytes.len();
+        encode(value, bytes)?;
+        if bytes[start..] == [NIL] {
+            let options = postcard::to_allocvec(value).map_err(|it| it.to_string())?;
+            bytes.extend(
+                options
+                    .first()
+                    .filter(|&&it| it == 1)
+                    .map_or(&[][..], |_| &options),
+            );
+        }
+        Ok(())
+    })
 }
 
 pub(super) fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     check_nesting(bytes)?;
-    packing(|| decode(bytes))
+    packing(|| match bytes {
+        [NIL, options @ ..] if !options.is_empty() => {
+            postcard::from_bytes(options).map_err(|it| it.to_string())
+        }
+        _ => decode(bytes),
+    })
 }
 
 /// The game must go on whatever the host's serde code does, since with no tape it would not run.
@@ -170,7 +206,8 @@ fn packing<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
 }
 
 fn show(bytes: &[u8]) -> String {
-    let value = unpack(bytes).map_or_else(|why| why, |value: rmpv::Value| value.to_string());
+    let value = check_nesting(bytes).and_then(|()| decode(bytes));
+    let value = value.map_or_else(|why| why, |value: rmpv::Value| value.to_string());
     match value.char_indices().nth(LONGEST_SHOWN) {
         Some((end, _)) => format!("{}...", &value[..end]),
         None => value,

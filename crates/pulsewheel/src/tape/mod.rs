@@ -30,7 +30,8 @@
 //! # let folder = tempfile::tempdir()?;
 //! # let path = folder.path().join("night.tape");
 //! let mut live = set_up(PulseConfig::default())?;
-//! live.parts().1.record(Recorder::new(File::create(&path)?));
+//! let file = File::create(&path)?;
+//! live.parts().1.record(|_, _| Ok(Recorder::new(file)));
 //! (0..3).for_each(|_| live.pulse());
 //! live.parts().1.stop_recording();
 //!
@@ -51,7 +52,7 @@ mod writer;
 pub use error::Error;
 pub use input::{check, input, input_async};
 pub use recorder::Recorder;
-pub use replay::{Played, Replay};
+pub use replay::{Ending, Played, Replay};
 
 /// For pulsewheel's other crates. It is no part of the API.
 #[doc(hidden)]

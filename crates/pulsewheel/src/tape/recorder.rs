@@ -1,5 +1,6 @@
 //! Starting and stopping a recording.
 
+use std::error::Error;
 use std::fmt;
 use std::io::Write;
 
@@ -10,14 +11,15 @@ use super::input::pack;
 use super::writer::{Writer, log_failure};
 use crate::deck::Deck;
 use crate::mailbox::Clerk;
+use crate::pulse::profiler::Category;
 use crate::pulse::{Context, Opening, Order, PulseLoop, Session};
 use crate::{Event, Host};
 
-/// Where a tape is to be written, and how. Give it to [`Context::record`].
+/// Where a tape is to be written, and how. See [`Context::record`].
 ///
 /// A thread of its own writes after each pulse, so the file needs no buffer. A recording that fails
 /// logs an error and ends; the game goes on, and the tape can be played up to there.
-#[must_use = "give it to `Context::record`"]
+#[must_use]
 pub struct Recorder<E> {
     file: Box<dyn Write + Send>,
     clerk: Clerk<E>,
@@ -51,12 +53,12 @@ impl<E: Event + 'static> Recorder<E> {
             start: Ok(Vec::new()),
             max_bytes: 4 << 30,
         };
-        recorder.start(&())
+        recorder.starting_from(&())
     }
 
     /// Keeps on the tape whatever the game is set up from, such as a seed, or a saved world and its
     /// scheduler's snapshot. [`Replay::start`](super::Replay::start) gives it back.
-    pub fn start(self, start: &impl Serialize) -> Self {
+    pub fn starting_from(self, start: &impl Serialize) -> Self {
         let mut bytes = Vec::new();
         let start = pack(start, &mut bytes).map(|()| bytes);
         Recorder { start, ..self }
@@ -66,43 +68,53 @@ impl<E: Event + 'static> Recorder<E> {
     pub fn max_bytes(self, max_bytes: u64) -> Self {
         Recorder { max_bytes, ..self }
     }
+
+    fn open<H: Host<Event = E> + 'static>(
+        self,
+        server: &mut PulseLoop<H>,
+    ) -> Result<Session<E>, String> {
+        let start = (self.start)
+            .map_err(|why| format!("what it starts from cannot be serialized: {why}"))?;
+        let opening = Box::new(Opening::of(server));
+        let deck = Deck::new(false, opening.timers);
+        let writer = Writer::start(self.file, self.max_bytes, Frame::Opening(opening, start));
+        Ok(Session {
+            deck: Some(deck),
+            clerk: self.clerk,
+            sink: Some(Box::new(writer)),
+        })
+    }
 }
 
 impl<H: Host + 'static> Context<H> {
-    /// Starts a tape, and ends any earlier one. Call it while setting up, or from a
-    /// [snapshot](Self::request_snapshot) or [reload](Self::request_reload); the tape begins once
-    /// those are over. In a replay it does nothing.
-    pub fn record(&mut self, recorder: Recorder<H::Event>) {
-        let Recorder {
-            file,
-            clerk,
-            start,
-            max_bytes,
-        } = recorder;
-        let start = match start {
-            Ok(start) => start,
-            Err(why) => {
-                log_failure(&format!("what it starts from cannot be serialized: {why}"));
-                return self.stop_recording();
-            }
+    /// Starts a tape, and ends any earlier one. `begin` is called at the moment at which the tape
+    /// begins, with nothing half done: before the first pulse, or else when this pulse and its idle
+    /// work are over. So it is the place to open the file, and to save the world.
+    ///
+    /// An error of `begin` is logged, and nothing is recorded. A replay never calls it.
+    pub fn record(
+        &mut self,
+        begin: impl FnOnce(&mut H, &mut Context<H>) -> Result<Recorder<H::Event>, Box<dyn Error>>
+        + Send
+        + 'static,
+    ) {
+        let start = move |server: &mut PulseLoop<H>| {
+            let label = server.parts().1.profiler.label("tape", Category::Between);
+            let recorder = server.run_alone(label, begin)?.map_err(|it| it.to_string());
+            let session = recorder.and_then(|recorder| recorder.open(server));
+            session.inspect_err(|why| log_failure(why)).ok()
         };
-        let begin = move |server: &mut PulseLoop<H>| {
-            let opening = Box::new(Opening::of(server));
-            let deck = Some(Deck::new(false, opening.timers));
-            let writer = Writer::start(file, max_bytes, Frame::Opening(opening, start));
-            let sink = Some(Box::new(writer) as _);
-            Session { deck, clerk, sink }
-        };
-        self.taping.give(Order::Start(Box::new(begin)));
+        self.taping.give(Order::Start(Box::new(start)));
     }
 
-    /// Ends the tape, and waits until it is written: at once, or in a pulse, when that is over.
-    /// Stopping or dropping the loop does the same.
+    /// Ends the tape. In a pulse it does so when that is over, and waits for nothing. Outside one it
+    /// waits until every tape is written, as stopping or dropping the loop does.
     pub fn stop_recording(&mut self) {
         self.taping.give(Order::Stop);
     }
 
-    /// Whether a tape is being recorded. It turns false soon after a recording fails.
+    /// Whether a tape is being recorded. It turns false soon after a recording fails. A replay gives
+    /// the answers that its recording did.
     pub fn is_recording(&self) -> bool {
         self.taping.is_recording()
     }

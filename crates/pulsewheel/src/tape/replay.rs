@@ -26,8 +26,30 @@ pub struct Replay<E> {
     clerk: Clerk<E>,
     /// From when playing begins.
     deck: Option<Box<Deck>>,
-    /// Once it is over: why it was cut short, if it was.
-    outcome: Option<Result<Option<String>, Error>>,
+    /// Once it is over.
+    outcome: Option<Result<Ending, Error>>,
+}
+
+/// Why a tape ends where it does. It displays as a sentence.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Ending {
+    /// The game ended it: it stopped recording, began another tape, or stopped.
+    Stopped,
+    /// The recording failed for this reason, and the game went on without it.
+    Failed(String),
+    /// It has no end: its process died, its writer failed, or it is still being recorded.
+    CutShort,
+}
+
+impl fmt::Display for Ending {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Ending::Stopped => f.write_str("the game ended the tape"),
+            Ending::Failed(reason) => write!(f, "the recording failed: {reason}"),
+            Ending::CutShort => f.write_str("the tape is cut short"),
+        }
+    }
 }
 
 /// One pulse of a replay.
@@ -71,14 +93,15 @@ impl<E: Event + Clone + 'static> Replay<E> {
         })
     }
 
-    /// What was given to [`Recorder::start`](super::Recorder::start).
+    /// What was given to [`Recorder::starting_from`](super::Recorder::starting_from).
     pub fn start<T: DeserializeOwned>(&self) -> Result<T, Error> {
         unpack(&self.start).map_err(|why| Error::Start(printable(&why)))
     }
 
-    /// The game's own config, changed so that the loop's scheduler gives the recorded ids.
+    /// The game's own config, changed so that the loop's scheduler gives the recorded ids, and its jobs
+    /// are on or off as they were.
     pub fn config(&self, mut config: PulseConfig) -> PulseConfig {
-        config.tag = Some(self.opening.tag);
+        config.replaying = Some(self.opening.settings.clone());
         config
     }
 
@@ -110,9 +133,9 @@ impl<E: Event + Clone + 'static> Replay<E> {
         }
     }
 
-    /// Once it has been played to its end: why the tape ends there, unless the game stopped it.
-    pub fn cut_short(&self) -> Option<&str> {
-        self.outcome.as_ref()?.as_ref().ok()?.as_deref()
+    /// Why the tape ends where it does, once it has been played that far.
+    pub fn ending(&self) -> Option<&Ending> {
+        self.outcome.as_ref()?.as_ref().ok()
     }
 
     fn step<H>(&mut self, server: &mut PulseLoop<H>) -> Result<Option<Played>, Error>
@@ -122,16 +145,20 @@ impl<E: Event + Clone + 'static> Replay<E> {
         if self.deck.is_none() {
             let tick = self.opening.tick;
             server.parts().1.stop_recording();
-            (self.opening.restore(server)).map_err(|what| Error::Diverged { tick, what })?;
+            (self.opening.restore(server)).map_err(|what| Error::Diverged {
+                tick,
+                what: printable(&what),
+            })?;
             self.deck = Some(Deck::new(true, self.opening.timers));
         }
-        let cut_short = match self.frames.next()? {
+        let ending = match self.frames.next()? {
             Some(Frame::Record(record)) => return self.play(record, server),
             Some(Frame::Opening(..)) => return Err(self.frames.damaged("it has a second opening")),
-            Some(Frame::End(failure)) => failure.as_deref().map(printable),
-            None => Some("it has no end: its process died, or is still recording".into()),
+            Some(Frame::End(Some(reason))) => Ending::Failed(printable(&reason)),
+            Some(Frame::End(None)) => Ending::Stopped,
+            None => Ending::CutShort,
         };
-        (self.deck, self.outcome) = (None, Some(Ok(cut_short)));
+        (self.deck, self.outcome) = (None, Some(Ok(ending)));
         Ok(None)
     }
 

@@ -51,16 +51,17 @@ impl Sink for Writer {
         (self.frames.send((Frame::Record(record), bytes))).map_err(|_| "its writer ended".into())
     }
 
-    fn close(self: Box<Self>, failure: Option<String>) {
+    fn close(self: Box<Self>, failure: Option<String>) -> Option<JoinHandle<()>> {
         // A writer that has ended has given its own reason.
         let has_ended = self.frames.send((Frame::End(failure.clone()), 0)).is_err();
         match (failure, self.thread) {
-            (None, Ok(thread)) => _ = thread.join(),
-            // It is not waited for, since it may be what is stuck.
+            (None, Ok(thread)) => return Some(thread),
+            // It is never waited for, since it may be what is stuck.
             (Some(failure), Ok(_)) if !has_ended => log_failure(&failure),
             (_, Err(error)) => log_failure(&error.to_string()),
             _ => {}
         }
+        None
     }
 }
 
@@ -94,5 +95,5 @@ fn write_all(
 }
 
 pub(super) fn log_failure(reason: &str) {
-    tracing::error!(target: "pulsewheel::tape", ?reason, "the recording has ended early");
+    tracing::error!(target: "pulsewheel::tape", ?reason, "the recording has failed");
 }

@@ -38,6 +38,7 @@ fn sampled_game(prices: &Signal<u64>) -> impl Fn(&mut Server) {
             match context.now().0 {
                 27 => marker.mark(),
                 28 => _ = sender.schedule(Ticks(0), Action::Heal(9)),
+                26 => world.note(format!("{:?}", tape::input("sent", || Some(())))),
                 29 => _ = context.mailbox_mut().clear(),
                 31 => tape::input("fault", || panic!("no socket")),
                 _ => {}
@@ -63,7 +64,7 @@ fn record_sampled_game() -> (Tape, Vec<String>) {
 }
 
 /// How it ended, how many pulses it played, and its log.
-fn play(bytes: &[u8]) -> (Result<Option<String>, Error>, usize, Vec<String>) {
+fn play(bytes: &[u8]) -> (Result<Ending, Error>, usize, Vec<String>) {
     let mut replay = match open(bytes.into()) {
         Ok(replay) => replay,
         Err(error) => return (Err(error), 0, Vec::new()),
@@ -72,7 +73,7 @@ fn play(bytes: &[u8]) -> (Result<Option<String>, Error>, usize, Vec<String>) {
     sampled_game(&Signal::new())(&mut server);
     let outcome = replay
         .run(&mut server)
-        .map(|()| replay.cut_short().map(str::to_owned));
+        .map(|()| replay.ending().unwrap().clone());
     (
         outcome,
         server.context().now().0 as usize,
@@ -83,7 +84,7 @@ fn play(bytes: &[u8]) -> (Result<Option<String>, Error>, usize, Vec<String>) {
 #[test]
 fn the_sample_of_version_1_plays_to_its_recorded_world() {
     let (outcome, _, log) = play(include_bytes!("v1.tape"));
-    assert_eq!(outcome.unwrap(), None);
+    assert_eq!(outcome.unwrap(), Ending::Stopped);
     assert_eq!(log, Vec::from_iter(include_str!("v1.log").lines()));
 }
 
@@ -94,8 +95,8 @@ fn a_tape_cut_at_any_byte_plays_up_to_its_last_whole_pulse() {
     for length in (0..bytes.len()).step_by(7) {
         let (outcome, pulses, played) = play(&bytes[..length]);
         match outcome {
-            Err(Error::Empty) => assert!(length < 200),
-            outcome => assert!(outcome.unwrap().unwrap().starts_with("it has no end")),
+            Err(Error::Empty) => assert!(length < 400),
+            outcome => assert_eq!(outcome.unwrap(), Ending::CutShort),
         }
         assert!(
             (most..=most + 1).contains(&pulses) && log.starts_with(&played),
@@ -118,7 +119,7 @@ fn zeros_after_a_loss_of_power_are_an_end_and_not_damage() {
     let expected = play(&bytes[..half]).1;
     bytes[half..length].fill(0);
     let (outcome, pulses, _) = play(&bytes);
-    assert!(outcome.unwrap().is_some() && (expected..=expected + 1).contains(&pulses));
+    assert!(outcome.unwrap() == Ending::CutShort && (expected..=expected + 1).contains(&pulses));
 }
 
 #[test]

@@ -65,7 +65,7 @@ fn other_events_are_placed_within_their_pass_and_named_by_kind() {
     assert_eq!(
         tape.divergence(crowd(560)),
         "the replay diverged on tick 1: the pass, in its events 513 to 599 of the kinds [\"heal\"], \
-         ran other timers than on the tape, or in another order"
+         ran other events than on the tape, or in another order"
     );
 }
 
@@ -141,7 +141,6 @@ fn idle_work_that_is_missing_is_named() {
 fn work_that_only_looks_can_be_added_or_left_out() {
     let watching = |server: &mut Server| {
         arming(1)(server);
-        each_pulse(server, "debugging", |world, _| _ = world.scheduler.health());
         (server.parts().1).add_idle(Idle::new("console"), |_, context| {
             _ = context.profiler().report()
         });
@@ -149,7 +148,13 @@ fn work_that_only_looks_can_be_added_or_left_out() {
     let (tape, log) = record(watching, pulses(20));
     assert_eq!(tape.log(arming(1)), log);
     let (tape, log) = record(arming(1), pulses(20));
-    assert_eq!(tape.log(watching), log);
+    let debugging = |server: &mut Server| {
+        watching(server);
+        each_pulse(server, "debugging", |world, _| {
+            tape::check("new", || world.log.len())
+        });
+    };
+    assert_eq!(tape.log(debugging), log);
 }
 
 #[test]
@@ -190,11 +195,11 @@ fn a_loop_that_starts_otherwise_is_refused_before_it_runs() {
         (refusal(config().seed(9), |_| {}), "another seed"),
         (
             refusal(config(), arm),
-            "starts with 1 timers pending, but the tape with 0",
+            "the number of \"hit\" timers starts at 1, but on the tape at 0",
         ),
         (
             refusal(config().rate(Rate::new(20).unwrap()), |_| {}),
-            "20 pulses a second",
+            "the rate starts at 20",
         ),
     ] {
         assert!(message.contains(expected), "{message}");
@@ -208,4 +213,55 @@ fn a_name_cannot_steer_a_terminal() {
     };
     let (tape, _) = record(|it| each_pulse(it, "a\x1b[2J\nb", arm), pulses(1));
     assert!(!tape.divergence(|_| {}).contains(char::is_control));
+}
+
+#[test]
+fn an_event_of_another_kind_is_found_when_it_runs() {
+    let arming = |action: Action| {
+        move |it: &mut Server| {
+            let action = action.clone();
+            each_pulse(it, "combat", move |world, _| {
+                _ = world.scheduler.schedule(Ticks(2), action.clone())
+            });
+        }
+    };
+    let message = record(arming(Action::Heal(1)), pulses(4))
+        .0
+        .divergence(arming(Action::Hit(1)));
+    assert!(
+        message.contains("tick 2: the pass, in its events 1 to 1 of the kinds [\"hit\"]"),
+        "{message}"
+    );
+}
+
+#[test]
+fn a_panic_on_one_side_only_is_a_divergence() {
+    let task =
+        |panics: bool| move |it: &mut Server| each_pulse(it, "pay", move |_, _| assert!(!panics));
+    let routine = |panics: bool| {
+        move |it: &mut Server| {
+            let body = move |_: Cx<World>| async move { assert!(!panics) };
+            it.parts().0.scheduler.spawn(Ticks(0), "pay", body).unwrap();
+        }
+    };
+    let [calm, troubled] = [false, true].map(|panics| record(task(panics), pulses(1)).0);
+    troubled.log(task(true));
+    for (message, expected) in [
+        (
+            calm.divergence(task(true)),
+            "0: the task \"pay\" panicked, but",
+        ),
+        (
+            troubled.divergence(task(false)),
+            "on the tape the task \"pay\" panicked",
+        ),
+        (
+            record(routine(false), pulses(1))
+                .0
+                .divergence(routine(true)),
+            "0: a routine panicked, but",
+        ),
+    ] {
+        assert!(message.contains(expected), "{message}");
+    }
 }

@@ -63,7 +63,9 @@ fn a_loop_that_runs_inside_another_keeps_off_its_tape() {
         });
         each_pulse(server, "dungeon", move |_, _| inner.pulse());
     };
-    record(set_up, pulses(3)).0.log(|_| {});
+    record(set_up, pulses(3))
+        .0
+        .log(|it| each_pulse(it, "dungeon", |_, _| {}));
 }
 
 fn listening(signal: &Signal<u64>, is_input: bool) -> impl Fn(&mut Server) {
@@ -211,4 +213,37 @@ fn a_job_that_a_tool_switches_is_switched_with_or_without_the_tool() {
     let (tape, log) = record(with_tool, pulses(12));
     assert_eq!(log, ["census@2", "census@10"]);
     assert_eq!([tape.log(job), tape.log(with_tool)], [log.clone(), log]);
+}
+
+#[test]
+fn an_option_of_nothing_keeps_its_meaning() {
+    let set_up = |server: &mut Server| {
+        each_pulse(server, "io", |world, _| {
+            let sent = [Some(()), None].map(|it| tape::input("sent", || it));
+            let nested = [Some(Some(())), Some(None), None].map(|it| tape::input("nested", || it));
+            let json = tape::input("json", || serde_json::Value::Null);
+            world.note(format!("{sent:?} {nested:?} {json}"));
+        });
+    };
+    let (tape, log) = record(set_up, pulses(1));
+    assert_eq!(
+        log,
+        ["[Some(()), None] [Some(Some(())), Some(None), None] null@0"]
+    );
+    assert_eq!(tape.log(set_up), log);
+}
+
+#[test]
+fn a_task_may_block_on_an_awaited_input() {
+    let set_up = |server: &mut Server| {
+        each_pulse(server, "io", |world, _| {
+            let answer = tape::input_async("answer", async {
+                futures_lite::future::yield_now().await;
+                fastrand::u64(..)
+            });
+            world.note(futures_lite::future::block_on(answer));
+        });
+    };
+    let (tape, log) = record(set_up, pulses(2));
+    assert_eq!(tape.log(set_up), log);
 }

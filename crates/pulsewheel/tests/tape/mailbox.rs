@@ -169,9 +169,7 @@ fn a_stand_in_takes_the_place_of_a_closure() {
     };
     let (mut live, tape) = (set_up(PulseConfig::default()), Tape::default());
     let kind = |event: &Callback<Town>| event.kind().to_owned();
-    live.parts()
-        .1
-        .record(Recorder::standing_in(tape.clone(), kind));
+    start(&mut live, Recorder::standing_in(tape.clone(), kind));
     (live
         .context()
         .mailbox()

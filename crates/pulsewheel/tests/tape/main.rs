@@ -16,7 +16,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use pulsewheel::prelude::*;
-use pulsewheel::tape::{Error, Recorder, Replay};
+use pulsewheel::tape::{Ending, Error, Recorder, Replay};
 use pulsewheel::{Config, ManualClock};
 use serde::{Deserialize, Serialize};
 
@@ -121,6 +121,10 @@ fn open(bytes: Vec<u8>) -> Result<Replay<Action>, Error> {
     Replay::new(Cursor::new(bytes))
 }
 
+fn start<H: Host + 'static>(server: &mut PulseLoop<H>, recorder: Recorder<H::Event>) {
+    server.parts().1.record(|_, _| Ok(recorder));
+}
+
 /// Sets a loop up, and records what `drive` does with it. Returns its log too.
 fn record(
     set_up: impl FnOnce(&mut Server),
@@ -128,7 +132,7 @@ fn record(
 ) -> (Tape, Vec<String>) {
     let (mut server, tape) = (server_with(PulseConfig::default()), Tape::default());
     set_up(&mut server);
-    server.parts().1.record(Recorder::new(tape.clone()));
+    start(&mut server, Recorder::new(tape.clone()));
     drive(&mut server);
     (tape, server.into_world().log)
 }
@@ -152,7 +156,7 @@ fn reason_for_ending(tape: &Tape, set_up: impl Fn(&mut Server)) -> (String, Vec<
             let mut server = server_with(replay.config(PulseConfig::default()));
             set_up(&mut server);
             replay.run(&mut server).unwrap();
-            if let Some(reason) = replay.cut_short().filter(|it| !it.contains("has no end")) {
+            if let Some(Ending::Failed(reason)) = replay.ending() {
                 return (reason.into(), server.into_world().log);
             }
         }

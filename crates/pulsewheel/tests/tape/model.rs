@@ -17,7 +17,7 @@ use pulsewheel::tape::{self, Recorder};
 use pulsewheel::{Config, ManualClock, Stop, TimeScale};
 use serde::{Deserialize, Serialize};
 
-use crate::Tape;
+use crate::{Tape, start};
 
 const MOBS: u64 = 12;
 
@@ -252,7 +252,7 @@ fn an_overloaded_game_replays_to_the_same_world_after_every_pulse() {
     for seed in 0..40 {
         let (mut dice, tape) = (Rng::with_seed(!seed), Tape::default());
         let mut live = set_up(PulseConfig::default(), seed, Some(dice.fork()));
-        live.parts().1.record(Recorder::new(tape.clone()));
+        start(&mut live, Recorder::new(tape.clone()));
         let mut states = Vec::new();
         while states.len() < 60 {
             let before = live.context().now();
@@ -278,7 +278,7 @@ fn an_overloaded_game_replays_to_the_same_world_after_every_pulse() {
             assert!(state(&again) == *expected, "seed {seed}, tick {tick}");
         }
         assert_eq!(replay.pulse(&mut again).unwrap(), None, "seed {seed}");
-        assert_eq!(replay.cut_short(), None);
+        assert_eq!(replay.ending(), Some(&tape::Ending::Stopped));
         assert!(again.world().log == live.world().log, "seed {seed}");
         assert!(state(&again) == state(&live), "seed {seed}");
         deeds.extend(live.world().log.iter().map(|it| (it.1, it.2.min(1))));
@@ -307,7 +307,7 @@ fn recording_changes_nothing_in_a_game_that_awaits_no_input() {
             .into_iter()
             .for_each(|id| _ = scheduler.cancel(id));
         if is_recorded {
-            server.parts().1.record(Recorder::new(Tape::default()));
+            start(&mut server, Recorder::new(Tape::default()));
         }
         (0..100).for_each(|_| server.pulse());
         assert_eq!(server.context().is_recording(), is_recorded);

@@ -64,7 +64,7 @@ fn record_for_ever(file: File) {
     };
     let output = Task::each_pulse("output").priority(Priority::IO_WRITE);
     context.add_task(output, tell).unwrap();
-    context.record(Recorder::new(file));
+    context.record(|_, _| Ok(Recorder::new(file)));
     server.run();
 }
 
@@ -103,7 +103,7 @@ fn the_tape_of_a_killed_process_replays_to_the_world_that_it_had() {
     };
     server.parts().1.add_task(output, tell).unwrap();
     replay.run(&mut server).unwrap();
-    assert!(replay.cut_short().is_some());
+    assert_eq!(replay.ending(), Some(&Ending::CutShort));
     let worlds = worlds.lock().unwrap();
     assert!(!worlds.is_empty() && told.starts_with(&worlds));
     assert!(server.world().scheduler.health().debt.count > 0);

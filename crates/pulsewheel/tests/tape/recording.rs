@@ -51,7 +51,10 @@ fn an_input_that_cannot_be_serialized_ends_the_tape_before_its_pulse() {
 #[test]
 fn an_event_that_cannot_be_serialized_is_still_delivered() {
     let (mut server, tape) = (server_with(PulseConfig::default()), Tape::default());
-    (server.parts().1).record(Recorder::standing_in(tape.clone(), |_| Unwritable(false)));
+    start(
+        &mut server,
+        Recorder::standing_in(tape.clone(), |_| Unwritable(false)),
+    );
     (server
         .context()
         .mailbox()
@@ -67,8 +70,9 @@ fn an_event_that_cannot_be_serialized_is_still_delivered() {
 #[test]
 fn a_start_that_cannot_be_serialized_is_logged_and_records_nothing() {
     let mut server = server_with(PulseConfig::default());
-    let recorder = Recorder::new(Tape::default()).start(&Unwritable(false));
-    let lines = capture::logged(|| server.parts().1.record(recorder));
+    let recorder = Recorder::new(Tape::default()).starting_from(&Unwritable(false));
+    start(&mut server, recorder);
+    let lines = capture::logged(|| server.pulse());
     assert!(!server.context().is_recording());
     assert!(lines.concat().contains("it is a socket"), "{lines:?}");
 }
@@ -77,7 +81,7 @@ fn a_start_that_cannot_be_serialized_is_logged_and_records_nothing() {
 fn a_tape_ends_at_its_limit_with_whole_pulses() {
     let (mut server, tape) = (server_with(PulseConfig::default()), Tape::default());
     counting(&mut server);
-    (server.parts().1).record(Recorder::new(tape.clone()).max_bytes(2_000));
+    start(&mut server, Recorder::new(tape.clone()).max_bytes(2_000));
     pulses(100)(&mut server);
     let log = server.into_world().log;
     let (reason, played) = reason_for_ending(&tape, counting);
@@ -89,7 +93,7 @@ fn a_tape_ends_at_its_limit_with_whole_pulses() {
 #[test]
 fn a_full_disk_ends_the_recording_and_not_the_game() {
     let mut server = server_with(PulseConfig::default());
-    (server.parts().1).record(Recorder::new(Cursor::new([0; 300])));
+    start(&mut server, Recorder::new(Cursor::new([0; 300])));
     while server.context().is_recording() {
         server.pulse();
         std::thread::sleep(ms(1));
@@ -99,22 +103,74 @@ fn a_full_disk_ends_the_recording_and_not_the_game() {
     assert_eq!(server.context().now(), tick + Ticks(1));
 }
 
+/// It writes nothing until its sender is dropped.
+struct Stuck(mpsc::Receiver<()>);
+
+impl Write for Stuck {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        _ = self.0.recv();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+#[test]
+fn a_new_tape_does_not_wait_for_the_last_to_be_written() {
+    let (mut server, (unstick, stuck)) = (server_with(PulseConfig::default()), mpsc::channel());
+    start(&mut server, Recorder::new(Stuck(stuck)));
+    server.pulse();
+    start(&mut server, Recorder::new(Tape::default()));
+    each_pulse(&mut server, "operator", |_, context| {
+        context.stop_recording()
+    });
+    pulses(2)(&mut server);
+    assert!(!server.context().is_recording());
+    drop(unstick);
+}
+
+#[test]
+fn a_file_that_cannot_be_opened_is_logged() {
+    let mut server = server_with(PulseConfig::default());
+    server.parts().1.record(|_, _| Err("no such folder".into()));
+    let lines = capture::logged(|| server.pulse());
+    assert_eq!(
+        lines,
+        ["the recording has failed reason=\"no such folder\""]
+    );
+    assert!(!server.context().is_recording());
+}
+
+#[test]
+fn a_replay_is_told_that_it_is_recording_and_begins_no_tape() {
+    let set_up = |server: &mut Server| {
+        each_pulse(server, "operator", |world, context| {
+            world.note(context.is_recording());
+            if context.now() == Tick(1) {
+                context.record(|world, _| {
+                    world.note("another tape");
+                    Ok(Recorder::new(Tape::default()))
+                });
+            }
+        });
+    };
+    let (tape, log) = record(set_up, pulses(3));
+    assert_eq!(log, ["true@0", "true@1", "another tape@2", "true@2"]);
+    let (outcome, mut server) = tape.play(set_up);
+    outcome.unwrap();
+    server.pulse();
+    assert_eq!(server.world().log, ["true@0", "true@1", "false@2"]);
+}
+
 #[test]
 fn a_disk_that_is_stuck_holds_up_no_pulse_and_takes_bounded_memory() {
-    struct Stuck(mpsc::Receiver<()>);
-    impl Write for Stuck {
-        fn write(&mut self, _: &[u8]) -> io::Result<usize> {
-            self.0.recv().map(|()| 0).map_err(io::Error::other)
-        }
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
     let (mut server, (_unstick, stuck)) = (server_with(PulseConfig::default()), mpsc::channel());
     each_pulse(&mut server, "io", |_, _| {
         _ = tape::input("map", || "x".repeat(1 << 20))
     });
-    server.parts().1.record(Recorder::new(Stuck(stuck)));
+    start(&mut server, Recorder::new(Stuck(stuck)));
     pulses(60)(&mut server);
     assert!(server.context().is_recording());
     let lines = capture::logged(|| pulses(10)(&mut server));

@@ -30,6 +30,32 @@ fn add_work(server: &mut Server) {
         Outcome::Done
     };
     (context.add_job(world, Job::new("census", Every::rate(Ticks(5))), census)).unwrap();
+    let (twice, events) = (
+        Every::rate(Ticks(3)).jitter(Ticks(1)).times(2),
+        Every::rate(Ticks(4)),
+    );
+    for (job, name) in [
+        (Job::new("welcome", twice), "welcome"),
+        (Job::new("fair", events).disabled(), "fair"),
+    ] {
+        let call = move |world: &mut World, _: &mut Context<World>| {
+            world.note(name);
+            Outcome::Done
+        };
+        context.add_job(world, job, call).unwrap();
+    }
+    context.add_idle(Idle::new("console"), |world, context| {
+        if let tick @ (11 | 23) = context.now().0 {
+            context
+                .set_job_enabled(world, "census", tick == 23)
+                .unwrap();
+            context.set_job_enabled(world, "fair", tick == 11).unwrap();
+        }
+    });
+    let boot = Task::once("boot").after(Cadence::pulses(9));
+    context
+        .add_task(boot, |world, _| world.note("boot"))
+        .unwrap();
     context.add_idle(Idle::new("saving"), |world, context| {
         world.note(context.has_time())
     });
@@ -57,16 +83,16 @@ fn spawn_routines(world: &mut World) {
 /// Runs up to `tick`, and starts a tape there. Returns it, and how long the log was then.
 fn start_tape_at(server: &mut Server, tick: u64, has_routines: bool) -> (Tape, usize) {
     let (tape, logged) = (Tape::default(), Arc::new(Mutex::new(0)));
-    pulses((tick - server.context().now().0 - 1) as usize)(server);
+    pulses((tick - server.context().now().0) as usize)(server);
     let (file, length) = (tape.clone(), Arc::clone(&logged));
-    server.parts().1.request_snapshot(move |world, context| {
+    server.parts().1.record(move |world, _| {
         let snapshot = world.scheduler.snapshot().unwrap();
         if has_routines {
             restore(world, &snapshot);
             spawn_routines(world);
         }
         *length.lock().unwrap() = world.log.len();
-        context.record(Recorder::new(file).start(&snapshot));
+        Ok(Recorder::new(file).starting_from(&snapshot))
     });
     server.pulse();
     (tape, *logged.lock().unwrap())
@@ -110,7 +136,9 @@ fn routines_that_the_snapshot_left_out_are_missed_at_once() {
     drop(server);
     let message = tape.divergence(from_its_snapshot(&tape, false));
     assert!(
-        message.starts_with("the replay diverged on tick 5: the loop starts with"),
+        message.starts_with(
+            "the replay diverged on tick 5: the number of \"patrol\" timers starts at 0"
+        ),
         "{message}"
     );
 }
@@ -139,4 +167,32 @@ fn a_game_that_restores_itself_on_the_tape_is_replayed() {
 fn a_start_of_another_type_is_an_error() {
     let replay = record(|_| {}, pulses(1)).0.replay();
     assert!(matches!(replay.start::<String>(), Err(Error::Start(_))));
+}
+
+#[test]
+fn closures_that_a_snapshot_cannot_hold_are_missed_at_once() {
+    type Change = fn(&mut Context<World>);
+    let changes: [(Change, _); 3] = [
+        (
+            |it| _ = it.add_task(Task::once("refund").after(Cadence::pulses(50)), |_, _| {}),
+            "the loop lacks a task \"refund\"",
+        ),
+        (
+            |it| (0..20).for_each(|_| it.when_quiet("reset", |_, _| {})),
+            "the queue of quiet work",
+        ),
+        (
+            |it| _ = it.maintenance_mut().add(|_, _| {}),
+            "maintenance has other tasks",
+        ),
+    ];
+    for (change, expected) in changes {
+        let mut server = server_with(PulseConfig::default());
+        add_work(&mut server);
+        change(server.parts().1);
+        let (tape, _) = start_tape_at(&mut server, 2, false);
+        drop(server);
+        let message = tape.divergence(from_its_snapshot(&tape, false));
+        assert!(message.contains(expected), "{message}");
+    }
 }
