@@ -24,6 +24,7 @@ pages! {
     mailbox: "docs/mailbox.md",
     saving: "docs/saving.md",
     maintenance: "docs/maintenance.md",
+    many_loops: "docs/many-loops.md",
     game_time: "docs/game-time.md",
     own_time: "docs/own-time.md",
     pacing: "docs/pacing.md",
