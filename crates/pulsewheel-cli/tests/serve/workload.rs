@@ -45,10 +45,15 @@ impl Operator<'_> {
         request.send_json(order).unwrap();
     }
 
-    /// It is exact, since the game answers a check between pulses and then publishes afresh.
+    /// The game answers an order about a job between pulses, and then publishes all its tables.
+    /// Once it has answered a second, those have been sent.
+    fn refresh(&self) {
+        for _ in 0..2 {
+            self.order(json!({ "action": "job", "key": "autosave", "enabled": true }));
+        }
+    }
+
     fn tick(&self) -> u64 {
-        self.order(json!({ "action": "check" }));
-        self.order(json!({ "action": "check" }));
         let status: Value = serde_json::from_str(&self.server.get("/api/status")).unwrap();
         status["tick"].as_u64().unwrap()
     }
@@ -82,12 +87,14 @@ fn the_workload_of_a_server_with_bots_plays_as_the_server_ran() {
         .join("pulsewheel-data/scripts/player.lua");
     fs::write(script, SCRIPT).unwrap();
     let mut bots = BOTS.map(|name| Player::log_in(&server, name));
-    eventually(|| server.get("/metrics").contains("player").then_some(()));
+    eventually(|| server.get("/metrics").contains("lua:player").then_some(()));
 
     // Stepping makes the windows of the metrics add up to the workload's pulses on any machine.
     let (server, mut dice) = (&server, fastrand::Rng::with_seed(1));
     let operator = Operator { server, token };
     operator.order(json!({ "action": "freeze" }));
+    operator.order(json!({ "action": "speed", "factor": 4 }));
+    operator.refresh();
     let (mut events, mut seconds) = (BTreeMap::new(), BTreeMap::new());
     for turn in 1..=STRETCH / 20 {
         for bot in &mut bots {
@@ -95,6 +102,7 @@ fn the_workload_of_a_server_with_bots_plays_as_the_server_ran() {
         }
         operator.step(20);
         if (turn * 20).is_multiple_of(WINDOW) {
+            operator.refresh();
             operator.add_metric("kind_window_events", &mut events);
             operator.add_metric("kind_window_seconds", &mut seconds);
         }
@@ -109,6 +117,7 @@ fn the_workload_of_a_server_with_bots_plays_as_the_server_ran() {
     let output = simulate.args(["simulate", "--json"]).arg(path).output();
     let report: Value = serde_json::from_slice(&output.unwrap().stdout).unwrap();
 
+    println!("{file}");
     assert_eq!(report["pulses"], STRETCH);
     assert!(
         events["cast"] > 20.0 && events["regenerate"] > 100.0 && events.len() > 3,
@@ -121,7 +130,7 @@ fn the_workload_of_a_server_with_bots_plays_as_the_server_ran() {
             played("time_ms") / 1e3 / seconds[&kind],
         ];
         println!("{kind}: {events} events; played {ran:.3} of them, in {time:.3} of their time");
-        assert!((0.9..=1.1).contains(&ran), "{kind} in:\n{file}");
-        assert!((0.75..=1.25).contains(&time), "{kind} in:\n{file}");
+        assert!((0.9..=1.1).contains(&ran), "the events of {kind}");
+        assert!((0.75..=1.25).contains(&time), "the time of {kind}");
     }
 }

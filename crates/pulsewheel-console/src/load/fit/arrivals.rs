@@ -12,6 +12,8 @@ const LASTING: usize = 8;
 const MOST_BURSTS: usize = 8;
 const MOST_HEAVY_BURSTS: usize = 40;
 const HEAVY: f64 = 0.5;
+/// One of many bursts is just part of the flow if it has fewer events, and less of a pass, than this.
+const TRIFLE: (f64, f64) = (50.0, 0.05);
 const MOST_FLOWS: usize = 4;
 /// This many bursts all over the stretch are taken to go on.
 const HABITUAL: usize = 4;
@@ -30,29 +32,25 @@ fn fit_with(runs: &Runs<'_>, weight: f64) -> Vec<Load> {
     let (mut flows, mut bursts): (Vec<_>, Vec<_>) = (slabs(&runs.counts(), weight))
         .into_iter()
         .partition(|slab| goes_on(runs, slab));
-    let mut loads = Vec::new();
-    for train in trains::take(&mut bursts, runs.settled) {
-        let as_flow = || flow_load(runs, &train.as_flow(runs.settled));
-        loads.extend(train.loads(runs).unwrap_or_else(|| vec![as_flow()]));
-    }
-
+    let trains = trains::take(&mut bursts, runs.settled);
     let habit = habit(&bursts, runs.settled);
     if let Some(largest) = habit {
         // What looks like a new flow is only the latest of them.
         bursts.extend(flows.extract_if(.., |it| it.start > 0 && it.events <= largest));
     }
-    bursts.sort_by(|a, b| (b.height() * b.events).total_cmp(&(a.height() * a.events)));
-    let excess = |slab: &Slab| slab.height() * runs.cost.unwrap_or(0.0) / runs.stretch.room();
-    let heavy = bursts.iter().filter(|it| excess(it) >= HEAVY).count();
-    let small = bursts.split_off(
-        heavy
-            .clamp(MOST_BURSTS, MOST_HEAVY_BURSTS)
-            .min(bursts.len()),
-    );
-    bursts.sort_by_key(|slab| slab.start);
-    match (small.into_iter().reduce(|a, b| a.joined(&b)), habit) {
+    match (take_lesser(runs, &mut bursts, habit.is_some()), habit) {
         (Some(rest), Some(_)) => add_to_flows(&mut flows, rest, runs.settled),
         (rest, _) => bursts.extend(rest),
+    }
+
+    let mut loads = Vec::new();
+    for train in trains {
+        let flow = train.as_flow(runs.settled);
+        match train.loads(runs) {
+            Some(repeats) => loads.extend(repeats),
+            None if habit.is_some() => add_to_flows(&mut flows, flow, runs.settled),
+            None => loads.push(flow_load(runs, &flow)),
+        }
     }
     loads.extend(bursts.iter().map(|slab| {
         let once = runs.load(Role::Passing, slab.events, slab.start, slab.width);
@@ -68,7 +66,28 @@ fn fit_with(runs: &Runs<'_>, weight: f64) -> Vec<Load> {
 
     join_stairs(&mut flows);
     loads.splice(0..0, flows.iter().map(|slab| flow_load(runs, slab)));
+    loads.dedup_by(|next, load| {
+        let count = load.count;
+        let is_same = *load == Load { count, ..*next };
+        load.count += if is_same { next.count } else { 0 };
+        is_same
+    });
     loads
+}
+
+/// Takes out the bursts that are not worth a load each, as one slab.
+fn take_lesser(runs: &Runs<'_>, bursts: &mut Vec<Slab>, is_habit: bool) -> Option<Slab> {
+    let (room, cost) = (runs.stretch.room(), runs.cost.unwrap_or(0.0));
+    let heavy = bursts
+        .iter()
+        .filter(|it| it.height() * cost >= HEAVY * room);
+    let most = heavy.count().clamp(MOST_BURSTS, MOST_HEAVY_BURSTS);
+    let is_trifle = |it: &mut Slab| it.events < TRIFLE.0 && it.events * cost < TRIFLE.1 * room;
+    let mut lesser = Vec::from_iter(bursts.extract_if(.., |it| is_habit && is_trifle(it)));
+    bursts.sort_by(|a, b| (b.height() * b.events).total_cmp(&(a.height() * a.events)));
+    lesser.extend(bursts.drain(most.min(bursts.len())..));
+    bursts.sort_by_key(|slab| slab.start);
+    lesser.into_iter().reduce(|a, b| a.joined(&b))
 }
 
 /// Under a backlog, the pulses that have yet to run can show it too.
