@@ -14,6 +14,8 @@ use super::{Measured, Sample};
 /// A stretch is this many pulses or this many seconds, whichever is longer, if its rows fit.
 const PULSES: u64 = 1_200;
 const SECONDS: u64 = 15;
+/// Even a small history keeps this many, since a capture is made up to 5 seconds after its spike.
+const LEAST_SECONDS: u64 = 7;
 const MOST_ROWS: usize = 65_536;
 const MOST_ROWS_IF_SMALL: usize = 1_024;
 /// Further families lose their kinds. Fewer than 260 have none, so each can have a load of its own.
@@ -100,8 +102,10 @@ impl History {
         }
         let length = Ticks(PULSES.max(SECONDS * u64::from(rate.per_second())));
         self.forget_before(survey.ticks.end - length);
+        let recent = survey.ticks.end - Ticks(LEAST_SECONDS * u64::from(rate.per_second()));
         while self.rows.len() + survey.ran.len() > self.most_rows
             && let Some(oldest) = self.rows.front()
+            && (self.tick_of(oldest) < recent || self.rows.len() >= MOST_ROWS)
         {
             self.forget_before(self.tick_of(oldest) + Ticks(1));
         }
@@ -315,6 +319,13 @@ mod tests {
         (0..2_000).for_each(|_| history.take(run(&mut scheduler, 1)));
         assert_eq!(stretch(&history), [1_872, 128, 128]);
         assert!(history.rows.capacity() * size_of::<Kept>() < 30_000);
+    }
+
+    #[test]
+    fn a_small_history_still_reaches_back_to_the_spike_of_a_capture() {
+        let (mut scheduler, mut history) = (scheduler(200), History::small());
+        (0..100).for_each(|_| history.take(run(&mut scheduler, 1)));
+        assert_eq!(stretch(&history), [72, 28, 28]);
     }
 
     #[test]

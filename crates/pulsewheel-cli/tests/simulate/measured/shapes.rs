@@ -146,6 +146,25 @@ fn handlers_that_have_turned_slow_stay_slow() {
 }
 
 #[test]
+fn costs_that_waver_all_the_time_leave_one_load_for_each_kind() {
+    let mut game = Game::usual();
+    add_mobs(&mut game, 4_000, 20, 40);
+    add_rearming(&mut game, 1_000, 25, 50);
+    game.each_tick(|realm, _| realm.slowdown = realm.dice.u32(1..=3));
+    game.run(600);
+
+    let played = Played::of(&game);
+    played.assert_matches(&game);
+    assert!(game.deepest_backlog > 0);
+    assert_eq!(
+        played.file.matches("[[load]]").count(),
+        2,
+        "{}",
+        played.file
+    );
+}
+
+#[test]
 fn kinds_beyond_the_limit_of_the_analytics_are_one_kind() {
     let mut game = Game::usual();
     let few_kinds = AnalyticsConfig::default().max_kinds(2);

@@ -1,22 +1,24 @@
-//! Sets apart the runs that made a pass long by being slow. A mean cost would hide that spike.
+//! Sets apart the runs that made passes long by being slow. A mean cost would hide that spike.
+//!
+//! Costs waver all the time on a real machine, so only a few calls and one spell are set apart.
 
-use std::collections::BTreeMap;
+use std::ops::Range;
 
-use super::series::{Row, events, mean_cost, median};
+use super::series::{Row, events, mean_cost, quantile};
 
-const MOST_SLOW_CALLS: usize = 8;
-/// A call is slow if it takes this many times the usual, and this share of a pass.
-const SLOW_CALL: (f64, f64) = (4.0, 0.5);
-/// A row is slow if its calls take this many times the usual, and its pass was strained.
-const SLOW_ROW: f64 = 1.3;
-/// Slow rows are set apart only if they lost this many passes in all.
-const PASSES_LOST: f64 = 0.5;
+const MOST_SLOW_CALLS: usize = 5;
+/// A call is slow if it takes this many times the usual, and fills a pass.
+const SLOW_CALL: f64 = 4.0;
+/// The calls of a slow spell take this many times as long as the others.
+const SLOW_SPELL: f64 = 1.5;
+/// It loses this many times as much time as any other spell.
+const STANDING_OUT: f64 = 3.0;
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Tiers {
     pub(super) usual: Vec<Row>,
-    /// Rows whose calls were all slow, in groups of like cost.
-    pub(super) slow: Vec<Vec<Row>>,
+    /// The rows of a spell in which all calls were slow, if there was one.
+    pub(super) spell: Vec<Row>,
     /// Single calls.
     pub(super) calls: Vec<Row>,
 }
@@ -24,42 +26,55 @@ pub(super) struct Tiers {
 impl Tiers {
     /// `room` is the nanoseconds that fill a pass.
     pub(super) fn of(rows: &[Row], room: f64) -> Tiers {
-        let mut rows = rows.to_vec();
-        let calls = take_slow_calls(&mut rows, room);
-        let calm = rows.iter().filter(|row| !row.strained);
-        let usual = mean_cost(calm.clone()).filter(|_| events(calm) * 20.0 >= events(&rows));
-        let usual = usual.unwrap_or_else(|| usual_cost(&rows)).max(1.0);
-
-        let times_usual = |row: &Row| row.time / row.count / usual;
-        let (mut slow, mut tiers) = (BTreeMap::<_, Vec<_>>::new(), Tiers::default());
-        for row in rows {
-            match row.strained && times_usual(&row) > SLOW_ROW {
-                true => slow.entry(times_usual(&row).log(3.0) as u32).or_default(),
-                false => &mut tiers.usual,
-            }
-            .push(row);
+        let mut usual = rows.to_vec();
+        let calls = take_slow_calls(&mut usual, room);
+        let spell = slow_spell(&usual, room).unwrap_or_default();
+        Tiers {
+            spell: usual.drain(spell).collect(),
+            usual,
+            calls,
         }
-        for tier in slow.into_values() {
-            let lost: f64 = tier.iter().map(|row| row.time - row.count * usual).sum();
-            match lost >= PASSES_LOST * room {
-                true => tiers.slow.push(tier),
-                false => tiers.usual.extend(tier),
-            }
-        }
-        Tiers { calls, ..tiers }
     }
 }
 
-fn usual_cost(rows: &[Row]) -> f64 {
-    median(rows, |row| row.time / row.count).unwrap_or(0.0)
+fn slow_spell(rows: &[Row], room: f64) -> Option<Range<usize>> {
+    let slow = SLOW_SPELL * cost_at(rows, 0.1);
+    let (spell, lost) = worst_spell(rows, slow);
+    let others = [&rows[..spell.start], &rows[spell.end..]];
+    let during = &rows[spell.clone()];
+    let stands_out = lost >= room / 2.0
+        && during.iter().any(|row| row.strained)
+        && (others.iter()).all(|rows| lost >= STANDING_OUT * worst_spell(rows, slow).1)
+        && events(during) <= 0.95 * events(rows)
+        && mean_cost(during)? >= SLOW_SPELL * mean_cost(others.into_iter().flatten())?;
+    stands_out.then_some(spell)
+}
+
+/// The neighbouring rows that took the most time beyond `cost` for each call, and that time.
+fn worst_spell(rows: &[Row], cost: f64) -> (Range<usize>, f64) {
+    let (mut worst, mut start, mut lost) = ((0..0, 0.0), 0, 0.0);
+    for (index, row) in rows.iter().enumerate() {
+        lost += row.time - row.count * cost;
+        if lost <= 0.0 {
+            (start, lost) = (index + 1, 0.0);
+        } else if lost > worst.1 {
+            worst = (start..index + 1, lost);
+        }
+    }
+    worst
+}
+
+/// The cost that this share of the calls stayed within.
+fn cost_at(rows: &[Row], share: f64) -> f64 {
+    quantile(rows, share, |row| row.time / row.count).unwrap_or(0.0)
 }
 
 /// Takes the slowest calls out of their rows, if they stand out from the rest of those.
 fn take_slow_calls(rows: &mut Vec<Row>, room: f64) -> Vec<Row> {
-    let least = (usual_cost(rows) * SLOW_CALL.0).max(room * SLOW_CALL.1);
+    let least = (cost_at(rows, 0.5) * SLOW_CALL).max(room);
     let stands_out = |row: &&mut Row| {
         let others = (row.time - row.worst) / (row.count - 1.0).max(1.0);
-        row.worst >= least.max(others * SLOW_CALL.0)
+        row.worst >= least.max(others * SLOW_CALL)
     };
     let mut slowest = Vec::from_iter(rows.iter_mut().filter(stands_out));
     slowest.sort_by(|a, b| b.worst.total_cmp(&a.worst));

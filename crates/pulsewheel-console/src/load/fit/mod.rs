@@ -117,7 +117,11 @@ fn fit(stretch: &Stretch, series: &Series) -> Vec<Load> {
         settled,
         cost: mean_cost(rows),
     };
-    let Tiers { usual, slow, calls } = Tiers::of(&series.rows, stretch.room());
+    let Tiers {
+        usual,
+        spell,
+        calls,
+    } = Tiers::of(&series.rows, stretch.room());
     let set_apart = events(&series.rows) - events(&usual);
     let timed_rows = match set_apart <= FEW * events(&series.rows) {
         true => &series.rows,
@@ -129,16 +133,15 @@ fn fit(stretch: &Stretch, series: &Series) -> Vec<Load> {
     };
     let mut loads = fit_usual(&timed, &runs(&usual));
     loads.extend(carried(&runs(&usual)));
-    for tier in &slow {
-        let tier = runs(tier);
-        let of_tier = arrivals::fit(&tier).into_iter().chain(carried(&tier));
-        loads.extend(of_tier.map(|load| Load {
+    if !spell.is_empty() {
+        let of_spell = arrivals::fit(&runs(&spell)).into_iter();
+        loads.extend(of_spell.chain(carried(&runs(&spell))).map(|load| Load {
             role: Role::Slow,
             ..load
         }));
     }
-    let with_unrun = [&usual].into_iter().chain(&slow).flatten().copied();
-    loads.extend(unrun::fit(&runs(&Vec::from_iter(with_unrun)), &loads));
+    let both = [&usual[..], &spell].concat();
+    loads.extend(unrun::fit(&runs(&both), &loads));
     loads.extend(calls.iter().map(|call| Load {
         role: Role::Slow,
         count: 1,

@@ -50,11 +50,11 @@ pub(super) fn mean_cost<'a>(rows: impl IntoIterator<Item = &'a Row>) -> Option<f
     mean(rows, |row| row.time / row.count)
 }
 
-/// The median of a figure over events.
-pub(super) fn median(rows: &[Row], figure: impl Fn(&Row) -> f64) -> Option<f64> {
+/// The figure that this share of the events stayed within.
+pub(super) fn quantile(rows: &[Row], share: f64, figure: impl Fn(&Row) -> f64) -> Option<f64> {
     let mut figures = Vec::from_iter(rows.iter().map(|row| (figure(row), row.count)));
     figures.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let mut left = events(rows) / 2.0;
+    let mut left = events(rows) * share;
     figures.into_iter().find_map(|(figure, count)| {
         left -= count;
         (left <= 0.0).then_some(figure)
@@ -160,7 +160,7 @@ impl Series {
             return None;
         }
         let usual = |interval: fn(&Row) -> f64| {
-            let usual = median(rows, interval)?.round();
+            let usual = quantile(rows, 0.5, interval)?.round();
             let share = mean(rows, |row| f64::from((interval(row) - usual).abs() < 0.01))?;
             (share >= MOSTLY).then_some(usual)
         };
