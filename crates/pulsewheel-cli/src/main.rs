@@ -1,6 +1,7 @@
 //! The `pulsewheel` command: picks a subcommand and turns its result into an exit code.
 
 mod address;
+mod console;
 mod deadlines;
 mod duration;
 mod output;

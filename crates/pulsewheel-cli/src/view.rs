@@ -4,11 +4,11 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use pulsewheel_console::{Capture, Console, ConsoleConfig, Error};
+use pulsewheel_console::{Console, ConsoleConfig};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use crate::{address, output};
+use crate::{address, console, output, toml_file};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -20,17 +20,12 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let capture = Capture::open(&args.file)
+    let bytes = toml_file::read_start(&args.file, console::MAX_BYTES)?;
+    let capture = console::read_capture(&bytes)
         .with_context(|| format!("cannot view {}", args.file.display()))?;
     let mut signals = Signals::new([SIGINT, SIGTERM])?;
     let config = ConsoleConfig::default().address(args.http);
-    let console = Console::view(config, capture).map_err(|error| match error {
-        // The game that took the capture may well be on the default port.
-        Error::Listen { .. } => {
-            anyhow::Error::new(error).context("choose another address with --http")
-        }
-        _ => error.into(),
-    })?;
+    let console = console::with_advice(Console::view(config, capture))?;
     output::tell(&format!("The capture is at {}", console.url()));
     output::tell("Ctrl-C ends it.");
     signals.forever().next();

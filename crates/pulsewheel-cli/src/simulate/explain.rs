@@ -7,7 +7,7 @@ use super::budget::Budget;
 use super::demand::{Demand, Fit};
 use super::record::Record;
 use super::verdict::{Symptom, Verdict};
-use super::workload::{Load, Workload};
+use super::workload::{Load, MAX_PULSES, Workload};
 use crate::duration::show;
 use crate::text::{count, number, percent, three_digits};
 
@@ -332,7 +332,9 @@ impl Writer<'_> {
 
     fn short_run(&mut self) {
         let Workload { loads, pulses, .. } = self.workload;
-        if let Some(load) = loads.iter().find(|load| load.first >= *pulses) {
+        // No run is long enough for one beyond the limit, such as an idle game's stand-in load.
+        let is_missed = |first| (*pulses..MAX_PULSES).contains(first);
+        if let Some(load) = loads.iter().find(|load| is_missed(&load.first)) {
             self.advise(format!(
                 "Play for longer (--pulses): a load of {} starts at pulse {}, after the run ends.",
                 self.kind(load.kind),

@@ -3,12 +3,9 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use pulsewheel_console::Capture;
 
+use crate::console::{MAX_BYTES, read_capture};
 use crate::toml_file::{self, TomlFile};
-
-/// The limit of a capture, which is higher than that of a workload.
-const MAX_BYTES: u64 = 8 << 20;
 
 /// It reads once, so that the path can be a pipe.
 pub(super) fn read(path: &Path) -> Result<TomlFile> {
@@ -21,7 +18,7 @@ pub(super) fn read(path: &Path) -> Result<TomlFile> {
         return TomlFile::decode(name, &bytes);
     }
     let capture =
-        Capture::from_bytes(&bytes).with_context(|| format!("cannot read {name} as a capture"))?;
+        read_capture(&bytes).with_context(|| format!("cannot read {name} as a capture"))?;
     let workload = capture.workload().with_context(|| {
         format!("{name} holds no load to play: its game had run no pulse, or had analytics off")
     })?;

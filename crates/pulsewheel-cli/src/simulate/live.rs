@@ -5,18 +5,22 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
+use std::{fs, io};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use indicatif::ProgressBar;
 use pulsewheel::pulse::pacing::{Overrun, Pace, Pacer};
 use pulsewheel::{Clock, Scheduler, SystemClock};
 use pulsewheel_console::{Console, ConsoleConfig};
 use signal_hook::consts::{SIGINT, SIGTERM};
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::fmt;
+use tracing_subscriber::prelude::*;
 
 use super::play::{arm, end_run};
 use super::record::Record;
 use super::workload::Workload;
-use crate::{address, output};
+use crate::{address, console, output};
 
 /// The console must hear from a frozen or slowed game too.
 const LONGEST_SLEEP: Duration = Duration::from_millis(100);
@@ -32,15 +36,28 @@ pub(super) struct ConsoleFlags {
 }
 
 impl ConsoleFlags {
-    fn apply(&self, mut config: ConsoleConfig) -> ConsoleConfig {
+    fn apply(&self, mut config: ConsoleConfig) -> Result<ConsoleConfig> {
         if let Some(address) = self.http {
             config = config.address(address);
         }
         if let Some(folder) = &self.captures {
+            fs::create_dir_all(folder)
+                .with_context(|| format!("cannot keep captures in {}", folder.display()))?;
+            report_captures();
             config = config.captures(folder);
         }
-        config
+        Ok(config)
     }
+}
+
+/// The console only logs each capture that it writes, or cannot.
+fn report_captures() {
+    let captures = Targets::new().with_target("pulsewheel_console::capture", LevelFilter::INFO);
+    let lines = fmt()
+        .with_writer(io::stderr)
+        .with_target(false)
+        .without_time();
+    lines.finish().with(captures).init();
 }
 
 /// If it is interrupted, `workload` is cut to the pulses that were played.
@@ -58,7 +75,7 @@ pub(super) fn play(
     let config = ConsoleConfig::default()
         .rate(workload.rate)
         .control(pacer.control());
-    let mut console = Console::start(flags.apply(config))?;
+    let mut console = console::with_advice(Console::start(flags.apply(config)?))?;
     let interrupted = Arc::new(AtomicBool::new(false));
     for signal in [SIGINT, SIGTERM] {
         signal_hook::flag::register(signal, Arc::clone(&interrupted))?;

@@ -42,6 +42,11 @@ fn a_live_run_keeps_its_spike_and_simulate_plays_it_with_any_budget() {
     let whole = world.read("world.toml");
     let resaved = World::new(format!("\u{feff}\r\n{whole}\r\n"));
     assert_eq!(resaved.json(&[]), report);
+    let wide = format!("\u{feff}{whole}");
+    let wide = World::new(Vec::from_iter(
+        wide.encode_utf16().flat_map(u16::to_le_bytes),
+    ));
+    assert_eq!(wide.json(&[]), report);
     let error = World::new(&whole[..whole.len() / 2]).error(&[]);
     assert_says(&error, "cannot read world.toml as a capture");
 }
@@ -58,5 +63,26 @@ fn only_a_live_run_keeps_captures() {
     assert_says(
         &World::new(BOOT_STORM).error(&["--captures", "kept"]),
         "--live",
+    );
+}
+
+#[test]
+fn a_folder_that_cannot_be_made_is_refused_before_the_run() {
+    let flags = ["--live", "--http", "0", "--captures", "world.toml/kept"];
+    let error = World::new(BOOT_STORM).error(&flags);
+    assert_says(&error, "cannot keep captures in world.toml/kept");
+}
+
+#[test]
+fn each_capture_is_announced() {
+    let world = World::new(
+        "pulse = { rate = 50, pulses = 2 }\nload = [{ kind = 'storm', count = 1, cost = '60ms' }]",
+    );
+    let run = world
+        .command(&["--live", "--http", "0", "--captures", "kept"])
+        .output();
+    assert_says(
+        &String::from_utf8(run.unwrap().stderr).unwrap(),
+        "a capture was written",
     );
 }

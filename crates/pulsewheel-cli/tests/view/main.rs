@@ -120,12 +120,9 @@ fn what_cannot_be_viewed_is_named_with_the_reason() {
             "odd",
             "cannot view odd: the capture is damaged: unknown variant",
         ),
-        ("missing", "cannot view missing: No such file"),
-        (".", "cannot view .: Is a directory"),
-        (
-            SAMPLE,
-            "choose another address with --http: the console cannot listen on",
-        ),
+        ("missing", "cannot read missing: No such file"),
+        (".", "cannot read .: Is a directory"),
+        (SAMPLE, "; choose another address with --http"),
     ] {
         let output = pulsewheel(folder.path(), &["view", file, "--http", &taken])
             .output()

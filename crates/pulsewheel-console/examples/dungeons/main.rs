@@ -13,6 +13,7 @@ mod pool;
 
 use std::collections::VecDeque;
 use std::error::Error;
+use std::net::SocketAddr;
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
@@ -50,7 +51,12 @@ fn time_to_play() -> Fallible<Duration> {
 }
 
 fn play(time: Duration) -> Fallible {
-    let console = Console::start(ConsoleConfig::default())?;
+    let mut config = ConsoleConfig::default();
+    if let Ok(address) = env::var("CONSOLE_ADDRESS") {
+        let advice = |_| format!("CONSOLE_ADDRESS is {address:?}; write it like 127.0.0.1:7879");
+        config = config.address(address.parse::<SocketAddr>().map_err(advice)?);
+    }
+    let console = Console::start(config)?;
     println!("Open {}", console.url());
     let pool = Pool::start(thread::available_parallelism()?.min(MOST_THREADS))?;
     let open = |number| Instance::open(number, &pool, &console);

@@ -9,6 +9,7 @@ mod strain;
 mod tables;
 pub(crate) mod trace;
 
+use std::mem;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -38,6 +39,8 @@ pub(crate) struct Board {
     lately: Lately,
     work: Histogram,
     keeps_spikes: bool,
+    /// The number of the latest pulse that has been offered to a spike.
+    offered: u64,
     pub(crate) spike: Option<Spike>,
     pub(crate) heard: Instant,
     pub(crate) history: History,
@@ -60,6 +63,7 @@ impl Board {
             lately: Lately::default(),
             work: metrics::work_histogram(name),
             keeps_spikes: settings.keeps_spikes,
+            offered: 0,
             spike: None,
             heard: Instant::now(),
             history: History::default(),
@@ -95,11 +99,7 @@ impl Board {
     }
 
     fn take(&mut self, update: Update) {
-        // A loop counts an overflow a pulse before it can send the timeline.
         let overflowed = update.counts.overflows > self.counts.overflows;
-        if self.keeps_spikes && self.spike.is_none() && (overflowed || update.is_overflow()) {
-            self.spike = Some(Spike::new(update.sent, &self.history));
-        }
         (self.counts, self.period) = (update.counts, update.period);
         (self.health, self.heard) = (Some(update.health), update.sent);
         if let Some(tables) = update.tables {
@@ -120,13 +120,37 @@ impl Board {
             self.keep(Arc::new(pulse));
         }
         self.lately.add(update.sent, strain);
+        if let Some((pass, trace)) = update.overflowing.map(|it| *it) {
+            self.offer(Arc::new(Pulse::new(
+                self.counts.pulses + 1,
+                pass,
+                Some(trace),
+            )));
+        }
+    }
+
+    fn pulses_kept(&self) -> usize {
+        (self.crowd.as_ref()).map_or(RECENT, |crowd| crowd.pulses_each().min(RECENT))
     }
 
     fn keep(&mut self, pulse: Arc<Pulse>) {
-        let most = (self.crowd.as_ref()).map_or(RECENT, |crowd| crowd.pulses_each().min(RECENT));
-        self.history.keep(Arc::clone(&pulse), most);
-        if let Some(spike) = &mut self.spike {
-            spike.follow(&pulse, self.heard, &self.history, most);
+        self.history.keep(Arc::clone(&pulse), self.pulses_kept());
+        if self.keeps_spikes {
+            self.offer(pulse);
+        }
+    }
+
+    /// A pulse that overflowed comes twice: as its work ends, and when it is complete.
+    fn offer(&mut self, pulse: Arc<Pulse>) {
+        let is_new = mem::replace(&mut self.offered, pulse.summary.number) != pulse.summary.number;
+        let kept = self.pulses_kept();
+        match &mut self.spike {
+            Some(spike) if is_new => spike.follow(pulse, self.heard, &self.history, kept),
+            Some(spike) => spike.complete(pulse),
+            None if is_new && pulse.is_overflow() => {
+                self.spike = Some(Spike::new(pulse, self.heard, &self.history));
+            }
+            None => {}
         }
     }
 }

@@ -16,45 +16,54 @@ pub(crate) struct Spike {
     began: Instant,
     /// When the worst overflow was published.
     pub(crate) at: Instant,
-    /// `None` until its timeline comes, which it never does if the profiler keeps none.
-    pub(crate) worst: Option<Arc<Pulse>>,
+    pub(crate) worst: Arc<Pulse>,
     pub(crate) around: Vec<Arc<Pulse>>,
     after: usize,
 }
 
 impl Spike {
-    pub(super) fn new(at: Instant, history: &History) -> Spike {
+    pub(super) fn new(worst: Arc<Pulse>, at: Instant, history: &History) -> Spike {
+        let is_earlier = |pulse: &&Arc<Pulse>| pulse.summary.number < worst.summary.number;
+        let before = history.latest(PULSES_BEFORE).filter(is_earlier);
+        let mut around = Vec::from_iter(before.chain([&worst]).cloned());
+        around.drain(..around.len().saturating_sub(PULSES_BEFORE));
         Spike {
             began: at,
             at,
-            worst: None,
-            around: history.latest(PULSES_BEFORE).cloned().collect(),
+            worst,
+            around,
             after: 0,
         }
     }
 
-    /// Takes in a pulse that has just been added to `history`, which keeps `kept` of them.
+    /// Takes in the next pulse. `history` keeps `kept` of them.
     pub(super) fn follow(
         &mut self,
-        pulse: &Arc<Pulse>,
+        pulse: Arc<Pulse>,
         at: Instant,
         history: &History,
         kept: usize,
     ) {
-        if pulse.is_overflow() && pulse.summary.work_ms > self.work_ms() {
+        if pulse.summary.work_ms > self.work_ms() && pulse.is_overflow() {
             *self = Spike {
                 began: self.began,
-                worst: Some(Arc::clone(pulse)),
-                ..Spike::new(at, history)
+                ..Spike::new(pulse, at, history)
             };
         } else if self.after < PULSES_AFTER.min(kept) {
-            self.around.push(Arc::clone(pulse));
+            self.around.push(pulse);
             self.after += 1;
         }
     }
 
+    /// Takes the whole of a pulse whose work it has had.
+    pub(super) fn complete(&mut self, pulse: Arc<Pulse>) {
+        let kept = self.around.last_mut().into_iter().chain([&mut self.worst]);
+        (kept.filter(|it| it.summary.number == pulse.summary.number))
+            .for_each(|it| *it = Arc::clone(&pulse));
+    }
+
     pub(crate) fn work_ms(&self) -> f64 {
-        (self.worst.as_ref()).map_or(0.0, |pulse| pulse.summary.work_ms)
+        self.worst.summary.work_ms
     }
 
     /// Whether what came after it has been seen.

@@ -4,6 +4,8 @@ use std::time::{Duration, Instant};
 
 /// A capture that is this many times as bad as the last does not wait.
 const MUCH_WORSE: f64 = 1.5;
+/// With a spike's own 5 seconds, this has each on disk within 10.
+const BETWEEN_DRAFTS: Duration = Duration::from_secs(4);
 
 pub(super) struct Allowance {
     at_once: u32,
@@ -31,11 +33,14 @@ impl Allowance {
     }
 }
 
-/// Lets captures through as an allowance permits. Of those that must wait, it keeps the worst.
+/// Lets captures through as an allowance permits. Of those that must wait, it keeps the worst, and
+/// has it written as a draft meanwhile, since the game may be killed before its turn.
 pub(super) struct Turnstile<T> {
     allowance: Allowance,
     last_severity: f64,
     waiting: Option<(f64, T)>,
+    is_drafted: bool,
+    last_draft: Option<Instant>,
 }
 
 impl<T> Turnstile<T> {
@@ -44,13 +49,15 @@ impl<T> Turnstile<T> {
             allowance,
             last_severity: f64::INFINITY,
             waiting: None,
+            is_drafted: false,
+            last_draft: None,
         }
     }
 
     /// `make` is called only if it is to be kept.
     pub(super) fn offer(&mut self, severity: f64, make: impl FnOnce() -> T) {
         if self.waiting.as_ref().is_none_or(|it| severity > it.0) {
-            self.waiting = Some((severity, make()));
+            (self.waiting, self.is_drafted) = (Some((severity, make())), false);
         }
     }
 
@@ -60,6 +67,14 @@ impl<T> Turnstile<T> {
         })?;
         self.last_severity = severity;
         Some(admitted)
+    }
+
+    /// The one that waits, if it is to be written now in the place of the last draft.
+    pub(super) fn draft(&mut self, now: Instant) -> Option<&T> {
+        let is_too_soon = self.last_draft.is_some_and(|it| now < it + BETWEEN_DRAFTS);
+        let (_, waiting) = (self.waiting.as_ref()).filter(|_| !self.is_drafted && !is_too_soon)?;
+        (self.is_drafted, self.last_draft) = (true, Some(now));
+        Some(waiting)
     }
 
     pub(super) fn into_waiting(self) -> Option<T> {
@@ -103,6 +118,18 @@ mod tests {
     fn the_worst_of_those_that_wait_is_kept() {
         let all = admitted(99, |second| Some(if second == 30 { 90.0 } else { 70.0 }));
         assert_eq!(all[3..], [(60, 30)]);
+    }
+
+    #[test]
+    fn each_worse_one_that_waits_is_drafted_within_four_seconds() {
+        let (start, mut drafts) = (Instant::now(), Vec::new());
+        let mut turnstile = Turnstile::new(Allowance::new(0, Duration::from_secs(60)));
+        for second in 0..20 {
+            turnstile.offer(second.min(6) as f64, || second);
+            let draft = turnstile.draft(start + Duration::from_secs(second));
+            drafts.extend(draft.map(|&offered| (second, offered)));
+        }
+        assert_eq!(drafts, [(0, 0), (4, 4), (8, 6)]);
     }
 
     #[test]

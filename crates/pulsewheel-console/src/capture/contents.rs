@@ -84,9 +84,7 @@ impl Contents {
         let mut contents =
             Contents::new(watched, &watched.board(), Reason::Overflow, &spike.around);
         contents.moment.at -= spike.at.elapsed();
-        if let Some(worst) = &spike.worst {
-            contents.moment.pulse = Some(worst.summary.number);
-        }
+        contents.moment.pulse = Some(spike.worst.summary.number);
         contents
     }
 

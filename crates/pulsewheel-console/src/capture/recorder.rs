@@ -43,7 +43,10 @@ pub(crate) struct Desk {
 
 impl Recorder {
     pub(crate) fn start(folder: &Path, loops: Arc<Loops>) -> io::Result<Recorder> {
-        let turnstile = || Turnstile::new(Allowance::new(3, Duration::from_secs(60)));
+        let turnstile = || Line {
+            turnstile: Turnstile::new(Allowance::new(3, Duration::from_secs(60))),
+            draft: None,
+        };
         let worker = Worker {
             // The game may change its working directory.
             folder: Folder(std::path::absolute(folder).unwrap_or_else(|_| folder.into())),
@@ -111,8 +114,34 @@ struct Worker {
     folder: Folder,
     loops: Arc<Loops>,
     silences: Silences,
-    overflows: Turnstile<Contents>,
-    hangs: Turnstile<Contents>,
+    overflows: Line,
+    hangs: Line,
+}
+
+/// The captures of one reason.
+struct Line {
+    turnstile: Turnstile<Contents>,
+    /// The file of the one that waits.
+    draft: Option<PathBuf>,
+}
+
+impl Line {
+    fn advance(&mut self, folder: &Folder) {
+        let now = Instant::now();
+        if let Some(contents) = self.turnstile.admit(now) {
+            _ = save(folder, contents, self.draft.take().as_deref());
+        } else if let Some(contents) = self.turnstile.draft(now)
+            && let Ok(file) = save(folder, contents.clone(), self.draft.as_deref())
+        {
+            self.draft = Some(file);
+        }
+    }
+
+    fn finish(self, folder: &Folder) {
+        if let Some(contents) = self.turnstile.into_waiting() {
+            _ = save(folder, contents, self.draft.as_deref());
+        }
+    }
 }
 
 impl Worker {
@@ -124,11 +153,13 @@ impl Worker {
         loop {
             match inbox.recv_timeout(LOOK_EVERY.saturating_sub(looked.elapsed())) {
                 Ok(Order::Hang(watched, hang, _done)) => {
-                    self.hangs.offer(0.0, || Contents::of_hang(&watched, hang));
+                    self.hangs
+                        .turnstile
+                        .offer(0.0, || Contents::of_hang(&watched, hang));
                     self.save_admitted();
                 }
                 Ok(Order::Request(watched, reply)) => {
-                    _ = reply.send(save(&self.folder, Contents::of_request(&watched)));
+                    _ = reply.send(save(&self.folder, Contents::of_request(&watched), None));
                 }
                 Ok(Order::Finish(_done)) => return self.finish(),
                 Err(RecvTimeoutError::Disconnected) => return,
@@ -146,6 +177,7 @@ impl Worker {
         let loops = self.loops.all();
         if let Some((watched, lasted)) = self.silences.look(&loops, passed) {
             self.hangs
+                .turnstile
                 .offer(0.0, || Contents::of_silence(watched, lasted));
         }
         self.save_admitted();
@@ -167,17 +199,15 @@ impl Worker {
         spikes.sort_by(|a, b| b.1.work_ms().total_cmp(&a.1.work_ms()));
         for (watched, spike) in spikes {
             self.overflows
+                .turnstile
                 .offer(spike.work_ms(), || Contents::of_overflow(watched, &spike));
             self.save_admitted();
         }
     }
 
     fn save_admitted(&mut self) {
-        for turnstile in [&mut self.hangs, &mut self.overflows] {
-            if let Some(contents) = turnstile.admit(Instant::now()) {
-                _ = save(&self.folder, contents);
-            }
-        }
+        self.hangs.advance(&self.folder);
+        self.overflows.advance(&self.folder);
     }
 
     fn finish(mut self) {
@@ -185,22 +215,21 @@ impl Worker {
             &[],
             &[self.loops.all(), self.loops.take_departed()].concat(),
         );
-        for contents in [self.hangs, self.overflows]
-            .into_iter()
-            .filter_map(Turnstile::into_waiting)
-        {
-            _ = save(&self.folder, contents);
-        }
+        self.hangs.finish(&self.folder);
+        self.overflows.finish(&self.folder);
     }
 }
 
-/// Logs how it went.
-fn save(folder: &Folder, contents: Contents) -> io::Result<PathBuf> {
+/// Writes it in the place of `draft`, and logs how it went.
+fn save(folder: &Folder, contents: Contents, draft: Option<&Path>) -> io::Result<PathBuf> {
     let name = folder.store(contents).inspect_err(|error| {
         tracing::warn!(folder = ?folder.0, %error, "a capture cannot be written");
     })?;
     let file = folder.0.join(&name);
-    tracing::info!(?file, "a capture was written");
+    if draft != Some(&file) {
+        tracing::info!(?file, "a capture was written");
+        _ = draft.map(std::fs::remove_file);
+    }
     if let Err(error) = folder.prune(&name) {
         tracing::warn!(folder = ?folder.0, %error, "old captures cannot be removed");
     }

@@ -29,10 +29,7 @@ pub(crate) struct Publisher {
     seen: Option<(Tick, u64)>,
     /// A loop publishes before its pulse has ended, so a pass waits here for its timeline.
     awaiting_trace: Option<(u64, Pass)>,
-    /// What goes with that pass, if it is an overflow by itself and the loop ends on it.
-    last_words: Option<Box<(Health, Counts)>>,
-    /// When the last timeline ended, by the loop's clock.
-    traced_until: Duration,
+    keeps_spikes: bool,
     /// A bare scheduler has no profiler to count for it.
     bare_counts: Counts,
 }
@@ -55,8 +52,7 @@ impl Publisher {
             meter: Meter::new(),
             seen: None,
             awaiting_trace: None,
-            last_words: None,
-            traced_until: Duration::ZERO,
+            keeps_spikes: settings.keeps_spikes,
             bare_counts: Counts::default(),
         }
     }
@@ -79,6 +75,10 @@ impl Publisher {
             _ = scheduler.start_analytics(AnalyticsConfig::default());
         }
         let pass = self.new_pass(&health, kinds);
+        let overflowing = (pass.as_ref().filter(|_| self.keeps_spikes)).and_then(|pass| {
+            let trace = subject.pulse_loop()?.profiler.overflow_so_far()?;
+            Some(Box::new((pass.clone(), trace)))
+        });
         let (counts, pulse) = match subject.pulse_loop() {
             Some(view) => self.loop_pulse(&view, pass),
             None => self.bare_pulse(pass),
@@ -89,17 +89,11 @@ impl Publisher {
             counts,
             period: self.rate.period(),
             pulse,
+            overflowing,
             tables: self.tables_if_due(subject),
             load: self.meter.sample(subject.scheduler(), self.rate),
             room: None,
         };
-        if self
-            .awaiting_trace
-            .as_ref()
-            .is_some_and(|(_, pass)| pass.is_overflow())
-        {
-            self.last_words = Some(Box::new((update.health.clone(), counts)));
-        }
         self.outbox.send(update);
     }
 
@@ -145,11 +139,7 @@ impl Publisher {
         // With no timeline, the pass alone would pass for the whole pulse.
         let with_trace =
             |(number, pass)| Some((pass, Some(view.profiler.recent_since(number).next()?)));
-        let pulse = ended.and_then(with_trace);
-        if let Some((_, Some(trace))) = &pulse {
-            self.traced_until = trace.start + trace.length;
-        }
-        (counts, pulse)
+        (counts, ended.and_then(with_trace))
     }
 
     fn bare_pulse(&mut self, pass: Option<Pass>) -> (Counts, Option<(Pass, Option<PulseTrace>)>) {
@@ -173,27 +163,5 @@ impl Publisher {
             jobs: subject.jobs(),
             of_loop: subject.loop_tables(),
         }))
-    }
-}
-
-/// A loop's last pulse never gets its timeline. If its pass overflowed, the pass is better than nothing.
-impl Drop for Publisher {
-    fn drop(&mut self) {
-        if let Some((number, mut pass)) =
-            self.awaiting_trace.take_if(|(_, pass)| pass.is_overflow())
-            && let Some((health, mut counts)) = self.last_words.take().map(|words| *words)
-        {
-            (counts.pulses, pass.at) = (number + 1, self.traced_until + pass.report.elapsed);
-            self.outbox.send(Update {
-                sent: Instant::now(),
-                health,
-                counts,
-                period: self.rate.period(),
-                pulse: Some((pass, None)),
-                tables: None,
-                load: None,
-                room: None,
-            });
-        }
     }
 }

@@ -19,6 +19,9 @@ pub(crate) struct Update {
     pub(crate) period: Duration,
     /// The pulse that has ended since the last update, if one has, and a loop's timeline of it.
     pub(crate) pulse: Option<(Pass, Option<PulseTrace>)>,
+    /// A loop's pulse that is still in its idle work, if it has overflowed and there are captures.
+    /// Its own update never comes if the loop stops, hangs or is killed.
+    pub(crate) overflowing: Option<Box<(Pass, PulseTrace)>>,
     pub(crate) tables: Option<Box<Tables>>,
     pub(crate) load: Option<Sample>,
     /// Its place among the updates on their way, until it is dropped.
@@ -28,11 +31,12 @@ pub(crate) struct Update {
 impl Update {
     /// Whether it brings a pulse whose work outlasted its period.
     pub(crate) fn is_overflow(&self) -> bool {
-        match &self.pulse {
+        let has_ended = match &self.pulse {
             Some((_, Some(trace))) => trace.overflow().is_some(),
             Some((pass, None)) => pass.is_overflow(),
             None => false,
-        }
+        };
+        has_ended || self.overflowing.is_some()
     }
 }
 
@@ -46,6 +50,7 @@ pub(crate) struct Counts {
 }
 
 /// One pass of the scheduler, and what it left.
+#[derive(Clone)]
 pub(crate) struct Pass {
     pub(crate) report: PassReport,
     /// When it was published, since the console started.

@@ -119,7 +119,11 @@ mod tests {
                     width,
                     ..Load::default()
                 };
-                assert_eq!(load.due_before(end), (0..count).map(runs).sum(), "{load:?}");
+                assert_eq!(
+                    load.due_before(end),
+                    (0..count).map(runs).sum::<u64>(),
+                    "{load:?}"
+                );
             }
         }
     }

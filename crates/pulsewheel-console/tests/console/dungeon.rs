@@ -20,7 +20,7 @@ impl Event for Work {
 
 pub(crate) type World = Scheduler<Work>;
 
-pub(crate) struct Dungeon(pub(crate) PulseLoop<World>);
+pub(crate) struct Dungeon(pub(crate) PulseLoop<World>, ManualClock);
 
 impl Dungeon {
     pub(crate) fn new() -> Dungeon {
@@ -34,7 +34,11 @@ impl Dungeon {
         let handler = move |_: &mut World, fired: Fired<Work>, _: &mut _| {
             spent.advance(Duration::from_millis(fired.event.millis));
         };
-        Dungeon(PulseLoop::with_clock(config.profiler(profiler), clock, |it| it, handler).unwrap())
+        Dungeon(
+            PulseLoop::with_clock(config.profiler(profiler), clock.clone(), |it| it, handler)
+                .unwrap(),
+            clock,
+        )
     }
 
     pub(crate) fn named(name: &str, console: &Console) -> Dungeon {
@@ -58,6 +62,14 @@ impl Dungeon {
     pub(crate) fn arm(&mut self, kind: &'static str, millis: u64) {
         let world = self.0.parts().0;
         world.schedule(Ticks(0), Work { kind, millis }).unwrap();
+    }
+
+    /// Runs a pulse that has one task.
+    pub(crate) fn run_task(&mut self, name: &str, millis: u64) {
+        let (task, clock) = (pulsewheel::pulse::Task::once(name), self.1.clone());
+        let spend = move |_: &mut World, _: &mut _| clock.advance(Duration::from_millis(millis));
+        self.context().add_task(task, spend).unwrap();
+        self.0.pulse();
     }
 
     /// Runs pulses that have one event each.

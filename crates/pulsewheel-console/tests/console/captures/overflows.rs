@@ -50,6 +50,34 @@ fn an_overflow_in_the_very_last_pulse_is_written_as_the_game_ends() {
 }
 
 #[test]
+fn a_task_that_overflows_is_captured_though_no_pulse_follows() {
+    let (folder, mut dungeon, _client) = watched_dungeon();
+    dungeon.run(5, "think", 1);
+    dungeon.run_task("payout", 900);
+    let capture = captured(&folder, "900ms");
+    assert_eq!(moment_of(&capture)["cause"]["name"], "payout");
+
+    dungeon.run(2, "think", 1);
+    drop(dungeon);
+    assert_eq!(files(&folder, "").len(), 1);
+}
+
+#[test]
+fn one_that_must_wait_its_turn_is_on_disk_meanwhile_until_a_worse_takes_its_place() {
+    let (folder, config) = capturing();
+    let console = Console::start(config).unwrap();
+    for millis in [300, 301, 302, 303, 304] {
+        Dungeon::named("crypt", &console).run(1, "quake", millis);
+        captured(&folder, &format!("{millis}ms"));
+    }
+    drop(console);
+    assert_eq!(
+        (files(&folder, "").len(), files(&folder, "303ms").len()),
+        (4, 0)
+    );
+}
+
+#[test]
 fn an_overflow_in_a_sprint_that_outruns_the_console_is_not_lost() {
     let (folder, mut dungeon, _client) = watched_dungeon();
     dungeon.run(5_000, "think", 1);
@@ -59,13 +87,16 @@ fn an_overflow_in_a_sprint_that_outruns_the_console_is_not_lost() {
 }
 
 #[test]
-fn a_loop_that_keeps_no_timelines_still_gets_its_figures_captured() {
+fn a_loop_that_keeps_no_timelines_still_gets_that_of_its_overflow() {
     let (folder, config) = capturing();
     let mut dungeon = Dungeon::profiled(ProfilerConfig::default().recent_pulses(0));
     let _client = dungeon.watch(config);
     dungeon.run(1, "quake", 400);
     dungeon.run(2, "think", 1);
-    assert_eq!(captured(&folder, "overflow")["status"]["overflows"], 1);
+    assert_eq!(
+        moment_of(&captured(&folder, "400ms"))["cause"]["name"],
+        "quake"
+    );
 }
 
 #[test]

@@ -141,6 +141,17 @@ impl Profiler {
         pulses.map(|(header, spans)| header.trace(spans, &self.labels))
     }
 
+    /// For `pulsewheel-console`, and no part of the API. During the idle work of a pulse that has
+    /// overflowed, its timeline up to the end of its work.
+    #[doc(hidden)]
+    pub fn overflow_so_far(&self) -> Option<PulseTrace> {
+        let (mut header, spans) = (self.history.current.header, &self.history.current.spans);
+        header.length = header.work;
+        let is_work = |span: &&history::Closed| span.label.category != Category::Idle;
+        (self.phase == Phase::Idle && header.work > header.period)
+            .then(|| header.trace(spans.iter().filter(is_work), &self.labels))
+    }
+
     /// The pulses with the most [work](PulseTrace::work), the worst first.
     pub fn worst(&self) -> impl DoubleEndedIterator<Item = PulseTrace> {
         self.worst_since(0)

@@ -37,11 +37,9 @@ pub struct Hang {
 type Listener = dyn Fn(&Hang) + Send + Sync;
 
 impl Profiler {
-    /// Has the [watchdog](super::ProfilerConfig::watchdog) call `listener` for each hang, for as long
-    /// as the caller keeps it. It is for tools that join a running loop, such as the console. Listeners
-    /// are called on the watchdog's thread, before [`on_hang`](super::ProfilerConfig::on_hang).
-    ///
-    /// Returns whether there is a watchdog.
+    /// For `pulsewheel-console`, and no part of the API. The watchdog calls `listener` for each hang,
+    /// before `on_hang`, for as long as the caller keeps it. Returns whether there is a watchdog.
+    #[doc(hidden)]
     pub fn report_hangs_to(&self, listener: &Arc<impl Fn(&Hang) + Send + Sync + 'static>) -> bool {
         let Some(watchdog) = &self.watchdog else {
             return false;
