@@ -91,6 +91,7 @@ fn a_loop_that_keeps_no_timelines_still_gets_that_of_its_overflow() {
     let (folder, config) = capturing();
     let mut dungeon = Dungeon::profiled(ProfilerConfig::default().recent_pulses(0));
     let _client = dungeon.watch(config);
+    dungeon.run(1, "think", 1);
     dungeon.run(1, "quake", 400);
     dungeon.run(2, "think", 1);
     assert_eq!(
