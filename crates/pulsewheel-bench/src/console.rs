@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::thread;
 use std::time::Duration;
 
+use pulsewheel::diagnostics::AnalyticsConfig;
 use pulsewheel::pulse::profiler::Category;
 use pulsewheel::pulse::sweeps::Sweep;
 use pulsewheel::pulse::{PulseConfig, PulseLoop, Task};
@@ -14,10 +15,11 @@ use pulsewheel::{Cadence, Every, Scheduler, Ticks};
 use pulsewheel_console::{Console, ConsoleConfig};
 
 use crate::harness::Bound::AtMost;
-use crate::harness::{Figure, Report, Scale};
+use crate::harness::{Contender, Figure, Race, Report, Scale, Tally};
 
 const CLIENTS: usize = 50;
 const PULSES: u64 = 120;
+const INTERVAL: u64 = 401;
 const PAGE: [&str; 2] = ["/page/tables", "/metrics"];
 
 type Game = PulseLoop<Scheduler<&'static str>>;
@@ -48,7 +50,36 @@ pub(crate) fn run(scale: Scale) -> Report {
             "%",
         ));
     }
-    report
+    [report, each_event(scale)].into_iter().collect()
+}
+
+/// What an event costs with nobody looking, with analytics, and with the load measured too.
+fn each_event(scale: Scale) -> Report {
+    let contender = |name, watch: fn(&mut Game)| {
+        let mut game = game(scale);
+        watch(&mut game);
+        let ran = |game: &Game| game.world().health().totals.ran;
+        let round = move || {
+            let before = ran(&game);
+            (0..INTERVAL).for_each(|_| game.pulse());
+            Tally::of(ran(&game) - before)
+        };
+        Contender::new(name, round).for_reference()
+    };
+    let analyse = |game: &mut Game| {
+        let started = game.parts().0.start_analytics(AnalyticsConfig::default());
+        started.expect("the defaults are in range");
+    };
+    let contenders = vec![
+        contender("alone", |_| {}),
+        contender("analytics", analyse),
+        contender("console", |game| _ = console().attach(game.parts().1)),
+    ];
+    Race(contenders).run("event", |lead| lead)
+}
+
+fn console() -> Console {
+    Console::start(ConsoleConfig::default().address(([127, 0, 0, 1], 0))).expect("a port is free")
 }
 
 /// With 40 kinds, 20 tasks and 12 sweeps.
@@ -58,7 +89,7 @@ fn game(scale: Scale) -> Game {
     let (scheduler, context): (&mut Scheduler<_>, _) = game.parts();
     let names = Vec::from_iter((0..40).map(|number| &*format!("name {number}").leak()));
     for &kind in names.iter().cycle().take(scale.of(1_000_000) as usize) {
-        let every = Every::rate(Ticks(401)).spread();
+        let every = Every::rate(Ticks(INTERVAL)).spread();
         scheduler
             .repeat(Ticks(0), every, kind)
             .expect("there is room");
@@ -80,8 +111,7 @@ fn game(scale: Scale) -> Game {
 }
 
 fn play(game: &mut Game, extra: Option<&str>) {
-    let console = Console::start(ConsoleConfig::default().address(([127, 0, 0, 1], 0)))
-        .expect("a port is free");
+    let console = console();
     let site = format!("http://{}", console.address());
     let attached = console.attach(game.parts().1);
     let is_over = AtomicBool::new(false);

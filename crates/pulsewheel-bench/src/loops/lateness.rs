@@ -17,7 +17,9 @@ use super::pool::Pool;
 use super::workload::{RATE, Thoughts};
 use crate::harness::{Figure, Report};
 
-const PULSES: u64 = 40;
+const PULSES: u64 = 50;
+/// They are reported apart, since a loop takes most of its memory in its first pulse.
+const FIRST_PULSES: u64 = 10;
 
 pub(super) fn run(dungeons: u64) -> Report {
     let mut report = Report::default();
@@ -30,7 +32,15 @@ pub(super) fn run(dungeons: u64) -> Report {
             let expected = *first_checksum.get_or_insert(checksum);
             assert_eq!(checksum, expected, "{case} did different work");
 
-            let mut lateness = Vec::from_iter(results.into_iter().flat_map(|it| it.lateness));
+            let events = results.into_iter().flat_map(|it| it.lateness);
+            let (first, rest): (Vec<_>, Vec<_>) = events.partition(|it| it.0 < FIRST_PULSES);
+            let at_start = first.into_iter().map(|it| it.1).fold(0.0, f64::max);
+            report.add(Figure::new(
+                format!("{case}_late_at_start_us"),
+                at_start,
+                "us",
+            ));
+            let mut lateness = Vec::from_iter(rest.into_iter().map(|it| it.1));
             lateness.sort_by(f64::total_cmp);
             for (figure, percent) in [("median", 50), ("p99", 99), ("worst", 100)] {
                 let late = lateness[(lateness.len() - 1) * percent / 100];

@@ -34,8 +34,8 @@ pub(super) struct Thoughts {
     pub(super) checksum: u64,
     /// When tick 0 was due, in a run that is paced.
     pub(super) origin: Option<Instant>,
-    /// How long after its tick was due each event ran, in microseconds.
-    pub(super) lateness: Vec<f64>,
+    /// How long after its tick was due each event ran, in microseconds, with that tick.
+    pub(super) lateness: Vec<(u64, f64)>,
 }
 
 impl Thoughts {
@@ -44,7 +44,8 @@ impl Thoughts {
         self.checksum = self.checksum.wrapping_add((mob + 1) * (tick + 1));
         if let Some(origin) = self.origin {
             let due = origin + RATE.duration(Ticks(tick));
-            self.lateness.push(due.elapsed().as_secs_f64() * 1e6);
+            self.lateness
+                .push((tick, due.elapsed().as_secs_f64() * 1e6));
         }
     }
 }
