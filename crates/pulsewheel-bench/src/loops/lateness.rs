@@ -4,6 +4,7 @@
 //! so the last of them waits for all the rest.
 
 use std::num::NonZeroUsize;
+use std::ops::Range;
 use std::sync::mpsc::{self, Sender};
 use std::time::Instant;
 use std::{mem, thread};
@@ -17,9 +18,10 @@ use super::pool::Pool;
 use super::workload::{RATE, Thoughts};
 use crate::harness::{Figure, Report};
 
-const PULSES: u64 = 50;
-/// They are reported apart, since a loop takes most of its memory in its first pulse.
-const FIRST_PULSES: u64 = 10;
+const PULSES: u64 = 60;
+/// The others are reported apart: a loop takes most of its memory in its first pulse, and the first
+/// to end give theirs back while the last still run.
+const STEADY: Range<u64> = 10..50;
 
 pub(super) fn run(dungeons: u64) -> Report {
     let mut report = Report::default();
@@ -33,14 +35,14 @@ pub(super) fn run(dungeons: u64) -> Report {
             assert_eq!(checksum, expected, "{case} did different work");
 
             let events = results.into_iter().flat_map(|it| it.lateness);
-            let (first, rest): (Vec<_>, Vec<_>) = events.partition(|it| it.0 < FIRST_PULSES);
-            let at_start = first.into_iter().map(|it| it.1).fold(0.0, f64::max);
+            let (steady, ends): (Vec<_>, Vec<_>) = events.partition(|it| STEADY.contains(&it.0));
+            let at_ends = ends.into_iter().map(|it| it.1).fold(0.0, f64::max);
             report.add(Figure::new(
-                format!("{case}_late_at_start_us"),
-                at_start,
+                format!("{case}_late_at_ends_us"),
+                at_ends,
                 "us",
             ));
-            let mut lateness = Vec::from_iter(rest.into_iter().map(|it| it.1));
+            let mut lateness = Vec::from_iter(steady.into_iter().map(|it| it.1));
             lateness.sort_by(f64::total_cmp);
             for (figure, percent) in [("median", 50), ("p99", 99), ("worst", 100)] {
                 let late = lateness[(lateness.len() - 1) * percent / 100];
