@@ -25,7 +25,9 @@ fn game(config: PulseConfig) -> Game {
     let marker = context.maintenance_mut().marker(upkeep).unwrap();
     let task = Task::every("task", Cadence::pulses(2));
     (context.add_task(task, move |_, context| {
-        context.has_time().then(|| marker.mark()).unwrap_or(())
+        if context.has_time() {
+            marker.mark();
+        }
     }))
     .unwrap();
     let sweep = Sweep::new("sweep", Cadence::pulses(3)).then("second stage");
