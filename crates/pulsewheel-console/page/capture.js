@@ -33,7 +33,9 @@ function what({ reason, hang }, moment) {
   if (hang) {
     const { name, category } = hang;
     const place = name === null ? "" : ` in ${causeName({ name, category: category ?? name })}`;
-    const shown = moment ? ` The moment is the last pulse that was kept before it, tick ${count(moment.tick)}.` : "";
+    const shown = moment
+      ? ` The moment is the last pulse that was kept before it, tick ${count(moment.tick)}.`
+      : "";
     return `Tick ${count(hang.tick)} had been stuck${place} for ${time(hang.lasted_ms)}.${shown}`;
   }
   if (reason !== "overflow" || !moment) return "";
