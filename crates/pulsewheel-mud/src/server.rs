@@ -28,7 +28,10 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let signals = Signals::new([SIGHUP, SIGINT, SIGTERM])?;
     // Through a thread, so that a slow terminal cannot hold up a pulse.
     let (log, _flushes_on_drop) = tracing_appender::non_blocking(std::io::stderr());
-    _ = tracing_subscriber::fmt().with_writer(log).try_init();
+    _ = tracing_subscriber::fmt()
+        .with_writer(log)
+        .with_ansi(false)
+        .try_init();
     // The hook would write to that terminal from the game thread.
     pulsewheel::quiet_panics();
 

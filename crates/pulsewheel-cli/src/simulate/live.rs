@@ -55,6 +55,7 @@ fn report_captures() {
     let captures = Targets::new().with_target("pulsewheel_console::capture", LevelFilter::INFO);
     let lines = fmt()
         .with_writer(io::stderr)
+        .with_ansi(false)
         .with_target(false)
         .without_time();
     lines.finish().with(captures).init();

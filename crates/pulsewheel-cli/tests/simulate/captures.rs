@@ -74,15 +74,13 @@ fn a_folder_that_cannot_be_made_is_refused_before_the_run() {
 }
 
 #[test]
-fn each_capture_is_announced() {
+fn each_capture_is_announced_in_plain_text() {
     let world = World::new(
         "pulse = { rate = 50, pulses = 2 }\nload = [{ kind = 'storm', count = 1, cost = '60ms' }]",
     );
     let run = world
         .command(&["--live", "--http", "0", "--captures", "kept"])
         .output();
-    assert_says(
-        &String::from_utf8(run.unwrap().stderr).unwrap(),
-        "a capture was written",
-    );
+    let log = String::from_utf8(run.unwrap().stderr).unwrap();
+    assert_says(&log, "INFO a capture was written file=");
 }
