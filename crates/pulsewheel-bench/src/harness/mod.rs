@@ -8,7 +8,7 @@ mod scale;
 
 pub(crate) use memory::{allocations, bytes_kept};
 pub(crate) use race::{Contender, ROUNDS, Race, Tally, cost_ratio, cost_ratio_named, nanos};
-pub(crate) use range::{Range, median};
+pub(crate) use range::{Range, median, percentile};
 pub(crate) use report::{Bound, Figure, Report};
 pub(crate) use scale::Scale;
 

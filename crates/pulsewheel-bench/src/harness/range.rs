@@ -23,3 +23,9 @@ impl Range {
 pub(crate) fn median(samples: Vec<f64>) -> f64 {
     Range::of(samples).median
 }
+
+/// # Panics
+/// If there are no samples.
+pub(crate) fn percentile(sorted: &[f64], percent: usize) -> f64 {
+    sorted[(sorted.len() - 1) * percent / 100]
+}

@@ -16,7 +16,7 @@ use pulsewheel::pulse::{Priority, PulseLoop, Task};
 use super::hosts::{Design, Heaps, Server, Share, World};
 use super::pool::Pool;
 use super::workload::{RATE, Thoughts};
-use crate::harness::{Figure, Report};
+use crate::harness::{Figure, Report, percentile};
 
 const PULSES: u64 = 60;
 /// The others are reported apart: a loop takes most of its memory in its first pulse, and the first
@@ -45,7 +45,7 @@ pub(super) fn run(dungeons: u64) -> Report {
             let mut lateness = Vec::from_iter(steady.into_iter().map(|it| it.1));
             lateness.sort_by(f64::total_cmp);
             for (figure, percent) in [("median", 50), ("p99", 99), ("worst", 100)] {
-                let late = lateness[(lateness.len() - 1) * percent / 100];
+                let late = percentile(&lateness, percent);
                 report.add(Figure::new(format!("{case}_late_{figure}_us"), late, "us"));
             }
         }

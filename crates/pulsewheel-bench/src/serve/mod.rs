@@ -11,7 +11,7 @@ use std::{fs, thread};
 use serde_json::Value;
 
 use crate::harness::Bound::AtMost;
-use crate::harness::{Figure, Report, Scale};
+use crate::harness::{Figure, Report, Scale, percentile};
 use bot::Bot;
 
 const DURIS: &str = include_str!("../../../pulsewheel-mud/worlds/duris.toml");
@@ -64,12 +64,11 @@ pub(crate) fn run(options: &Options, scale: Scale) -> Report {
     work_ms.sort_by(f64::total_cmp);
     answers_ms.sort_by(f64::total_cmp);
 
-    let at = |sorted: &[f64], share: f64| sorted[((sorted.len() - 1) as f64 * share) as usize];
     let overflows = server.get("/api/status")["overflows"]
         .as_f64()
         .expect("it has a status");
     // A command that just misses a pulse waits a whole period, and then for the next pulse's work.
-    let by_next_pulse_ms = PERIOD_MS + at(&work_ms, 1.0);
+    let by_next_pulse_ms = PERIOD_MS + percentile(&work_ms, 100);
     let late = answers_ms
         .iter()
         .filter(|&&ms| ms > by_next_pulse_ms)
@@ -78,12 +77,12 @@ pub(crate) fn run(options: &Options, scale: Scale) -> Report {
     for figure in [
         Figure::new("serve_boot_pulse_ms", pulses[0], "ms"),
         Figure::new("serve_overflows", overflows, "pulses").required(AtMost(0.0)),
-        Figure::new("serve_work_p50_ms", at(&work_ms, 0.5), "ms"),
-        Figure::new("serve_work_p99_ms", at(&work_ms, 0.99), "ms").required(AtMost(25.0)),
-        Figure::new("serve_work_worst_ms", at(&work_ms, 1.0), "ms"),
+        Figure::new("serve_work_p50_ms", percentile(&work_ms, 50), "ms"),
+        Figure::new("serve_work_p99_ms", percentile(&work_ms, 99), "ms").required(AtMost(25.0)),
+        Figure::new("serve_work_worst_ms", percentile(&work_ms, 100), "ms"),
         Figure::new("serve_commands", answers_ms.len() as f64, "commands"),
-        Figure::new("serve_answer_p50_ms", at(&answers_ms, 0.5), "ms"),
-        Figure::new("serve_answer_worst_ms", at(&answers_ms, 1.0), "ms"),
+        Figure::new("serve_answer_p50_ms", percentile(&answers_ms, 50), "ms"),
+        Figure::new("serve_answer_worst_ms", percentile(&answers_ms, 100), "ms"),
         Figure::new("serve_late_answers", late as f64, "commands").required(AtMost(0.0)),
         Figure::new("serve_peak_memory", server.peak_megabytes(), "MB").required(AtMost(500.0)),
     ] {
