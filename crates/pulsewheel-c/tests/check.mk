@@ -1,0 +1,68 @@
+# make check                    the C and C++ tests and examples, on a scratch install, under valgrind
+# make check/tests/c/timers.c   one of them
+# make lint                     cppcheck on the C++; the C goes through GCC's analyzer as it is checked
+
+SCRATCH := $(BUILT)/c-check$(VARIANT)
+STRICT := -Wall -Wextra -Werror -pedantic -g -pthread
+ANALYZER := -fanalyzer
+PKG_CONFIG := PKG_CONFIG_PATH="$(SCRATCH)/lib/pkgconfig" pkg-config
+USE_SHARED := $$($(PKG_CONFIG) --cflags --libs pulsewheel) -Wl,-rpath,"$(SCRATCH)/lib"
+USE_STATIC := -I"$(SCRATCH)/include" "$(SCRATCH)/lib/$(STATIC)" $(SYSTEM_LIBS)
+# Children are traced because a copyover test execs itself.
+VALGRIND := valgrind -q --error-exitcode=1 --trace-children=yes --leak-check=full \
+    --errors-for-leak-kinds=definite,indirect --show-leak-kinds=definite,indirect
+
+NEED_CONSOLE := tests/c/console.c tests/c/copyover.c
+SOURCES := $(wildcard $(foreach folder,tests/c tests/cpp tests/dropin examples,$(folder)/*.c $(folder)/*.cpp))
+ifeq ($(CONSOLE),0)
+SOURCES := $(filter-out $(NEED_CONSOLE),$(SOURCES)) $(wildcard tests/no-console/*.c)
+else
+check: check/no-console
+endif
+
+CURRENT := $(addprefix check/,$(SOURCES))
+RELEASED := $(addprefix check/,$(wildcard tests/released/*.c tests/released/*.cpp))
+
+.PHONY: check check/install check/exports check/no-console lint $(CURRENT) $(RELEASED)
+
+check: check/exports $(CURRENT) $(RELEASED)
+
+check/install: build
+	rm -rf "$(SCRATCH)"
+	$(call install-into,$(SCRATCH),$(SCRATCH))
+
+PROGRAM = $(SCRATCH)/$(subst /,-,$*).out
+COMPILER = $(if $(filter %.c,$*),$(CC) -std=c99 $(ANALYZER),$(CXX) -std=c++17) $(STRICT)
+USE_LIBRARY = $(USE_SHARED)
+check/tests/c/cpp.cpp: USE_LIBRARY = $(USE_STATIC)
+check/tests/dropin/%: BESIDE := -Idropin -DPW_NO_STDBOOL $(wildcard dropin/*.c)
+
+$(CURRENT): check/%: check/install
+	@echo $*
+	@$(COMPILER) $* $(BESIDE) $(USE_LIBRARY) -o "$(PROGRAM)"
+	@$(VALGRIND) "$(PROGRAM)" >/dev/null
+
+# These files are never edited. A program of that release asks for the library by its unversioned name, and so
+# does one linked in cargo's folder. It must run from there, and on the installed library.
+$(RELEASED): ANALYZER :=
+$(RELEASED): check/%: check/install
+	@echo $*
+	@$(COMPILER) $* -Itests/released -L"$(BUILT)" -lpulsewheel_c -o "$(PROGRAM)"
+	@readelf -d "$(PROGRAM)" | grep -qF '[$(SHARED)]'
+	@LD_LIBRARY_PATH="$(BUILT)" "$(PROGRAM)"
+	@LD_LIBRARY_PATH="$(SCRATCH)/lib" $(VALGRIND) "$(PROGRAM)"
+
+# The SONAME is spelled out, so that a change to it fails.
+check/exports: check/install
+	readelf -d "$(SCRATCH)/lib/$(SHARED)" | grep -F 'soname: [libpulsewheel_c.so.0]'
+	$(CC) -E -P include/pulsewheel.h | grep -o '\bpw_[a-z0-9_]*(' | tr -d '(' | sort -u >"$(SCRATCH)/declared"
+	nm -D --defined-only "$(SCRATCH)/lib/$(SHARED)" | awk '{ print $$3 }' | sort | diff "$(SCRATCH)/declared" -
+
+# In a folder of its own, or it would replace the libraries that the other checks are using.
+check/no-console:
+	CARGO_TARGET_DIR="$(TARGET)/no-console" $(MAKE) CONSOLE=0 check/exports \
+	    $(addprefix check/,$(wildcard tests/no-console/*.c))
+
+lint:
+	cppcheck --quiet --error-exitcode=1 --enable=warning,performance,portability --inline-suppr --std=c++17 \
+	    --language=c++ -Iinclude $(filter %.cpp,$(SOURCES)) $(wildcard tests/installed/cpp/*.cpp)

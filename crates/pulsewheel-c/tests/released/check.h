@@ -1,0 +1,78 @@
+// What the C tests share. A timer's payload is its name, and all that happens goes in one log.
+#include <pulsewheel.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define CHECK(condition) ((condition) ? (void)0 : fail(__FILE__, __LINE__, #condition))
+#define OK(call) CHECK((call) == PW_OK)
+#define LOGGED(text) (strcmp(logged, text) ? fail(__FILE__, __LINE__, logged) : (void)(logged[0] = 0))
+
+static pw_scheduler *game;
+static char logged[1024];
+
+static inline void fail(const char *file, int line, const char *what) {
+    fprintf(stderr, "%s:%d: %s\n", file, line, what);
+    exit(1);
+}
+
+static inline void note(const char *name, const char *what) {
+    size_t used = strlen(logged);
+    snprintf(logged + used, sizeof logged - used, "%s%s ", name, what);
+}
+
+// Logs "name@tick".
+static inline int64_t ran(pw_scheduler *scheduler, void *name) {
+    char when[24];
+    uint64_t now;
+    OK(pw_now(scheduler, &now));
+    snprintf(when, sizeof when, "@%u", (unsigned)now);
+    note(name, when);
+    return 0;
+}
+
+// Logs "name." or, if it was cancelled, "name!". Valgrind sees a payload that is freed early or twice.
+static inline void destroyed(void *name, bool cancelled) {
+    note(name, cancelled ? "!" : ".");
+    free(name);
+}
+
+static inline pw_timer named(const char *name, int64_t delay, pw_callback callback) {
+    pw_timer timer = {.kind = name, .callback = callback, .destructor = destroyed, .delay = delay};
+    timer.payload = malloc(strlen(name) + 1);
+    CHECK(timer.payload);
+    strcpy(timer.payload, name);
+    return timer;
+}
+
+static inline pw_id arm(pw_timer timer) {
+    pw_id id;
+    OK(pw_schedule(game, &timer, &id));
+    return id;
+}
+
+static inline pw_owner owner(uint64_t key) {
+    pw_owner made;
+    OK(pw_add_owner(game, key, &made));
+    return made;
+}
+
+static inline pw_fired current(void) {
+    pw_fired fired;
+    OK(pw_current(game, &fired));
+    return fired;
+}
+
+static inline void ticks(int count) {
+    while (count-- > 0) OK(pw_tick(game, NULL));
+    OK(pw_check_invariants(game));
+}
+
+// Runs a test on a new scheduler, with no limit of time, as valgrind is slow.
+static inline void run(void (*test)(void)) {
+    pw_setting settings[] = {{PW_TIME_BUDGET_US, 0}, {PW_EVENT_BUDGET, 1000}, {PW_ANALYTICS_WINDOW, 100}};
+    OK(pw_new_with(20, settings, 3, &game));
+    test();
+    OK(pw_free(game));
+    logged[0] = 0;
+}
