@@ -120,5 +120,5 @@ function showQueues({ maintenance, mailbox }) {
     ["Maintenance", ([, number]) => (number === undefined ? "" : count(number))],
     ["Mailbox", ([, , number]) => (number === undefined ? "" : count(number))],
   ];
-  showTable("queues", columns, maintenance ? rows : [], "There is no pulse loop.");
+  showTable("queues", columns, maintenance ? rows : [], "This game has no such queues.");
 }

@@ -6,11 +6,12 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use pulsewheel::jobs::{JobEvent, Jobs};
+use pulsewheel::pulse::pacing::Control;
 use pulsewheel::pulse::{Context, Idle, TaskId};
 use pulsewheel::{Event, Host, Scheduler};
 
 use crate::capture::Recorder;
-use crate::game::{InLoop, Publisher, Settings, WithJobs};
+use crate::game::{HostLoop, InLoop, Publisher, Settings, WithJobs};
 use crate::http::{Exhibit, Guard, Server, Shared, random_name};
 use crate::loops::{Loops, Watched};
 use crate::{Capture, ConsoleConfig, Error};
@@ -145,6 +146,18 @@ impl Console {
         H::Event: JobEvent,
     {
         self.publisher.publish(&mut WithJobs { host, jobs });
+    }
+
+    /// For `pulsewheel-c`, and no part of the API. Call it between a pulse's work and its end.
+    #[doc(hidden)]
+    pub fn publish_host_loop<H: Host<Event: JobEvent>>(&mut self, mut host_loop: HostLoop<'_, H>) {
+        self.publisher.publish(&mut host_loop);
+    }
+
+    /// For `pulsewheel-c`, and no part of the API. The first control that it is given stands.
+    #[doc(hidden)]
+    pub fn set_control(&mut self, control: Control) {
+        self.publisher.set_control(control);
     }
 }
 

@@ -33,6 +33,8 @@ pub use capture::{Capture, CaptureError};
 pub use config::ConsoleConfig;
 pub use console::Console;
 pub use error::Error;
+#[doc(hidden)]
+pub use game::HostLoop;
 
 // `ConsoleConfig::routes` takes its router, so users need this very version.
 #[cfg(feature = "axum-0-8")]

@@ -186,7 +186,9 @@ impl Scrape {
             calls,
         );
 
-        let (upkeep, mailbox) = (tables.maintenance, tables.mailbox);
+        let Some((upkeep, mailbox)) = tables.queues else {
+            return;
+        };
         for (name, help, value) in [
             ("maintenance_pending_runs", "Runs waiting.", upkeep.pending),
             (

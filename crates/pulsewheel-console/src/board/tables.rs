@@ -70,14 +70,15 @@ impl Board {
     pub(crate) fn tables(&self) -> ShownTables {
         let (tables, of_loop) = (&self.tables, self.tables.of_loop.as_ref());
         let analytics = tables.analytics.as_ref();
+        let (maintenance, mailbox) = of_loop.and_then(|it| it.queues).unzip();
         ShownTables {
             window: analytics.map(|analytics| analytics.totals.passes),
             kinds: analytics.map_or_else(Vec::new, kinds),
             jobs: Vec::from_iter(tables.jobs.iter().map(|status| job(status, of_loop))),
             sweeps: of_loop.map_or_else(Vec::new, sweeps),
             tasks: of_loop.map_or_else(Vec::new, tasks),
-            maintenance: of_loop.map(|it| it.maintenance),
-            mailbox: of_loop.map(|it| it.mailbox),
+            maintenance,
+            mailbox,
         }
     }
 }

@@ -18,6 +18,7 @@ pub(crate) use crowd::Crowd;
 pub(crate) use outbox::Updates;
 pub(crate) use publisher::Publisher;
 pub(crate) use requests::{Request, Search};
+pub use subject::HostLoop;
 pub(crate) use subject::{InLoop, WithJobs};
 pub(crate) use update::{Counts, LoopTables, Pass, Tables, Update};
 

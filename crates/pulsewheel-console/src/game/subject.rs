@@ -1,8 +1,9 @@
-//! One view of the three things that a console can watch.
+//! One view of the four things that a console can watch.
 
 use pulsewheel::jobs::{JobError, JobEvent, JobStatus, Jobs};
 use pulsewheel::pulse::Context;
 use pulsewheel::pulse::profiler::Profiler;
+use pulsewheel::pulse::sweeps::PlannedSweep;
 use pulsewheel::{Corruption, Event, Host, Rate, Scheduler};
 
 use super::LoopTables;
@@ -114,8 +115,73 @@ impl<H: Host + 'static> Subject for InLoop<'_, H> {
         Some(LoopTables {
             profile: self.context.profiler().report(),
             sweeps: self.context.sweeps().collect(),
-            maintenance: self.context.maintenance().counters(),
-            mailbox: self.context.mailbox().totals(),
+            queues: Some((
+                self.context.maintenance().counters(),
+                self.context.mailbox().totals(),
+            )),
+        })
+    }
+}
+
+/// For `pulsewheel-c`, and no part of the API. A loop that the host runs, with the parts of ours.
+#[doc(hidden)]
+#[expect(missing_debug_implementations, reason = "it is no part of the API")]
+pub struct HostLoop<'a, H> {
+    pub host: &'a mut H,
+    pub jobs: &'a mut Jobs<H>,
+    pub profiler: &'a Profiler,
+    pub rate: Rate,
+    pub dropped: u64,
+    pub sweeps: &'a dyn Fn() -> Vec<PlannedSweep>,
+}
+
+impl<H> HostLoop<'_, H> {
+    fn with_jobs(&mut self) -> WithJobs<'_, H> {
+        WithJobs {
+            host: self.host,
+            jobs: self.jobs,
+        }
+    }
+}
+
+impl<H: Host<Event: JobEvent>> Subject for HostLoop<'_, H> {
+    type Event = H::Event;
+
+    fn scheduler(&mut self) -> &mut Scheduler<H::Event> {
+        self.host.scheduler()
+    }
+
+    fn check(&mut self) -> Result<(), Corruption> {
+        self.with_jobs().check()
+    }
+
+    fn jobs(&self) -> Vec<JobStatus> {
+        self.jobs.list().take(MOST_JOBS).collect()
+    }
+
+    fn set_job_enabled(&mut self, key: &str, enabled: bool) -> Result<(), JobError> {
+        self.with_jobs().set_job_enabled(key, enabled)
+    }
+
+    fn pulse_loop(&self) -> Option<LoopView<'_>> {
+        let HostLoop {
+            profiler,
+            rate,
+            dropped,
+            ..
+        } = *self;
+        Some(LoopView {
+            profiler,
+            rate,
+            dropped,
+        })
+    }
+
+    fn loop_tables(&self) -> Option<LoopTables> {
+        Some(LoopTables {
+            profile: self.profiler.report(),
+            sweeps: (self.sweeps)(),
+            queues: None,
         })
     }
 }

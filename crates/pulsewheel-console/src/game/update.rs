@@ -79,6 +79,6 @@ pub(crate) struct Tables {
 pub(crate) struct LoopTables {
     pub(crate) profile: Report,
     pub(crate) sweeps: Vec<PlannedSweep>,
-    pub(crate) maintenance: maintenance::Counters,
-    pub(crate) mailbox: mailbox::Totals,
+    /// A loop that the host runs has neither.
+    pub(crate) queues: Option<(maintenance::Counters, mailbox::Totals)>,
 }

@@ -43,6 +43,20 @@ impl<E: Event> Scheduler<E> {
         gauges
     }
 
+    /// For `pulsewheel-c`, and no part of the API. Whether the next pass reads the clock as each
+    /// handler returns.
+    #[doc(hidden)]
+    pub fn times_handlers(&self) -> bool {
+        self.pass.budget.is_timed() || self.observer.window.is_some()
+    }
+
+    /// For `pulsewheel-c`, and no part of the API. How far into the pass the clock was last read.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn pass_nanos(&self) -> u64 {
+        self.pass.stopwatch.elapsed()
+    }
+
     pub(crate) fn observer(&self) -> &Observer {
         &self.observer
     }

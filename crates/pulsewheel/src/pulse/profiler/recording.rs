@@ -53,6 +53,14 @@ impl Profiler {
         self.publish();
     }
 
+    /// For `pulsewheel-c`, and no part of the API. Corrects a pulse that began before its beat
+    /// was known.
+    #[doc(hidden)]
+    pub fn amend_pulse(&mut self, tick: Tick, period: Duration, late: Duration) {
+        let header = &mut self.history.current.header;
+        (header.tick, header.period, header.late) = (tick, nanos(period), nanos(late));
+    }
+
     /// Opens a span, inside any that are open. Outside a pulse it counts in the statistics, and
     /// is on no timeline.
     #[inline]
