@@ -4,18 +4,38 @@
 // - A pointer must be null or valid. Null gives PW_NULL_ARGUMENT, unless it is said to be optional.
 // - A call that fails changes nothing and writes no output, unless it says otherwise.
 // - Strings are copied. Bytes that are not UTF-8 become U+FFFD.
-// - Callbacks and destructors may call anything but pw_tick and pw_free. They must return: no
-//   longjmp, and no C++ exception.
+// - Callbacks and destructors may call anything but pw_tick, pw_pace, pw_save, pw_restore and
+//   pw_free. They must return: no longjmp, and no C++ exception.
+// - If your code has its own bool, true or false, define PW_NO_STDBOOL, and write pw_bool in your
+//   destructors. The ABI is the same.
 
 #ifndef PULSEWHEEL_H
 #define PULSEWHEEL_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
+#ifndef PW_NO_STDBOOL
+#include <stdbool.h>
+#endif
+
+#ifdef __cplusplus
+typedef decltype(0 == 0) pw_bool; // bool, even where that name is a macro
+#else
+typedef _Bool pw_bool;
+#endif
+
+// The version of this header. `pw_version` gives that of the library.
+#define PW_VERSION "0.1.0"
+#define PW_VERSION_MAJOR 0
+#define PW_VERSION_MINOR 1
+#define PW_VERSION_PATCH 0
+
 // The offset that asks for one to be planned.
 #define PW_PLANNED -1
+
+// `PW_PLANNED`, but the sweep waits out its first period: the first `every - 1` ticks pass without it.
+#define PW_PLANNED_AFTER_PERIOD -2
 
 // What a call came to. More may be added, so treat any but `PW_OK` as a failure.
 enum pw_status
@@ -43,6 +63,14 @@ enum pw_status
   PW_CLOSED = 17,
   PW_CORRUPT = 18,
   PW_INTERNAL = 19,
+  PW_BAD_PARENT = 20,
+  PW_STOPS_ITSELF = 21,
+  PW_BAD_SAVE = 22,
+  PW_SAVE_FAILED = 23,
+  PW_NOT_EMPTY = 24,
+  PW_UNSUPPORTED = 25,
+  PW_SYSTEM = 26,
+  PW_NO_SPAN = 27,
 };
 #ifndef __cplusplus
 #if __STDC_VERSION__ >= 202311L
@@ -70,6 +98,13 @@ typedef enum pw_setting_name {
   PW_SEED = 7,
   // Measures each kind over this many ticks, up to 100,000, for `PW_KINDS`; 0, the default, is off.
   PW_ANALYTICS_WINDOW = 8,
+  // With 1, delays and remaining times count from the tick that has just run, as in a Diku: a
+  // timer that is armed between ticks with a delay of 1 runs in the next. With 0, the default,
+  // they count from the next tick. Inside a tick the two are the same.
+  PW_COUNT_FROM_LAST_TICK = 9,
+  // The most ticks that `pw_pace` owes after a stall, from 1 to 10,000; 5 by default. The rest
+  // are dropped, and game time falls behind by them.
+  PW_CATCH_UP_TICKS = 10,
 } pw_setting_name;
 
 // The bits of `pw_timer.flags`.
@@ -82,6 +117,12 @@ typedef enum pw_flag {
   PW_FIXED_DELAY = 4,
   // Repeats of one interval are dealt over its ticks.
   PW_SPREAD = 8,
+  // `times` counts beats, run or missed, so that damage over time adds up the same under lag.
+  PW_BEATS = 16,
+  // The timer pauses its `tie` until it is over, which is when its last callback returns: a stun.
+  PW_PAUSING = 32,
+  // Likewise, but it holds its `tie`: a cast, for whose end other abilities wait.
+  PW_HOLDING = 64,
 } pw_flag;
 
 // What a job returns. Any other number counts as `PW_RETRY_AFTER`.
@@ -100,31 +141,51 @@ typedef enum pw_outcome {
 
 // What `pw_describe` can tell of.
 typedef enum pw_topic {
-  // Counts, debt and the last pass.
+  // Pulses, counts, debt and the last pass.
   PW_HEALTH = 1,
   // Each job's state.
   PW_JOBS = 2,
-  // Each sweep's period and offset.
+  // Each sweep's period, offset and next run.
   PW_SWEEPS = 3,
-  // Cost and lateness by kind. It needs `PW_ANALYTICS_WINDOW`.
+  // Cost and lateness by kind. It needs `PW_ANALYTICS_WINDOW`, or the console.
   PW_KINDS = 4,
+  // The slowest pulses of the last 10 to 20 minutes, each with its causes.
+  PW_SLOW_PULSES = 5,
+  // The times of pulses, sweeps, jobs and spans since `pw_new`.
+  PW_PROFILE = 6,
+  // Why the latest save, restore or start of the console failed, or what it left out.
+  PW_LAST_PROBLEM = 7,
 } pw_topic;
+
+// How much a line of the log matters.
+typedef enum pw_log_level {
+  // Something is broken.
+  PW_LOG_ERROR = 1,
+  // A pulse overflowed, a budget ran out, or something was slow or lost.
+  PW_LOG_WARNING = 2,
+  // A backlog has cleared, or a capture was written.
+  PW_LOG_INFO = 3,
+} pw_log_level;
+
+// What `pw_get_timing` can tell of.
+typedef enum pw_part {
+  // Whole pulses. The name is not used.
+  PW_OF_PULSES = 1,
+  // A sweep or a roster.
+  PW_OF_SWEEP = 2,
+  // A job.
+  PW_OF_JOB = 3,
+  // One of your spans.
+  PW_OF_SPAN = 4,
+  // A kind of timer, over `PW_ANALYTICS_WINDOW`, which it needs. It has no percentiles.
+  PW_OF_KIND = 5,
+} pw_part;
 
 // A way to a scheduler that any number of threads may use at once. It may outlast the scheduler.
 typedef struct pw_mailbox pw_mailbox;
 
 // A scheduler, with its jobs and sweeps.
 typedef struct pw_scheduler pw_scheduler;
-
-// Names something that timers belong to or are aimed at. Stale and zeroed ones are harmless too.
-typedef struct pw_owner {
-  // Opaque. Two owners are the same if both words are.
-  uint64_t bits[2];
-} pw_owner;
-
-// A job's work. It returns a `pw_outcome`, and may change `*delay`, which starts at 1. It cannot add,
-// switch or describe jobs.
-typedef int (*pw_job_callback)(struct pw_scheduler *scheduler, void *payload, int64_t *delay);
 
 // One setting.
 typedef struct pw_setting {
@@ -142,7 +203,13 @@ typedef int64_t (*pw_callback)(struct pw_scheduler *scheduler, void *payload);
 // Frees a payload. It runs exactly once for every timer that was accepted, and never while that
 // timer's callback is running. `cancelled` is false only if the timer ended by running. If that
 // callback frees the timer's own entity, this runs after it, so it should touch only the payload.
-typedef void (*pw_destructor)(void *payload, bool cancelled);
+typedef void (*pw_destructor)(void *payload, pw_bool cancelled);
+
+// Names something that timers belong to or are aimed at. Stale and zeroed ones are harmless too.
+typedef struct pw_owner {
+  // Opaque. Two owners are the same if both words are.
+  uint64_t bits[2];
+} pw_owner;
 
 // What to schedule. Zero it, and then set `kind`, `callback` and whatever else you need.
 typedef struct pw_timer {
@@ -183,8 +250,53 @@ typedef struct pw_id {
   uint64_t bits[2];
 } pw_id;
 
-// A sweep's work. No budget cuts it short or puts it off.
-typedef void (*pw_sweep_callback)(struct pw_scheduler *scheduler, void *payload);
+// A pending timer.
+typedef struct pw_info {
+  // The timer.
+  struct pw_id id;
+  // It lasts as long as the scheduler.
+  const char *kind;
+  // What it runs.
+  pw_callback callback;
+  // What it is run with.
+  void *payload;
+  // Zeroed if it has none.
+  struct pw_owner owner;
+  // Zeroed if it has none.
+  struct pw_owner target;
+  // Zeroed if it has none.
+  struct pw_owner tie;
+  // Your number for its owner, or 0 if it has none.
+  uint64_t owner_key;
+  // Your number for its target, or 0 if it has none.
+  uint64_t target_key;
+  // 0 if it has none.
+  uint64_t key;
+  // As `pw_remaining`: ticks of its owner's time.
+  int64_t remaining;
+  // The tick on which it falls due at its owner's present speed, or -1 while it is paused.
+  int64_t runs_at;
+  // Ticks between the runs of a repeat, or 0.
+  int64_t every;
+  // The runs or beats that a repeat has left, or 0 if they are not counted.
+  uint32_t times;
+  // Whether it has `PW_URGENT`.
+  pw_bool urgent;
+  // Whether it is paused, or its owner is.
+  pw_bool paused;
+  // Whether its owner is held.
+  pw_bool held;
+  // For later releases.
+  uint64_t reserved[4];
+} pw_info;
+
+// Looks at one timer. It returns 0 to go on, or anything else to end the walk.
+typedef int (*pw_timer_visitor)(struct pw_scheduler *scheduler,
+                                const struct pw_info *timer,
+                                void *context);
+
+// Looks at one owner. It returns 0 to go on, or anything else to end the walk.
+typedef int (*pw_owner_visitor)(struct pw_scheduler *scheduler, struct pw_owner owner, void *context);
 
 // What one tick did.
 typedef struct pw_report {
@@ -217,43 +329,172 @@ typedef struct pw_fired {
   // Runs that a repeat has skipped for being that late.
   uint64_t missed;
   // False while a repeat goes on.
-  bool last;
+  pw_bool last;
   // For later releases.
   uint64_t reserved[4];
 } pw_fired;
+
+// What a loop should do next.
+typedef struct pw_pacing {
+  // How many times to call `pw_tick` now.
+  uint32_t owed;
+  // For `poll`: how long until a tick is due, rounded up. It is 0 while any is owed.
+  int32_t wait_ms;
+  // For `select`: the same, in microseconds.
+  int64_t wait_us;
+  // For later releases.
+  uint64_t reserved[4];
+} pw_pacing;
+
+// A live owner.
+typedef struct pw_owner_info {
+  // Zeroed if it has none.
+  struct pw_owner parent;
+  // As `pw_owner_key`.
+  uint64_t key;
+  // Its name, if it is `named`.
+  uint64_t name;
+  // Its own scale in thousandths, without those above it.
+  uint32_t time_scale;
+  // Whether it is from `pw_add_child`.
+  pw_bool named;
+  // Whether its time stands still, from whatever cause. Ask it before letting a player act.
+  pw_bool paused;
+  // Whether it is held, from whatever cause.
+  pw_bool held;
+  // For later releases.
+  uint64_t reserved[4];
+} pw_owner_info;
+
+// A sweep's work. No budget cuts it short or puts it off.
+typedef void (*pw_sweep_callback)(struct pw_scheduler *scheduler, void *payload);
+
+// A roster's work for one member. `entity` is what it joined with.
+typedef void (*pw_roster_callback)(struct pw_scheduler *scheduler, void *entity, void *payload);
+
+// A job's work. It returns a `pw_outcome`, and may change `*delay`, which starts at 1. It cannot add,
+// switch or describe jobs.
+typedef int (*pw_job_callback)(struct pw_scheduler *scheduler, void *payload, int64_t *delay);
+
+// Returns how many bytes a payload takes, up to 16 MiB, and writes them if they fit in `room`. If
+// they do not, it is called again with more. A negative result fails the whole save. It cannot call
+// the scheduler.
+typedef int64_t (*pw_save_callback)(void *payload, void *bytes, size_t room, void *context);
+
+// Makes a payload from the bytes that were saved, which may not be aligned. It returns false to
+// leave the timer out, as when its entity has not come back.
+typedef pw_bool (*pw_load_callback)(struct pw_scheduler *scheduler,
+                                    const struct pw_info *timer,
+                                    const void *bytes,
+                                    size_t length,
+                                    void **payload,
+                                    void *context);
+
+// How to save and restore the timers that have one kind and callback. Zero it first.
+typedef struct pw_codec {
+  // The name under which they are saved.
+  const char *kind;
+  // What they run, now and after a restore.
+  pw_callback callback;
+  // Optional. It frees the payloads that `load` makes.
+  pw_destructor destructor;
+  // Optional, if every payload is null.
+  pw_save_callback save;
+  // Optional, unless there is a `save`.
+  pw_load_callback load;
+  // Optional. It is passed to `save` and `load`, and must outlast the scheduler.
+  void *context;
+  // For later releases. It must be zero.
+  uint64_t reserved[4];
+} pw_codec;
+
+// A save.
+typedef struct pw_saved {
+  // They last until the next save, or `pw_free`.
+  const void *bytes;
+  // How many bytes there are.
+  size_t length;
+  // The timers in them, without those of jobs.
+  size_t timers;
+  // The timers that are not, as they have no codec. `PW_LAST_PROBLEM` names their kinds.
+  size_t left_out;
+  // For later releases.
+  uint64_t reserved[4];
+} pw_saved;
+
+// What a restore did.
+typedef struct pw_restored {
+  // The timers that are pending again, without those of jobs.
+  size_t timers;
+  // Those that have no codec now, that `load` turned down, or whose target or tie is not here.
+  // `PW_LAST_PROBLEM` names their kinds.
+  size_t left_out;
+  // For later releases.
+  uint64_t reserved[4];
+} pw_restored;
+
+// Takes one line of ASCII, which has no line break and lasts for this call. `level` is a
+// `pw_log_level`.
+typedef void (*pw_log_callback)(void *payload, int level, const char *line);
+
+// A scheduler's figures. Counts run from `pw_new`.
+typedef struct pw_stats {
+  // Pulses that have ended. A pulse is a tick, and your spans since the tick before.
+  uint64_t pulses;
+  // Those that took longer than a tick lasts.
+  uint64_t overflows;
+  // Ticks that `pw_pace` gave up after a stall.
+  uint64_t dropped;
+  // The time of the latest pulse.
+  uint64_t last_pulse_ns;
+  // Runs of timers and jobs. A restore starts it again.
+  uint64_t ran;
+  // As `pw_len`.
+  uint64_t pending;
+  // Timers that are overdue, as a budget has put them off.
+  uint64_t overdue;
+  // Live owners, with named children.
+  uint64_t owners;
+  // For later releases.
+  uint64_t reserved[8];
+} pw_stats;
+
+// How long something has taken. Percentiles are good to 1%.
+typedef struct pw_timing {
+  // How many times it has run.
+  uint64_t calls;
+  // Their time together.
+  uint64_t total_ns;
+  // The median.
+  uint64_t p50_ns;
+  // The 99th percentile.
+  uint64_t p99_ns;
+  // The longest.
+  uint64_t worst_ns;
+  // For later releases.
+  uint64_t reserved[4];
+} pw_timing;
+
+// The settings of the console. Zero it, and then set what you need.
+typedef struct pw_console {
+  // Optional. Where to listen; "127.0.0.1:7878" by default. Port 0 takes any free one. On any
+  // address but loopback, reading needs the token too.
+  const char *address;
+  // Optional. A token that outlasts a copyover, in place of a random one: 16 to 256 letters,
+  // digits or any of `-_.~`.
+  const char *token;
+  // Optional. A folder for captures of overflows and hangs.
+  const char *captures;
+  // For later releases. It must be zero.
+  uint64_t reserved[4];
+} pw_console;
 
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
 
-// Lines about a `pw_topic`, for people. They last until the next description, or `pw_free`.
-pw_status pw_describe(struct pw_scheduler *scheduler, int topic, const char **description);
-
-// `pw_describe`, with a line for each of up to `most` pending timers. A null `kind` is any kind, and a
-// zeroed `owner` any owner. Without an owner, it may look at every timer.
-pw_status pw_describe_timers(struct pw_scheduler *scheduler,
-                             const char *kind,
-                             struct pw_owner owner,
-                             size_t most,
-                             const char **description);
-
-// Checks the scheduler against itself, visiting every timer. After `PW_CORRUPT`, `PW_HEALTH` says what
-// is wrong.
-pw_status pw_check_invariants(struct pw_scheduler *scheduler);
-
-// Adds a job that runs after `first` ticks, and then `every` so many. `flags` may have `PW_URGENT`
-// and `PW_FIXED_DELAY`. The same name and timing again keeps the schedule and takes the new callback;
-// other timing is `PW_DUPLICATE`. The payload is optional, and must outlast the scheduler.
-pw_status pw_add_job(struct pw_scheduler *scheduler,
-                     const char *name,
-                     int64_t first,
-                     int64_t every,
-                     uint32_t flags,
-                     pw_job_callback callback,
-                     void *payload);
-
-// Switches a job on or off.
-pw_status pw_set_job_enabled(struct pw_scheduler *scheduler, const char *name, bool enabled);
+// A sentence for a status. It is never null, and lasts for ever.
+const char *pw_status_message(int status);
 
 // Makes a scheduler for this thread, with the budgets that suit `rate`: 1 to 1,000 ticks a second.
 pw_status pw_new(uint32_t rate, struct pw_scheduler **scheduler);
@@ -268,110 +509,8 @@ pw_status pw_new_with(uint32_t rate,
 // scheduler. Those destructors may still call it, but cannot schedule.
 pw_status pw_free(struct pw_scheduler *scheduler);
 
-// Makes a mailbox, on the scheduler's thread.
-pw_status pw_mailbox_new(struct pw_scheduler *scheduler, struct pw_mailbox **mailbox);
-
-// Frees a mailbox, on any thread, once no other is using it. What it has posted still arrives.
-pw_status pw_mailbox_free(struct pw_mailbox *mailbox);
-
-// From any thread, has a timer armed at the start of a tick. Each tick takes 4,096 letters, and 65,536
-// can wait. If this fails, the payload is still the caller's. If the scheduler refuses the timer later,
-// as when its owner has gone, the destructor runs on the scheduler's thread as for a cancel.
-pw_status pw_post(const struct pw_mailbox *mailbox,
-                  const struct pw_timer *timer);
-
-// From any thread, has a timer cancelled at the start of a tick, if it is still pending.
-pw_status pw_post_cancel(const struct pw_mailbox *mailbox, struct pw_id id);
-
-// The ticks until a timer runs; 0 if it is due or late.
-pw_status pw_remaining(struct pw_scheduler *scheduler, struct pw_id id, int64_t *remaining);
-
-// The payload of a pending timer.
-pw_status pw_payload(struct pw_scheduler *scheduler, struct pw_id id, void **payload);
-
-// Moves a timer to `delay` ticks from now. A callback that moves its own timer re-arms it.
-pw_status pw_reschedule_after(struct pw_scheduler *scheduler, struct pw_id id, int64_t delay);
-
-// Adds to a timer's remaining time.
-pw_status pw_delay_by(struct pw_scheduler *scheduler, struct pw_id id, int64_t delay);
-
-// Takes from a timer's remaining time, down to the earliest tick that can still run it.
-pw_status pw_hasten_by(struct pw_scheduler *scheduler, struct pw_id id, int64_t amount);
-
-// Gives a repeat a new fixed rate, and `times` more runs, or no end for 0. Its next run stays where
-// it is, so refreshing a poison does not lose its beat. Once its last run has begun, that is
-// `PW_NOT_REPEATING`.
-pw_status pw_set_every(struct pw_scheduler *scheduler,
-                       struct pw_id id,
-                       int64_t every,
-                       uint32_t times);
-
-// Freezes a timer's remaining time.
-pw_status pw_pause(struct pw_scheduler *scheduler, struct pw_id id);
-
-// Undoes `pw_pause`.
-pw_status pw_resume(struct pw_scheduler *scheduler, struct pw_id id);
-
-// Registers an entity under your own number for it, such as its id or its address, or gives the
-// live owner that has that number.
-pw_status pw_add_owner(struct pw_scheduler *scheduler, uint64_t key, struct pw_owner *owner);
-
-// Finds the live owner with this number.
-pw_status pw_find_owner(struct pw_scheduler *scheduler, uint64_t key, struct pw_owner *owner);
-
-// The number of a live owner.
-pw_status pw_owner_key(struct pw_scheduler *scheduler, struct pw_owner owner, uint64_t *key);
-
-// Removes an owner, and cancels every timer whose owner, target or tie it is, even one that is due
-// later in this tick. Call it before you free the entity.
-pw_status pw_remove_owner(struct pw_scheduler *scheduler, struct pw_owner owner);
-
-// Cancels an owner's own timers of one kind, or all of them if `kind` is null.
-pw_status pw_cancel_owned(struct pw_scheduler *scheduler, struct pw_owner owner, const char *kind);
-
-// `pw_cancel_owned`, for the timers whose target or tie it is.
-pw_status pw_cancel_aimed_at(struct pw_scheduler *scheduler,
-                             struct pw_owner owner,
-                             const char *kind);
-
-// Freezes an owner's own timers. Pauses nest.
-pw_status pw_pause_owner(struct pw_scheduler *scheduler, struct pw_owner owner);
-
-// Undoes one `pw_pause_owner`.
-pw_status pw_resume_owner(struct pw_scheduler *scheduler, struct pw_owner owner);
-
-// Adds to the remaining time of each of an owner's own timers.
-pw_status pw_delay_owner(struct pw_scheduler *scheduler, struct pw_owner owner, int64_t delay);
-
-// A sentence for a status. It is never null, and lasts for ever.
-const char *pw_status_message(int status);
-
-// Adds a sweep that runs on the ticks where `tick % every == offset`. With `PW_PLANNED`, it gets the
-// offset that keeps ticks lightest, judging by `cost_us`, a guess at its time; 0 counts as 1,000. Add
-// them all before the first tick. The payload is optional, and must outlast the scheduler.
-pw_status pw_add_sweep(struct pw_scheduler *scheduler,
-                       const char *name,
-                       int64_t every,
-                       int64_t offset,
-                       uint32_t cost_us,
-                       pw_sweep_callback callback,
-                       void *payload);
-
-// A sweep's offset. Any that were not yet planned are planned now.
-pw_status pw_sweep_offset(struct pw_scheduler *scheduler, const char *name, int64_t *offset);
-
-// Runs one tick: the mailbox, the timers and jobs that are due and that the budgets allow, and the
-// sweeps. `report` is optional.
-pw_status pw_tick(struct pw_scheduler *scheduler, struct pw_report *report);
-
-// From a timer's callback, says which timer that is and how late.
-pw_status pw_current(struct pw_scheduler *scheduler, struct pw_fired *fired);
-
-// The tick that is running, or else the next.
-pw_status pw_now(struct pw_scheduler *scheduler, uint64_t *tick);
-
-// How many timers are pending, with the running one and one for each enabled job.
-pw_status pw_len(struct pw_scheduler *scheduler, size_t *count);
+// The version of the library that is running, such as "0.1.0". `PW_VERSION` is the header's.
+const char *pw_version(void);
 
 // Arms a timer. `id` is optional. If it fails, the payload is still the caller's: no destructor runs.
 pw_status pw_schedule(struct pw_scheduler *scheduler,
@@ -394,6 +533,290 @@ pw_status pw_find(struct pw_scheduler *scheduler,
                   struct pw_owner owner,
                   uint64_t key,
                   struct pw_id *id);
+
+// The ticks until a timer runs; 0 if it is due or late.
+pw_status pw_remaining(struct pw_scheduler *scheduler, struct pw_id id, int64_t *remaining);
+
+// The payload of a pending timer.
+pw_status pw_payload(struct pw_scheduler *scheduler, struct pw_id id, void **payload);
+
+// Moves a timer to `delay` ticks from now. A callback that moves its own timer re-arms it.
+pw_status pw_reschedule_after(struct pw_scheduler *scheduler, struct pw_id id, int64_t delay);
+
+// Adds to a timer's remaining time.
+pw_status pw_delay_by(struct pw_scheduler *scheduler, struct pw_id id, int64_t delay);
+
+// Takes from a timer's remaining time, down to the earliest tick that can still run it.
+pw_status pw_hasten_by(struct pw_scheduler *scheduler, struct pw_id id, int64_t amount);
+
+// Gives a repeat a new fixed rate, and `times` more runs, or no end for 0. Its next run stays where
+// it is, so refreshing a poison does not lose its beat. Once its last run has begun, that is
+// `PW_NOT_REPEATING`. One that counts its beats goes on doing so.
+pw_status pw_set_every(struct pw_scheduler *scheduler,
+                       struct pw_id id,
+                       int64_t every,
+                       uint32_t times);
+
+// Freezes a timer's remaining time.
+pw_status pw_pause(struct pw_scheduler *scheduler, struct pw_id id);
+
+// Undoes `pw_pause`.
+pw_status pw_resume(struct pw_scheduler *scheduler, struct pw_id id);
+
+// All about a pending timer.
+pw_status pw_get_info(struct pw_scheduler *scheduler, struct pw_id id, struct pw_info *info);
+
+// Finds the timer of this kind with the least time left, among those of an owner and of all below
+// it. A zeroed `owner` is any owner or none, and then it looks at every timer.
+pw_status pw_find_kind(struct pw_scheduler *scheduler,
+                       struct pw_owner owner,
+                       const char *kind,
+                       struct pw_id *id);
+
+// Visits pending timers, but not jobs. A null `kind` is any kind, and a zeroed `owner` any owner or
+// none. Those of an owner and of all below it come in the order in which they were armed. `visit`
+// may schedule and cancel: new timers are not visited, and nor are cancelled ones. `context` is
+// optional.
+pw_status pw_each_timer(struct pw_scheduler *scheduler,
+                        const char *kind,
+                        struct pw_owner owner,
+                        pw_timer_visitor visit,
+                        void *context);
+
+// Visits the owners directly below `parent` or, if that is zeroed, every owner that is from
+// `pw_add_owner`. `visit` may add and remove them. `context` is optional.
+pw_status pw_each_owner(struct pw_scheduler *scheduler,
+                        struct pw_owner parent,
+                        pw_owner_visitor visit,
+                        void *context);
+
+// Runs one tick: the mailbox, the timers and jobs that are due and that the budgets allow, and the
+// sweeps. `report` is optional.
+pw_status pw_tick(struct pw_scheduler *scheduler, struct pw_report *report);
+
+// From a timer's callback, says which timer that is and how late.
+pw_status pw_current(struct pw_scheduler *scheduler, struct pw_fired *fired);
+
+// The tick that is running, or else the next.
+pw_status pw_now(struct pw_scheduler *scheduler, uint64_t *tick);
+
+// How many timers are pending, with the running one and one for each enabled job.
+pw_status pw_len(struct pw_scheduler *scheduler, size_t *count);
+
+// Says how many ticks are owed, or how long to wait. The first call starts the beat, and no late or
+// early wake-up shifts it. A tick stays owed until `pw_tick` runs it, so ask as often as you like,
+// but not from a callback. Through it, the console can freeze, step and speed up the game.
+pw_status pw_pace(struct pw_scheduler *scheduler, struct pw_pacing *pacing);
+
+// Registers an entity under your own number for it, such as its id or its address, or gives the
+// live owner that has that number.
+pw_status pw_add_owner(struct pw_scheduler *scheduler, uint64_t key, struct pw_owner *owner);
+
+// Finds the live owner with this number.
+pw_status pw_find_owner(struct pw_scheduler *scheduler, uint64_t key, struct pw_owner *owner);
+
+// The number of a live owner. A named child gives that of the nearest owner above it that has one.
+pw_status pw_owner_key(struct pw_scheduler *scheduler, struct pw_owner owner, uint64_t *key);
+
+// Removes an owner and all below it, and cancels every timer whose owner, target or tie is one of
+// them, even one that is due later in this tick. Call it before you free the entity.
+pw_status pw_remove_owner(struct pw_scheduler *scheduler, struct pw_owner owner);
+
+// Cancels the timers of one kind, or of any if `kind` is null, of an owner and of all below it.
+pw_status pw_cancel_owned(struct pw_scheduler *scheduler, struct pw_owner owner, const char *kind);
+
+// `pw_cancel_owned`, for the timers whose target or tie it is.
+pw_status pw_cancel_aimed_at(struct pw_scheduler *scheduler,
+                             struct pw_owner owner,
+                             const char *kind);
+
+// Gives the child of `parent` that has this name, and makes it if there is none. It is a part of an
+// entity, such as its actions or a boss's phase. What is done to an owner is done to all below it.
+pw_status pw_add_child(struct pw_scheduler *scheduler,
+                       struct pw_owner parent,
+                       uint64_t name,
+                       struct pw_owner *child);
+
+// Finds the live child of `parent` that has this name.
+pw_status pw_find_child(struct pw_scheduler *scheduler,
+                        struct pw_owner parent,
+                        uint64_t name,
+                        struct pw_owner *child);
+
+// Puts an owner from `pw_add_owner` below another, or below none if `parent` is zeroed: a mob below
+// its zone. A tree is at most 16 owners deep.
+pw_status pw_set_parent(struct pw_scheduler *scheduler,
+                        struct pw_owner owner,
+                        struct pw_owner parent);
+
+// Where an owner is in its tree, and how its time runs.
+pw_status pw_get_owner_info(struct pw_scheduler *scheduler,
+                            struct pw_owner owner,
+                            struct pw_owner_info *info);
+
+// Freezes the timers of an owner and of all below it. Pauses nest.
+pw_status pw_pause_owner(struct pw_scheduler *scheduler, struct pw_owner owner);
+
+// Undoes one `pw_pause_owner`.
+pw_status pw_resume_owner(struct pw_scheduler *scheduler, struct pw_owner owner);
+
+// Adds to the remaining time of each timer of an owner and of all below it.
+pw_status pw_delay_owner(struct pw_scheduler *scheduler, struct pw_owner owner, int64_t delay);
+
+// Lets the time of an owner and of all below it run on, but runs none of their timers. Holds nest.
+pw_status pw_hold_owner(struct pw_scheduler *scheduler, struct pw_owner owner);
+
+// Undoes one `pw_hold_owner`. Timers that fell due meanwhile run in the next pass, late.
+pw_status pw_release_owner(struct pw_scheduler *scheduler, struct pw_owner owner);
+
+// Sets how fast an owner's time runs, from 1 to 1,000,000 thousandths: 1,500 is half as fast again.
+// It multiplies with the scales above and below. Delays and remaining times are in the owner's time.
+pw_status pw_set_time_scale(struct pw_scheduler *scheduler,
+                            struct pw_owner owner,
+                            uint32_t thousandths);
+
+// Lets up to 2^40 ticks of an owner's time pass at once, as after a player was offline. Timers that
+// fall due run in the next pass; a repeat runs once, and counts its other beats as missed.
+pw_status pw_elapse(struct pw_scheduler *scheduler, struct pw_owner owner, int64_t amount);
+
+// Adds a sweep that runs on the ticks where `tick % every == offset`. With `PW_PLANNED`, it gets the
+// offset that keeps ticks lightest, judging by `cost_us`, a guess at its time; 0 counts as 1,000. Add
+// them all before the first tick. The payload is optional, and must outlast the scheduler.
+pw_status pw_add_sweep(struct pw_scheduler *scheduler,
+                       const char *name,
+                       int64_t every,
+                       int64_t offset,
+                       uint32_t cost_us,
+                       pw_sweep_callback callback,
+                       void *payload);
+
+// A sweep's offset. Any that were not yet planned are planned now.
+pw_status pw_sweep_offset(struct pw_scheduler *scheduler, const char *name, int64_t *offset);
+
+// Adds a sweep that visits each of its members once in `every` ticks, an equal share on each tick.
+// The payload is optional, and must outlast the scheduler.
+pw_status pw_add_roster(struct pw_scheduler *scheduler,
+                        const char *name,
+                        int64_t every,
+                        pw_roster_callback visit,
+                        void *payload);
+
+// Makes an owner a member from the roster's next period, until it leaves or is removed. It is not
+// visited while it is paused or held. Joining again only changes `entity`, which is optional.
+pw_status pw_join_roster(struct pw_scheduler *scheduler,
+                         const char *name,
+                         struct pw_owner owner,
+                         void *entity);
+
+// Takes an owner off a roster, if it is on it. It is not visited again, even in this tick.
+pw_status pw_leave_roster(struct pw_scheduler *scheduler, const char *name, struct pw_owner owner);
+
+// Adds a job that runs after `first` ticks, and then `every` so many. `flags` may have `PW_URGENT`
+// and `PW_FIXED_DELAY`. The same name and timing again keeps the schedule and takes the new callback;
+// other timing is `PW_DUPLICATE`. The payload is optional, and must outlast the scheduler.
+pw_status pw_add_job(struct pw_scheduler *scheduler,
+                     const char *name,
+                     int64_t first,
+                     int64_t every,
+                     uint32_t flags,
+                     pw_job_callback callback,
+                     void *payload);
+
+// Switches a job on or off.
+pw_status pw_set_job_enabled(struct pw_scheduler *scheduler, const char *name, pw_bool enabled);
+
+// Makes a mailbox, on the scheduler's thread.
+pw_status pw_mailbox_new(struct pw_scheduler *scheduler, struct pw_mailbox **mailbox);
+
+// Frees a mailbox, on any thread, once no other is using it. What it has posted still arrives.
+pw_status pw_mailbox_free(struct pw_mailbox *mailbox);
+
+// From any thread, has a timer armed at the start of a tick. Each tick takes 4,096 letters, and 65,536
+// can wait. If this fails, the payload is still the caller's. If the scheduler refuses the timer later,
+// as when its owner has gone, the destructor runs on the scheduler's thread as for a cancel.
+pw_status pw_post(const struct pw_mailbox *mailbox,
+                  const struct pw_timer *timer);
+
+// From any thread, has a timer cancelled at the start of a tick, if it is still pending.
+pw_status pw_post_cancel(const struct pw_mailbox *mailbox, struct pw_id id);
+
+// Has saves keep the timers of one kind. Add it at boot, before any restore. A kind has one codec;
+// a second is `PW_DUPLICATE`.
+pw_status pw_add_codec(struct pw_scheduler *scheduler, const struct pw_codec *codec);
+
+// Saves the tick, the owners, the jobs' schedules, and every timer that has a codec. It changes
+// nothing. Call it between ticks, and not from a callback.
+pw_status pw_save(struct pw_scheduler *scheduler, struct pw_saved *saved);
+
+// Goes on from `pw_save`, with the same ids. The scheduler must have no owners or timers, and keeps
+// its settings, sweeps, jobs and console. If the rate has changed, times keep their real length.
+// `restored` is optional. Call it between ticks, and not from a callback.
+pw_status pw_restore(struct pw_scheduler *scheduler,
+                     const void *bytes,
+                     size_t length,
+                     struct pw_restored *restored);
+
+// Saves the timers of one owner and its named children, as when a player leaves. It changes nothing.
+// A callback may call it, but if that is its timer's last run, the timer is not saved.
+pw_status pw_save_owner(struct pw_scheduler *scheduler,
+                        struct pw_owner owner,
+                        struct pw_saved *saved);
+
+// Gives what `pw_save_owner` saved to an owner, which may have another number. The timers get new
+// ids, and have the time left that they had. Targets and ties are found by their numbers, so add
+// those first. `restored` is optional.
+pw_status pw_restore_owner(struct pw_scheduler *scheduler,
+                           struct pw_owner owner,
+                           const void *bytes,
+                           size_t length,
+                           struct pw_restored *restored);
+
+// Starts timing a stretch of your own code, such as reading input, between ticks or in a callback.
+// Spans nest up to 32 deep. One between ticks counts towards the next pulse, and the time outside
+// spans counts for nothing. If one is open around `pw_tick`, that pulse lasts until it ends.
+pw_status pw_begin_span(struct pw_scheduler *scheduler, const char *name);
+
+// Ends the innermost span. One that a callback leaves open is ended for it, within the tick.
+pw_status pw_end_span(struct pw_scheduler *scheduler);
+
+// Sends overflows and warnings to `callback`, or nowhere if that is null. It is called on the
+// scheduler's thread, as a call such as `pw_tick` ends. Lasting trouble gets few lines. The payload
+// is optional.
+pw_status pw_set_log(struct pw_scheduler *scheduler, pw_log_callback callback, void *payload);
+
+// The figures of now. It is cheap enough for every tick.
+pw_status pw_get_stats(struct pw_scheduler *scheduler, struct pw_stats *stats);
+
+// The times of a `pw_part` that has this name. If it has not run, that is `PW_NOT_FOUND`.
+pw_status pw_get_timing(struct pw_scheduler *scheduler,
+                        int part,
+                        const char *name,
+                        struct pw_timing *timing);
+
+// Lines about a `pw_topic`, for people: ASCII, and at most 80 columns wide. They last until the next
+// description, or `pw_free`.
+pw_status pw_describe(struct pw_scheduler *scheduler,
+                      int topic,
+                      const char **description);
+
+// `pw_describe`, with a line for each of up to `most` pending timers. A null `kind` is any kind, and a
+// zeroed `owner` any owner. Without an owner, it may look at every timer.
+pw_status pw_describe_timers(struct pw_scheduler *scheduler,
+                             const char *kind,
+                             struct pw_owner owner,
+                             size_t most,
+                             const char **description);
+
+// Checks the scheduler against itself, visiting every timer. After `PW_CORRUPT`, `PW_HEALTH` says what
+// is wrong.
+pw_status pw_check_invariants(struct pw_scheduler *scheduler);
+
+// Serves a live page and Prometheus's `/metrics` until `pw_free` or an `exec`, from threads that
+// take no signals. `settings` and `url` are optional. The page's address holds the token, and lasts
+// as long as the scheduler. If it fails, `PW_LAST_PROBLEM` says why.
+pw_status pw_start_console(struct pw_scheduler *scheduler,
+                           const struct pw_console *settings,
+                           const char **url);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -2,8 +2,8 @@
 
 use pulsewheel::{EventId, Owner};
 
-use crate::barrier::Outcome;
-use crate::pw_status::PW_INVALID_ID;
+use super::status::Outcome;
+use super::status::pw_status::PW_INVALID_ID;
 
 /// Names a timer. Ids are never reused, so a stale one is harmless. A zeroed one names nothing.
 #[repr(C)]
@@ -46,6 +46,12 @@ impl From<Owner> for pw_owner {
     }
 }
 
+impl From<Option<Owner>> for pw_owner {
+    fn from(owner: Option<Owner>) -> pw_owner {
+        owner.map(pw_owner::from).unwrap_or_default()
+    }
+}
+
 impl pw_id {
     pub(crate) fn get(self) -> Outcome<EventId> {
         EventId::from_bits(join(self.bits)).ok_or(PW_INVALID_ID)
@@ -53,6 +59,7 @@ impl pw_id {
 }
 
 impl pw_owner {
+    #[inline]
     pub(crate) fn get(self) -> Outcome<Owner> {
         Owner::from_bits(join(self.bits)).ok_or(PW_INVALID_ID)
     }

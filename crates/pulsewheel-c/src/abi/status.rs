@@ -4,6 +4,8 @@ use std::ffi::{CStr, c_char, c_int};
 
 use pulsewheel::Error;
 
+pub(crate) type Outcome<T = ()> = Result<T, pw_status>;
+
 /// What a call came to. More may be added, so treat any but `PW_OK` as a failure.
 #[repr(i32)]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,10 +32,18 @@ pub enum pw_status {
     PW_CLOSED = 17,
     PW_CORRUPT = 18,
     PW_INTERNAL = 19,
+    PW_BAD_PARENT = 20,
+    PW_STOPS_ITSELF = 21,
+    PW_BAD_SAVE = 22,
+    PW_SAVE_FAILED = 23,
+    PW_NOT_EMPTY = 24,
+    PW_UNSUPPORTED = 25,
+    PW_SYSTEM = 26,
+    PW_NO_SPAN = 27,
 }
 
 /// By number.
-const MESSAGES: [&CStr; 20] = [
+const MESSAGES: [&CStr; 28] = [
     c"success",
     c"a required pointer is null",
     c"a delay or an interval is negative",
@@ -50,10 +60,18 @@ const MESSAGES: [&CStr; 20] = [
     c"the timer does not repeat",
     c"the key or name is in use",
     c"nothing has that key or name",
-    c"there is no room for another timer, kind, sweep or letter",
+    c"there is no room for another timer, kind, sweep, span or letter",
     c"the scheduler has been freed, or is being freed",
     c"an invariant of the scheduler does not hold",
     c"a bug in pulsewheel was caught; the scheduler can only be freed",
+    c"that parent makes a cycle or a tree over 16 deep, or the owner is named",
+    c"a timer cannot pause or hold its own owner, or one above it",
+    c"the bytes cannot be restored; PW_LAST_PROBLEM says why",
+    c"a payload could not be saved; PW_LAST_PROBLEM says which",
+    c"the scheduler has timers or owners, which a restore would lose",
+    c"this build of the library has no console",
+    c"the system refused; PW_LAST_PROBLEM says what",
+    c"no span is open that this code may end",
 ];
 
 /// A sentence for a status. It is never null, and lasts for ever.
@@ -76,6 +94,8 @@ impl From<Error> for pw_status {
             Error::ZeroInterval => pw_status::PW_ZERO_INTERVAL,
             Error::NotRepeating => pw_status::PW_NOT_REPEATING,
             Error::Duplicate(_) => pw_status::PW_DUPLICATE,
+            Error::BadParent => pw_status::PW_BAD_PARENT,
+            Error::StopsItself => pw_status::PW_STOPS_ITSELF,
             Error::Full | Error::Exhausted => pw_status::PW_FULL,
             _ => pw_status::PW_OUT_OF_RANGE,
         }

@@ -1,33 +1,14 @@
 //! What every entry point goes through: the checks of pointer and thread, and the stop for panics.
 
-use std::borrow::Cow;
-use std::cell::Cell;
-use std::ffi::{CStr, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::ptr::NonNull;
-use std::sync::atomic::{AtomicU64, Ordering};
 
-use pulsewheel::Ticks;
-
-use crate::pw_scheduler;
-use crate::pw_status::{self, *};
-
-pub(crate) type Outcome<T = ()> = Result<T, pw_status>;
-
-/// Never reused, as the system's own ids are, and quicker to get than Rust's.
-#[inline(always)]
-pub(crate) fn this_thread() -> u64 {
-    static LAST: AtomicU64 = AtomicU64::new(0);
-    thread_local!(static NUMBER: Cell<u64> = const { Cell::new(0) });
-    if NUMBER.get() == 0 {
-        NUMBER.set(LAST.fetch_add(1, Ordering::Relaxed) + 1);
-    }
-    NUMBER.get()
-}
+use crate::abi::pw_status::{self, *};
+use crate::abi::{Out, Outcome, pw_scheduler};
+use crate::engine::{State, this_thread};
 
 /// Not the library's own `catch`, which may quieten the hook: a status cannot say what went wrong.
 #[inline(always)]
-pub(crate) fn guarded(work: impl FnOnce() -> Outcome) -> pw_status {
+pub(super) fn guarded(work: impl FnOnce() -> Outcome) -> pw_status {
     match catch_unwind(AssertUnwindSafe(work)) {
         Ok(outcome) => outcome.err().unwrap_or(PW_OK),
         Err(_) => PW_INTERNAL,
@@ -37,54 +18,31 @@ pub(crate) fn guarded(work: impl FnOnce() -> Outcome) -> pw_status {
 /// # Safety
 /// `scheduler` is null or live.
 #[inline(always)]
-pub(crate) unsafe fn on_its_thread<'a>(scheduler: *mut pw_scheduler) -> Outcome<&'a pw_scheduler> {
+pub(super) unsafe fn on_its_thread<'a>(scheduler: *mut pw_scheduler) -> Outcome<&'a State> {
     // SAFETY: it is live, and only ever shared. Another thread reads just this field, which never changes.
-    let scheduler = unsafe { scheduler.as_ref() }.ok_or(PW_NULL_ARGUMENT)?;
-    (scheduler.thread == this_thread())
-        .then_some(scheduler)
+    let state = unsafe { scheduler.cast::<State>().as_ref() }.ok_or(PW_NULL_ARGUMENT)?;
+    (state.thread == this_thread())
+        .then_some(state)
         .ok_or(PW_WRONG_THREAD)
 }
 
 /// # Safety
 /// `scheduler` is null or live.
 #[inline(always)]
-pub(crate) unsafe fn enter(
+pub(super) unsafe fn enter(
     scheduler: *mut pw_scheduler,
-    work: impl FnOnce(&pw_scheduler) -> Outcome,
+    work: impl FnOnce(&State) -> Outcome,
 ) -> pw_status {
     // SAFETY: the caller's promise.
     match unsafe { on_its_thread(scheduler) } {
         Err(status) => status,
-        Ok(scheduler) if scheduler.has_panicked.get() => PW_INTERNAL,
-        Ok(scheduler) => {
-            let status = guarded(|| work(scheduler));
+        Ok(state) if state.admission.get() != PW_OK => state.admission.get(),
+        Ok(state) => {
+            let status = guarded(|| work(state));
             if status == PW_INTERNAL {
-                scheduler.has_panicked.set(true);
+                state.admission.set(PW_INTERNAL);
             }
             status
-        }
-    }
-}
-
-/// Where to write an answer. The memory may be uninitialized, so it is never borrowed.
-pub(crate) struct Out<T>(Option<NonNull<T>>);
-
-impl<T> Out<T> {
-    /// # Safety
-    /// `place` is null, or can be written for as long as this lasts.
-    pub(crate) unsafe fn new(place: *mut T) -> Out<T> {
-        Out(NonNull::new(place))
-    }
-
-    pub(crate) fn required(self) -> Outcome<Out<T>> {
-        self.0.map(|_| self).ok_or(PW_NULL_ARGUMENT)
-    }
-
-    #[inline(always)]
-    pub(crate) fn set(&self, value: T) {
-        if let Some(place) = self.0 {
-            // SAFETY: `new` was promised that it can be written.
-            unsafe { place.write(value) }
         }
     }
 }
@@ -93,42 +51,18 @@ impl<T> Out<T> {
 ///
 /// # Safety
 /// `scheduler` is null or live, and `answer` is null or can be written.
-pub(crate) unsafe fn ask<T>(
+pub(super) unsafe fn ask<T>(
     scheduler: *mut pw_scheduler,
     answer: *mut T,
-    work: impl FnOnce(&pw_scheduler) -> Outcome<T>,
+    work: impl FnOnce(&State) -> Outcome<T>,
 ) -> pw_status {
     // SAFETY: the caller's promise.
     unsafe {
-        enter(scheduler, |scheduler| {
-            Out::new(answer).required()?.set(work(scheduler)?);
+        enter(scheduler, |state| {
+            Out::new(answer).required()?.set(work(state)?);
             Ok(())
         })
     }
-}
-
-/// # Safety
-/// `pointer` is null, or a string that lasts for `'a`.
-#[inline(always)]
-pub(crate) unsafe fn c_text<'a>(pointer: *const c_char) -> Outcome<&'a CStr> {
-    // SAFETY: the caller's promise.
-    (!pointer.is_null())
-        .then(|| unsafe { CStr::from_ptr(pointer) })
-        .ok_or(PW_NULL_ARGUMENT)
-}
-
-/// # Safety
-/// As [`c_text`].
-pub(crate) unsafe fn text<'a>(pointer: *const c_char) -> Outcome<Cow<'a, str>> {
-    // SAFETY: the caller's promise.
-    unsafe { c_text(pointer) }.map(CStr::to_string_lossy)
-}
-
-#[inline(always)]
-pub(crate) fn ticks(count: i64) -> Outcome<Ticks> {
-    u64::try_from(count)
-        .map(Ticks)
-        .map_err(|_| PW_NEGATIVE_DELAY)
 }
 
 #[cfg(test)]

@@ -1,73 +1,65 @@
 //! Diagnostics, as text for an immortal's screen or a log.
 
-use std::ffi::{CString, c_char, c_int};
-use std::fmt::Display;
+use std::ffi::{c_char, c_int};
 
 use pulsewheel::diagnostics::Query;
 
-use crate::barrier::{Outcome, ask, enter, text};
-use crate::pw_status::{self, *};
-use crate::{pw_owner, pw_scheduler};
+use super::barrier::{ask, enter};
+use crate::abi::pw_status::{self, *};
+use crate::abi::{pw_owner, pw_scheduler, text};
+use crate::engine::{State, screen};
 
 /// What `pw_describe` can tell of.
 #[repr(C)]
 #[derive(Clone, Copy)]
 pub enum pw_topic {
-    /// Counts, debt and the last pass.
+    /// Pulses, counts, debt and the last pass.
     PW_HEALTH = 1,
     /// Each job's state.
     PW_JOBS = 2,
-    /// Each sweep's period and offset.
+    /// Each sweep's period, offset and next run.
     PW_SWEEPS = 3,
-    /// Cost and lateness by kind. It needs `PW_ANALYTICS_WINDOW`.
+    /// Cost and lateness by kind. It needs `PW_ANALYTICS_WINDOW`, or the console.
     PW_KINDS = 4,
+    /// The slowest pulses of the last 10 to 20 minutes, each with its causes.
+    PW_SLOW_PULSES = 5,
+    /// The times of pulses, sweeps, jobs and spans since `pw_new`.
+    PW_PROFILE = 6,
+    /// Why the latest save, restore or start of the console failed, or what it left out.
+    PW_LAST_PROBLEM = 7,
 }
 
-impl pw_scheduler {
-    fn keep(&self, lines: impl IntoIterator<Item = impl Display>) -> *const c_char {
-        let text = String::from_iter(lines.into_iter().map(|line| format!("{line}\n")));
-        let mut kept = self.description.borrow_mut();
-        *kept = CString::new(text).expect("names come from C, so they hold no NUL");
-        kept.as_ptr()
-    }
-
-    fn describe(&self, topic: c_int) -> Outcome<*const c_char> {
-        let is = |known: pw_topic| topic == known as c_int;
-        Ok(match () {
-            () if is(pw_topic::PW_HEALTH) => self.keep([self.timers(|timers| timers.health())]),
-            () if is(pw_topic::PW_JOBS) => {
-                self.keep(self.jobs.try_borrow().map_err(|_| PW_IN_CALLBACK)?.list())
-            }
-            () if is(pw_topic::PW_SWEEPS) => {
-                let sweeps = self.sweeps.borrow_mut().plan().sweeps;
-                self.keep(
-                    sweeps.iter().map(|it| {
-                        format!("{:?}: every {}, offset {}", it.name, it.every, it.offset)
-                    }),
-                )
-            }
-            () if is(pw_topic::PW_KINDS) => match self.timers(|timers| timers.analytics()) {
-                Some(analytics) => self.keep([analytics]),
-                None => self.keep(["analytics are off"]),
-            },
-            () => return Err(PW_OUT_OF_RANGE),
-        })
-    }
+fn keep(scheduler: &State, lines: Vec<String>) -> *const c_char {
+    let mut kept = scheduler.description.borrow_mut();
+    *kept = screen(lines);
+    kept.as_ptr()
 }
 
-/// Lines about a `pw_topic`, for people. They last until the next description, or `pw_free`.
+/// Lines about a `pw_topic`, for people: ASCII, and at most 80 columns wide. They last until the next
+/// description, or `pw_free`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pw_describe(
     scheduler: *mut pw_scheduler,
     topic: c_int,
     description: *mut *const c_char,
 ) -> pw_status {
+    use pw_topic::*;
+    let is = |known: pw_topic| topic == known as c_int;
+    let describe = |scheduler: &State| {
+        let lines = match () {
+            () if is(PW_HEALTH) => scheduler.describe_health(),
+            () if is(PW_JOBS) => scheduler.describe_jobs()?,
+            () if is(PW_SWEEPS) => scheduler.describe_sweeps(),
+            () if is(PW_KINDS) => scheduler.describe_kinds(),
+            () if is(PW_SLOW_PULSES) => scheduler.describe_slow_pulses(),
+            () if is(PW_PROFILE) => scheduler.describe_profile(),
+            () if is(PW_LAST_PROBLEM) => scheduler.problems.borrow().clone(),
+            () => return Err(PW_OUT_OF_RANGE),
+        };
+        Ok(keep(scheduler, lines))
+    };
     // SAFETY: the crate's contract.
-    unsafe {
-        ask(scheduler, description, |scheduler| {
-            scheduler.describe(topic)
-        })
-    }
+    unsafe { ask(scheduler, description, describe) }
 }
 
 /// `pw_describe`, with a line for each of up to `most` pending timers. A null `kind` is any kind, and a
@@ -84,14 +76,8 @@ pub unsafe extern "C" fn pw_describe_timers(
     unsafe {
         ask(scheduler, description, |scheduler| {
             let query = text(kind).into_iter().fold(Query::all(), Query::kind);
-            let mut next = Some(owner.optional()?.into_iter().fold(query, Query::owner));
-            let pages = std::iter::from_fn(|| {
-                let query = next.take()?;
-                let page = scheduler.timers(|timers| timers.inspect(&query));
-                next = page.next;
-                Some(page.timers)
-            });
-            Ok(scheduler.keep(pages.flatten().take(most)))
+            let query = owner.optional()?.into_iter().fold(query, Query::owner);
+            Ok(keep(scheduler, scheduler.describe_timers(query, most)))
         })
     }
 }

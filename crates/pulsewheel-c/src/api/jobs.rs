@@ -2,14 +2,13 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
-use pulsewheel::jobs::{Job, JobError, JobRun, Outcome as JobOutcome};
-use pulsewheel::{EventId, Every, Ticks};
+use pulsewheel::jobs::{Job, JobError, Outcome as JobOutcome};
+use pulsewheel::{Every, Ticks};
 
-use crate::barrier::{enter, text, ticks};
-use crate::kinds::LONGEST_NAME;
-use crate::pw_status::{self, *};
-use crate::state::JobHost;
-use crate::{pw_flag, pw_scheduler};
+use super::barrier::enter;
+use crate::abi::pw_status::{self, *};
+use crate::abi::{pw_bool, pw_flag, pw_scheduler, text, ticks};
+use crate::engine::{JobHost, LONGEST_NAME};
 
 /// What a job returns. Any other number counts as `PW_RETRY_AFTER`.
 #[repr(C)]
@@ -65,18 +64,6 @@ impl JobCall {
     }
 }
 
-impl pw_scheduler {
-    #[inline(never)]
-    pub(crate) fn run_job(&self, held: EventId, run: &JobRun) {
-        _ = self.timers(|timers| timers.cancel(held));
-        let (mut jobs, host) = (self.jobs.borrow_mut(), &mut JobHost::of(self));
-        jobs.run(host, run);
-        if self.job_asked_to_stop.take() {
-            _ = jobs.set_enabled(host, run.key(), false);
-        }
-    }
-}
-
 impl From<JobError> for pw_status {
     fn from(error: JobError) -> pw_status {
         match error {
@@ -120,7 +107,7 @@ pub unsafe extern "C" fn pw_add_job(
             } else {
                 Every::delay(ticks(every)?)
             };
-            let job = Job::new(&name, every).first(ticks(first)?);
+            let job = Job::new(&name, every).first(ticks(first)? - scheduler.counted());
             let job = if flags & urgent == 0 {
                 job
             } else {
@@ -141,7 +128,7 @@ pub unsafe extern "C" fn pw_add_job(
 pub unsafe extern "C" fn pw_set_job_enabled(
     scheduler: *mut pw_scheduler,
     name: *const c_char,
-    enabled: bool,
+    enabled: pw_bool,
 ) -> pw_status {
     // SAFETY: the crate's contract.
     unsafe {

@@ -1,13 +1,17 @@
 //! Making and freeing a scheduler.
 
+use std::ffi::c_char;
 use std::time::Duration;
 
-use pulsewheel::diagnostics::AnalyticsConfig;
-use pulsewheel::{Config, Rate, Scheduler};
+use pulsewheel::pulse::pacing::Overrun;
+use pulsewheel::{Config, Rate, Ticks};
 
-use crate::barrier::{Out, Outcome, guarded, on_its_thread};
-use crate::pw_scheduler;
-use crate::pw_status::{self, *};
+use super::barrier::{guarded, on_its_thread};
+use crate::abi::pw_status::{self, *};
+use crate::abi::{Out, Outcome, items, pw_scheduler};
+use crate::engine::{Settings, State};
+
+const MOST_OWED: u64 = 10_000;
 
 /// The settings of `pw_new_with`.
 #[repr(C)]
@@ -29,6 +33,13 @@ pub enum pw_setting_name {
     PW_SEED = 7,
     /// Measures each kind over this many ticks, up to 100,000, for `PW_KINDS`; 0, the default, is off.
     PW_ANALYTICS_WINDOW = 8,
+    /// With 1, delays and remaining times count from the tick that has just run, as in a Diku: a
+    /// timer that is armed between ticks with a delay of 1 runs in the next. With 0, the default,
+    /// they count from the next tick. Inside a tick the two are the same.
+    PW_COUNT_FROM_LAST_TICK = 9,
+    /// The most ticks that `pw_pace` owes after a stall, from 1 to 10,000; 5 by default. The rest
+    /// are dropped, and game time falls behind by them.
+    PW_CATCH_UP_TICKS = 10,
 }
 
 /// One setting.
@@ -57,25 +68,21 @@ pub unsafe extern "C" fn pw_new_with(
 ) -> pw_status {
     // SAFETY: the crate's contract.
     guarded(|| unsafe {
-        let settings = match count {
-            0 => &[],
-            _ if settings.is_null() => return Err(PW_NULL_ARGUMENT),
-            _ => std::slice::from_raw_parts(settings, count),
-        };
-        Out::new(scheduler)
-            .required()?
-            .set(Box::into_raw(Box::new(build(rate, settings)?)));
+        let (settings, out) = (items(settings, count)?, Out::new(scheduler).required()?);
+        let state = State::new(read_settings(rate, settings)?).map_err(|_| PW_OUT_OF_RANGE)?;
+        out.set(Box::into_raw(Box::new(state)).cast());
         Ok(())
     })
 }
 
-fn build(rate: u32, settings: &[pw_setting]) -> Outcome<pw_scheduler> {
+fn read_settings(rate: u32, settings: &[pw_setting]) -> Outcome<Settings> {
     use pw_setting_name::*;
     fn narrow<T: TryFrom<u64>>(value: u64) -> Outcome<T> {
         T::try_from(value).map_err(|_| PW_OUT_OF_RANGE)
     }
     let rate = Rate::new(rate).map_err(|_| PW_OUT_OF_RANGE)?;
     let (mut config, mut window) = (Config::for_rate(rate), 0);
+    let (mut counted_between_ticks, mut overrun) = (Ticks(0), Overrun::default());
     for &pw_setting { name, value } in settings {
         let is = |known: pw_setting_name| name == known as u32;
         match () {
@@ -91,16 +98,20 @@ fn build(rate: u32, settings: &[pw_setting]) -> Outcome<pw_scheduler> {
             () if is(PW_MAX_PENDING) => config = config.max_pending(narrow(value)?),
             () if is(PW_SEED) => config = config.seed(value),
             () if is(PW_ANALYTICS_WINDOW) => window = narrow(value)?,
+            () if is(PW_COUNT_FROM_LAST_TICK) && value <= 1 => counted_between_ticks = Ticks(value),
+            () if is(PW_CATCH_UP_TICKS) && (1..=MOST_OWED).contains(&value) => {
+                overrun = Overrun::CatchUp(narrow(value)?)
+            }
             () => return Err(PW_OUT_OF_RANGE),
         }
     }
-    let mut timers = Scheduler::with_config(config).map_err(|_| PW_OUT_OF_RANGE)?;
-    if window > 0 {
-        timers
-            .start_analytics(AnalyticsConfig::default().window(window))
-            .map_err(|_| PW_OUT_OF_RANGE)?;
-    }
-    Ok(pw_scheduler::new(timers, rate))
+    Ok(Settings {
+        rate,
+        config,
+        window,
+        counted_between_ticks,
+        overrun,
+    })
 }
 
 /// Cancels every timer and every letter in the mailbox, with their destructors, and frees the
@@ -109,20 +120,17 @@ fn build(rate: u32, settings: &[pw_setting]) -> Outcome<pw_scheduler> {
 pub unsafe extern "C" fn pw_free(scheduler: *mut pw_scheduler) -> pw_status {
     guarded(|| {
         // SAFETY: the crate's contract.
-        let shared = unsafe { on_its_thread(scheduler) }?;
-        if shared.depth.get() > 0 {
-            return Err(PW_IN_CALLBACK);
-        }
-        shared.is_closing.set(true);
-        shared.postbox.close(shared);
-        for id in shared.timers(|timers| Vec::from_iter(timers.pending().map(|(id, _)| id))) {
-            // A destructor may have cancelled it.
-            if let Ok(work) = shared.timers(|timers| timers.cancel(id)) {
-                shared.cancelled(id, work);
-            }
-        }
+        let state = unsafe { on_its_thread(scheduler) }?;
+        state.outside_callbacks()?;
+        state.close();
         // SAFETY: it came from `Box::into_raw`, and no call on it is under way.
-        drop(unsafe { Box::from_raw(scheduler) });
+        drop(unsafe { Box::from_raw(scheduler.cast::<State>()) });
         Ok(())
     })
+}
+
+/// The version of the library that is running, such as "0.1.0". `PW_VERSION` is the header's.
+#[unsafe(no_mangle)]
+pub extern "C" fn pw_version() -> *const c_char {
+    concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
 }

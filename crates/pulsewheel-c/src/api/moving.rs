@@ -2,21 +2,11 @@
 
 use std::ffi::c_void;
 
-use pulsewheel::{EventId, Every, Ticks};
+use pulsewheel::{Every, Ticks};
 
-use crate::barrier::{Outcome, ask, enter, ticks};
-use crate::pw_status::{self, PW_INVALID_ID};
-use crate::state::Work;
-use crate::{pw_id, pw_scheduler};
-
-impl pw_scheduler {
-    /// The id, if it is pending, or else why not.
-    fn pending(&self, id: pw_id) -> Outcome<EventId> {
-        let id = id.get()?;
-        self.timers(|timers| timers.delay_by(id, Ticks(0)))?;
-        Ok(id)
-    }
-}
+use super::barrier::{ask, enter};
+use crate::abi::{counting, pw_id, pw_scheduler, pw_status, ticks};
+use crate::engine::State;
 
 /// The ticks until a timer runs; 0 if it is due or late.
 #[unsafe(no_mangle)]
@@ -25,13 +15,7 @@ pub unsafe extern "C" fn pw_remaining(
     id: pw_id,
     remaining: *mut i64,
 ) -> pw_status {
-    let look = |scheduler: &pw_scheduler| {
-        let id = scheduler.pending(id)?;
-        Ok(scheduler
-            .timers(|timers| timers.remaining(id))
-            .unwrap_or_default()
-            .0 as i64)
-    };
+    let look = |scheduler: &State| Ok(scheduler.info(id.get()?)?.remaining);
     // SAFETY: the crate's contract.
     unsafe { ask(scheduler, remaining, look) }
 }
@@ -43,13 +27,7 @@ pub unsafe extern "C" fn pw_payload(
     id: pw_id,
     payload: *mut *mut c_void,
 ) -> pw_status {
-    let look = |scheduler: &pw_scheduler| {
-        let id = scheduler.pending(id)?;
-        scheduler.timers(|timers| match timers.get(id) {
-            Some(Work::Call(call)) => Ok(call.payload),
-            _ => Err(PW_INVALID_ID),
-        })
-    };
+    let look = |scheduler: &State| Ok(scheduler.info(id.get()?)?.payload);
     // SAFETY: the crate's contract.
     unsafe { ask(scheduler, payload, look) }
 }
@@ -61,13 +39,10 @@ pub unsafe extern "C" fn pw_reschedule_after(
     id: pw_id,
     delay: i64,
 ) -> pw_status {
-    let change = |scheduler: &pw_scheduler| {
-        let (id, delay) = (id.get()?, ticks(delay)?);
+    let change = |scheduler: &State| {
+        let (id, delay) = (id.get()?, ticks(delay)? - scheduler.counted());
         scheduler.timers(|timers| timers.reschedule_after(id, delay))?;
-        scheduler
-            .running
-            .was_moved
-            .update(|was| was || scheduler.running.is(id));
+        scheduler.running.note(id, |it| it.was_moved = true);
         Ok(())
     };
     // SAFETY: the crate's contract.
@@ -81,13 +56,12 @@ pub unsafe extern "C" fn pw_delay_by(
     id: pw_id,
     delay: i64,
 ) -> pw_status {
-    let change = |scheduler: &pw_scheduler| {
+    let change = |scheduler: &State| {
         let (id, delay) = (id.get()?, ticks(delay)?);
         scheduler.timers(|timers| timers.delay_by(id, delay))?;
         scheduler
             .running
-            .was_moved
-            .update(|was| was || (scheduler.running.is(id) && delay > Ticks(0)));
+            .note(id, |it| it.was_moved |= delay > Ticks(0));
         Ok(())
     };
     // SAFETY: the crate's contract.
@@ -101,7 +75,7 @@ pub unsafe extern "C" fn pw_hasten_by(
     id: pw_id,
     amount: i64,
 ) -> pw_status {
-    let change = |scheduler: &pw_scheduler| {
+    let change = |scheduler: &State| {
         let (id, amount) = (id.get()?, ticks(amount)?);
         Ok(scheduler.timers(|timers| timers.hasten_by(id, amount))?)
     };
@@ -111,7 +85,7 @@ pub unsafe extern "C" fn pw_hasten_by(
 
 /// Gives a repeat a new fixed rate, and `times` more runs, or no end for 0. Its next run stays where
 /// it is, so refreshing a poison does not lose its beat. Once its last run has begun, that is
-/// `PW_NOT_REPEATING`.
+/// `PW_NOT_REPEATING`. One that counts its beats goes on doing so.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pw_set_every(
     scheduler: *mut pw_scheduler,
@@ -119,10 +93,13 @@ pub unsafe extern "C" fn pw_set_every(
     every: i64,
     times: u32,
 ) -> pw_status {
-    let change = |scheduler: &pw_scheduler| {
+    let change = |scheduler: &State| {
         let (id, every) = (id.get()?, Every::rate(ticks(every)?));
         Ok(scheduler.timers(|timers| {
-            timers.set_every(id, if times > 0 { every.times(times) } else { every })
+            let counts_beats =
+                |old: Every| old.runs_left().is_some_and(|left| old == old.beats(left));
+            let old = timers.info(id).and_then(|info| info.every);
+            timers.set_every(id, counting(every, times, old.is_some_and(counts_beats)))
         })?)
     };
     // SAFETY: the crate's contract.
@@ -132,13 +109,10 @@ pub unsafe extern "C" fn pw_set_every(
 /// Freezes a timer's remaining time.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pw_pause(scheduler: *mut pw_scheduler, id: pw_id) -> pw_status {
-    let change = |scheduler: &pw_scheduler| {
+    let change = |scheduler: &State| {
         let id = id.get()?;
         scheduler.timers(|timers| timers.pause(id))?;
-        scheduler
-            .running
-            .was_paused
-            .update(|was| was || scheduler.running.is(id));
+        scheduler.running.note(id, |it| it.was_paused = true);
         Ok(())
     };
     // SAFETY: the crate's contract.
@@ -148,9 +122,10 @@ pub unsafe extern "C" fn pw_pause(scheduler: *mut pw_scheduler, id: pw_id) -> pw
 /// Undoes `pw_pause`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pw_resume(scheduler: *mut pw_scheduler, id: pw_id) -> pw_status {
-    let change = |scheduler: &pw_scheduler| {
-        let (id, running) = (scheduler.pending(id)?, &scheduler.running);
-        running.was_paused.update(|was| was && !running.is(id));
+    let change = |scheduler: &State| {
+        let (id, running) = (id.get()?, &scheduler.running);
+        scheduler.check_pending(id)?;
+        running.note(id, |it| it.was_paused = false);
         if !running.is_holding(id) {
             scheduler.timers(|timers| timers.resume(id))?;
         }

@@ -3,40 +3,18 @@
 use std::ffi::{c_char, c_void};
 use std::time::Duration;
 
-use pulsewheel::pulse::sweeps::{PlanError, Sweep};
+use pulsewheel::pulse::sweeps::Sweep;
+use pulsewheel::{Tick, Ticks};
 
-use crate::barrier::{ask, enter, text, ticks};
-use crate::pw_scheduler;
-use crate::pw_status::{self, *};
+use super::barrier::{ask, enter};
+use crate::abi::pw_status::{self, *};
+use crate::abi::{pw_scheduler, pw_sweep_callback, text, ticks};
+use crate::engine::SweepWork;
 
 /// The offset that asks for one to be planned.
 pub const PW_PLANNED: i64 = -1;
-
-/// A sweep's work. No budget cuts it short or puts it off.
-pub type pw_sweep_callback =
-    Option<unsafe extern "C" fn(scheduler: *mut pw_scheduler, payload: *mut c_void)>;
-
-#[derive(Clone, Copy)]
-pub(crate) struct SweepCall {
-    callback: unsafe extern "C" fn(*mut pw_scheduler, *mut c_void),
-    payload: *mut c_void,
-}
-
-impl pw_scheduler {
-    pub(crate) fn run_sweeps(&self) {
-        let now = self.timers(|timers| timers.now());
-        let next = || {
-            self.sweeps
-                .borrow_mut()
-                .next_due(now)
-                .map(|due| *due.payload)
-        };
-        while let Some(sweep) = next() {
-            // SAFETY: the host gave it with this payload, which must outlast the scheduler.
-            self.call_c(|scheduler| unsafe { (sweep.callback)(scheduler, sweep.payload) });
-        }
-    }
-}
+/// `PW_PLANNED`, but the sweep waits out its first period: the first `every - 1` ticks pass without it.
+pub const PW_PLANNED_AFTER_PERIOD: i64 = -2;
 
 /// Adds a sweep that runs on the ticks where `tick % every == offset`. With `PW_PLANNED`, it gets the
 /// offset that keeps ticks lightest, judging by `cost_us`, a guess at its time; 0 counts as 1,000. Add
@@ -54,24 +32,26 @@ pub unsafe extern "C" fn pw_add_sweep(
     // SAFETY: the crate's contract.
     unsafe {
         enter(scheduler, |scheduler| {
-            let call = SweepCall {
-                callback: callback.ok_or(PW_NULL_ARGUMENT)?,
-                payload,
-            };
-            let mut sweep = Sweep::new(&text(name)?, ticks(every)?.into());
+            let callback = callback.ok_or(PW_NULL_ARGUMENT)?;
+            let (mut sweep, mut first) = (Sweep::new(&text(name)?, ticks(every)?.into()), Tick(0));
             if cost_us > 0 {
                 sweep = sweep.cost(Duration::from_micros(cost_us.into()));
             }
-            if offset != PW_PLANNED {
-                sweep = sweep.offset(offset.try_into().map_err(|_| PW_OUT_OF_RANGE)?);
+            match offset {
+                PW_PLANNED => {}
+                PW_PLANNED_AFTER_PERIOD => {
+                    first = scheduler.timers(|it| it.now()) + ticks(every)? - Ticks(1)
+                }
+                _ => sweep = sweep.offset(offset.try_into().map_err(|_| PW_OUT_OF_RANGE)?),
             }
-            match scheduler.sweeps.borrow_mut().add(sweep, call) {
-                Ok(_) => Ok(()),
-                Err(PlanError::DuplicateName { .. }) => Err(PW_DUPLICATE),
-                Err(PlanError::ZeroInterval { .. }) => Err(PW_ZERO_INTERVAL),
-                Err(PlanError::Full { .. }) => Err(PW_FULL),
-                Err(_) => Err(PW_OUT_OF_RANGE),
-            }
+            scheduler.sweeps.add(
+                sweep,
+                SweepWork::Whole {
+                    callback,
+                    payload,
+                    first,
+                },
+            )
         })
     }
 }
@@ -86,8 +66,8 @@ pub unsafe extern "C" fn pw_sweep_offset(
     // SAFETY: the crate's contract.
     unsafe {
         ask(scheduler, offset, |scheduler| {
-            let (name, plan) = (text(name)?, scheduler.sweeps.borrow_mut().plan());
-            let sweep = plan.sweeps.iter().find(|sweep| sweep.name == name);
+            let (name, plan) = (text(name)?, scheduler.sweeps.plan());
+            let sweep = plan.iter().find(|sweep| sweep.name == name);
             sweep.map(|sweep| sweep.offset as i64).ok_or(PW_NOT_FOUND)
         })
     }

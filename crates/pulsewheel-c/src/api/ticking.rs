@@ -1,11 +1,11 @@
 //! Running a tick.
 
-use pulsewheel::{Fired, Tick, Ticks};
+use pulsewheel::{Fired, PassReport};
 
-use crate::barrier::{Out, ask, enter};
-use crate::pw_status::{self, *};
-use crate::state::{Call, JobHost, Work};
-use crate::{pw_id, pw_owner, pw_scheduler};
+use super::barrier::{ask, enter};
+use crate::abi::pw_status::{self, *};
+use crate::abi::{Out, pw_bool, pw_id, pw_owner, pw_scheduler};
+use crate::engine::{State, Work};
 
 /// What one tick did.
 #[repr(C)]
@@ -42,7 +42,7 @@ pub struct pw_fired {
     /// Runs that a repeat has skipped for being that late.
     pub missed: u64,
     /// False while a repeat goes on.
-    pub last: bool,
+    pub last: pw_bool,
     /// For later releases.
     pub reserved: [u64; 4],
 }
@@ -57,28 +57,15 @@ pub unsafe extern "C" fn pw_tick(
     // SAFETY: the crate's contract.
     unsafe {
         enter(scheduler, |scheduler| {
-            if scheduler.depth.get() > 0 {
-                return Err(PW_IN_CALLBACK);
-            }
-            Out::new(report).set(scheduler.tick());
+            scheduler.outside_callbacks()?;
+            Out::new(report).set(scheduler.tick().into());
             Ok(())
         })
     }
 }
 
-impl pw_scheduler {
-    fn tick(&self) -> pw_report {
-        self.postbox.deliver(self);
-        while let Some(fired) = self.timers(|timers| timers.next_due_held()) {
-            match fired.event {
-                Work::Call(call) => self.run(call, &fired),
-                Work::Job(ref run) => self.run_job(fired.id, run),
-            }
-        }
-        self.run_sweeps();
-        let pass = self.timers(|timers| timers.advance());
-        // C has no ids of jobs' timers, so it cannot have put another event in one's place.
-        _ = self.jobs.borrow_mut().watch(&mut JobHost::of(self));
+impl From<PassReport> for pw_report {
+    fn from(pass: PassReport) -> pw_report {
         pw_report {
             tick: pass.tick.0,
             ran: pass.ran,
@@ -87,48 +74,15 @@ impl pw_scheduler {
             reserved: [0; 4],
         }
     }
-
-    #[inline(always)]
-    fn run(&self, call: Call, fired: &Fired<Work>) {
-        let running = &self.running;
-        running.fired.set(Some(fired.into()));
-        let callback = call.kind.get().behaviour.callback;
-        // SAFETY: the host gave it with this payload, whose destructor has not run.
-        let again = self.call_c(|scheduler| unsafe { callback(scheduler, call.payload) });
-        running.fired.set(None);
-        let Fired { id, last, .. } = *fired;
-        let (was_moved, was_paused) = (running.was_moved.take(), running.was_paused.take());
-        let has_had_its_count = last && call.kind.get().behaviour.repeats;
-        let delay = (again > 0 && !has_had_its_count).then_some(Ticks(again as u64));
-
-        // The timer is pending, and its deadline is brought into range, so none of these can fail.
-        match (running.ended.take(), delay) {
-            (Some(cancelled), _) => self.destroy(call, cancelled),
-            (None, Some(delay)) if was_paused => {
-                _ = self
-                    .timers(|it| it.reschedule_at(id, (it.now() + delay).min(Tick::LAST_DEADLINE)));
-            }
-            (None, Some(delay)) => _ = self.timers(|timers| timers.resume_after(id, delay)),
-            (None, None) if !last || (was_moved && was_paused) => {}
-            (None, None) if was_moved => _ = self.timers(|timers| timers.resume(id)),
-            (None, None) => {
-                _ = self.timers(|timers| timers.cancel(id));
-                self.destroy(call, false);
-            }
-        }
-    }
 }
 
 impl From<&Fired<Work>> for pw_fired {
     fn from(fired: &Fired<Work>) -> pw_fired {
-        let parties = [fired.owner, fired.target, fired.tie];
-        let [owner, target, tie] =
-            parties.map(|party| party.map(pw_owner::from).unwrap_or_default());
         pw_fired {
             id: fired.id.into(),
-            owner,
-            target,
-            tie,
+            owner: fired.owner.into(),
+            target: fired.target.into(),
+            tie: fired.tie.into(),
             key: fired.key.unwrap_or(0),
             late: fired.late.0,
             missed: fired.missed,
@@ -144,7 +98,7 @@ pub unsafe extern "C" fn pw_current(
     scheduler: *mut pw_scheduler,
     fired: *mut pw_fired,
 ) -> pw_status {
-    let look = |scheduler: &pw_scheduler| {
+    let look = |scheduler: &State| {
         scheduler
             .running
             .fired()

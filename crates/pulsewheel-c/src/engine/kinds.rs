@@ -2,17 +2,19 @@
 //! is mostly cache misses.
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
-use std::ffi::{CStr, c_void};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::ptr::{NonNull, fn_addr_eq};
 use std::rc::Rc;
+use std::time::Duration;
 
-use crate::barrier::Outcome;
-use crate::pw_status::{PW_FULL, PW_OUT_OF_RANGE};
-use crate::{pw_destructor, pw_scheduler};
+use foldhash::HashMap;
+
+use crate::abi::pw_status::{PW_DUPLICATE, PW_FULL, PW_OUT_OF_RANGE};
+use crate::abi::{Outcome, pw_codec, pw_destructor, pw_scheduler};
 
 const MOST_KINDS: usize = 65_536;
 pub(crate) const LONGEST_NAME: usize = 255;
+const CACHE_BITS: u32 = 11;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Behaviour {
@@ -32,9 +34,28 @@ impl Behaviour {
     }
 }
 
+/// The runs of one kind in a pulse.
+#[derive(Clone, Copy, Default)]
+struct Usage {
+    calls: u64,
+    nanos: u64,
+}
+
 pub(crate) struct Record {
-    pub(crate) name: Rc<str>,
     pub(crate) behaviour: Behaviour,
+    usage: Cell<Usage>,
+    pub(crate) c_name: CString,
+    pub(crate) name: Rc<str>,
+    pub(crate) codec: Cell<Option<pw_codec>>,
+}
+
+impl Record {
+    /// A namesake with another callback may have another type of payload.
+    fn offer(&self, codec: pw_codec) {
+        if (codec.callback).is_some_and(|it| fn_addr_eq(it, self.behaviour.callback)) {
+            self.codec.set(Some(codec));
+        }
+    }
 }
 
 /// It lasts as long as its [`Kinds`], which outlast every timer.
@@ -49,48 +70,137 @@ impl Kind {
     }
 }
 
+/// What a kind took of a pulse.
+pub(crate) struct Share {
+    pub(crate) kind: Rc<str>,
+    pub(crate) calls: u64,
+    pub(crate) time: Duration,
+}
+
 #[derive(Default)]
+struct Namesakes {
+    records: Vec<Rc<Record>>,
+    codec: Option<pw_codec>,
+}
+
 pub(crate) struct Kinds {
-    by_name: RefCell<HashMap<Rc<str>, Vec<Rc<Record>>>>,
+    by_name: RefCell<HashMap<Rc<str>, Namesakes>>,
     count: Cell<usize>,
-    last: Cell<Option<Kind>>,
+    /// By the addresses of the name and the callback, which are the same each time for a literal.
+    cache: Box<[Cell<Option<Kind>>; 1 << CACHE_BITS]>,
+    /// Those that have run in this pulse.
+    used: RefCell<Vec<Kind>>,
 }
 
 impl Kinds {
-    #[inline(always)]
-    pub(crate) fn find(&self, name: &CStr, behaviour: &Behaviour) -> Outcome<Kind> {
-        match self.last.get() {
-            Some(last)
-                if last.get().behaviour.is(behaviour)
-                    && last.get().name.as_bytes() == name.to_bytes() =>
-            {
-                Ok(last)
-            }
-            _ => self
-                .find_or_add(&name.to_string_lossy(), *behaviour)
-                .inspect(|&kind| self.last.set(Some(kind))),
+    pub(crate) fn new() -> Kinds {
+        Kinds {
+            by_name: RefCell::default(),
+            count: Cell::new(0),
+            cache: Box::new([const { Cell::new(None) }; _]),
+            used: RefCell::default(),
         }
     }
 
+    /// # Safety
+    /// `name` is a string.
+    #[inline(always)]
+    pub(crate) unsafe fn find(&self, name: *const c_char, behaviour: Behaviour) -> Outcome<Kind> {
+        let addresses = (name.addr() as u64).rotate_left(32) ^ behaviour.callback as usize as u64;
+        let place = addresses.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - CACHE_BITS);
+        let cached = &self.cache[place as usize];
+        // The text is compared too, as the host may write each name into one buffer.
+        if let Some(kind) = cached.get()
+            && kind.get().behaviour.is(&behaviour)
+            // SAFETY: both are strings.
+            && unsafe { libc::strcmp(name, kind.get().c_name.as_ptr()) } == 0
+        {
+            return Ok(kind);
+        }
+        // SAFETY: the caller's promise.
+        let name = unsafe { CStr::from_ptr(name) };
+        let kind = self.find_or_add(&name.to_string_lossy(), behaviour)?;
+        cached.set(Some(kind));
+        Ok(kind)
+    }
+
     #[inline(never)]
-    fn find_or_add(&self, name: &str, behaviour: Behaviour) -> Outcome<Kind> {
+    pub(crate) fn find_or_add(&self, name: &str, behaviour: Behaviour) -> Outcome<Kind> {
         let mut by_name = self.by_name.borrow_mut();
-        let mut namesakes = by_name.get(name).into_iter().flatten();
-        match namesakes.find(|record| record.behaviour.is(&behaviour)) {
+        let mut records = by_name.get(name).into_iter().flat_map(|it| &it.records);
+        match records.find(|record| record.behaviour.is(&behaviour)) {
             Some(record) => return Ok(Kind(NonNull::from(&**record))),
-            None if name.len() > LONGEST_NAME => return Err(PW_OUT_OF_RANGE),
-            None if self.count.get() == MOST_KINDS => return Err(PW_FULL),
-            None => self.count.set(self.count.get() + 1),
+            None => self.admit(name)?,
         }
         let record = Rc::new(Record {
-            name: name.into(),
             behaviour,
+            usage: Cell::default(),
+            c_name: CString::new(name).expect("names come from C, so they hold no NUL"),
+            name: name.into(),
+            codec: Cell::new(None),
         });
         let kind = Kind(NonNull::from(&*record));
-        by_name
-            .entry(Rc::clone(&record.name))
-            .or_default()
-            .push(record);
+        let namesakes = by_name.entry(Rc::clone(&record.name)).or_default();
+        namesakes.codec.inspect(|&codec| record.offer(codec));
+        namesakes.records.push(record);
         Ok(kind)
+    }
+
+    fn admit(&self, name: &str) -> Outcome {
+        match self.count.get() {
+            _ if name.len() > LONGEST_NAME => return Err(PW_OUT_OF_RANGE),
+            MOST_KINDS => return Err(PW_FULL),
+            count => self.count.set(count + 1),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn add_codec(&self, name: &str, codec: pw_codec) -> Outcome {
+        if self.codec(name).is_some() {
+            return Err(PW_DUPLICATE);
+        }
+        self.admit(name)?;
+        let mut by_name = self.by_name.borrow_mut();
+        let namesakes = by_name.entry(name.into()).or_default();
+        namesakes.codec = Some(codec);
+        namesakes.records.iter().for_each(|it| it.offer(codec));
+        Ok(())
+    }
+
+    pub(crate) fn codec(&self, name: &str) -> Option<pw_codec> {
+        self.by_name.borrow().get(name)?.codec
+    }
+
+    #[inline(always)]
+    pub(crate) fn charge(&self, kind: Kind, nanos: u64) {
+        let usage = kind.get().usage.get();
+        if usage.calls == 0 {
+            self.note_use(kind);
+        }
+        kind.get().usage.set(Usage {
+            calls: usage.calls + 1,
+            nanos: usage.nanos + nanos,
+        });
+    }
+
+    #[cold]
+    fn note_use(&self, kind: Kind) {
+        self.used.borrow_mut().push(kind);
+    }
+
+    /// What has been charged in this pulse.
+    pub(crate) fn shares(&self) -> Vec<Share> {
+        let share = |kind: &Kind| Share {
+            kind: Rc::clone(&kind.get().name),
+            calls: kind.get().usage.get().calls,
+            time: Duration::from_nanos(kind.get().usage.get().nanos),
+        };
+        self.used.borrow().iter().map(share).collect()
+    }
+
+    pub(crate) fn clear_shares(&self) {
+        for kind in self.used.borrow_mut().drain(..) {
+            kind.get().usage.take();
+        }
     }
 }

@@ -1,86 +1,126 @@
 //! All that is behind a `pw_scheduler`.
 //!
 //! C calls back in from its callbacks and destructors, so this is only ever shared, and no borrow of
-//! the timers lasts across a call into C.
+//! a part lasts across a call into C.
 
 use std::cell::{Cell, RefCell, UnsafeCell};
 use std::collections::VecDeque;
-use std::ffi::{CString, c_void};
+use std::ffi::CString;
 use std::ptr::NonNull;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use pulsewheel::jobs::{JobEvent, JobRun, Jobs};
-use pulsewheel::pulse::sweeps::Sweeps;
-use pulsewheel::{Cancelled, Event, EventId, Fired, Host, Rate, Scheduler};
+use pulsewheel::diagnostics::AnalyticsConfig;
+use pulsewheel::jobs::Jobs;
+use pulsewheel::pulse::pacing::Overrun;
+use pulsewheel::{
+    Cancelled, Config, ConfigError, EventId, Host, Rate, Scheduler, SystemClock, Ticks,
+};
 
-use crate::barrier::this_thread;
-use crate::kinds::{Kind, Kinds};
-use crate::mailbox::Postbox;
-use crate::sweeps::SweepCall;
+use super::beats::Beats;
+use super::console::Console;
+use super::kinds::Kinds;
+use super::log::Log;
+use super::postbox::Postbox;
+use super::problem::Problem;
+use super::pulses::Pulses;
+use super::running::Running;
+use super::sweeps::Sweeps;
+use super::work::{Call, Work};
+use crate::abi::pw_status::{self, PW_IN_CALLBACK, PW_OK};
+use crate::abi::{Outcome, pw_scheduler};
 
-/// A scheduler, with its jobs and sweeps.
-pub struct pw_scheduler {
-    pub(crate) thread: u64,
-    timers: UnsafeCell<Scheduler<Work>>,
-    /// Borrowed while a job runs.
-    pub(crate) jobs: RefCell<Jobs<JobHost>>,
-    pub(crate) sweeps: RefCell<Sweeps<SweepCall>>,
-    pub(crate) postbox: Postbox,
-    pub(crate) kinds: Kinds,
-    pub(crate) running: Running,
-    /// Timers that were cancelled together, and whose destructors have yet to run.
-    pub(crate) dying: RefCell<VecDeque<Cancelled<Work>>>,
-    pub(crate) job_asked_to_stop: Cell<bool>,
-    /// How many calls into C are under way.
-    pub(crate) depth: Cell<u32>,
-    pub(crate) is_closing: Cell<bool>,
-    pub(crate) has_panicked: Cell<bool>,
-    pub(crate) description: RefCell<CString>,
+/// Never reused, as the system's own ids are, and quicker to get than Rust's.
+#[inline(always)]
+pub(crate) fn this_thread() -> u64 {
+    static LAST: AtomicU64 = AtomicU64::new(0);
+    thread_local!(static NUMBER: Cell<u64> = const { Cell::new(0) });
+    if NUMBER.get() == 0 {
+        NUMBER.set(LAST.fetch_add(1, Ordering::Relaxed) + 1);
+    }
+    NUMBER.get()
 }
 
-#[derive(Clone)]
-pub(crate) enum Work {
-    Call(Call),
-    Job(JobRun),
+pub(crate) struct Settings {
+    pub(crate) rate: Rate,
+    pub(crate) config: Config,
+    /// Of the analytics; 0 is off.
+    pub(crate) window: u32,
+    /// How much of a delay that is given between ticks has passed already.
+    pub(crate) counted_between_ticks: Ticks,
+    pub(crate) overrun: Overrun,
 }
 
-/// It has no `Drop`: its destructor may call back in, so it is run by hand, outside any borrow.
-#[derive(Clone, Copy)]
-pub(crate) struct Call {
-    pub(crate) payload: *mut c_void,
-    pub(crate) kind: Kind,
-}
-
-/// The timer whose callback is running, and what has been done to it meanwhile.
-#[derive(Default)]
-pub(crate) struct Running {
-    /// On the stack of the tick. If it is the last, its timer is only being held.
-    pub(crate) fired: Cell<Option<NonNull<Fired<Work>>>>,
-    pub(crate) was_moved: Cell<bool>,
-    pub(crate) was_paused: Cell<bool>,
-    /// Set once it has been removed: whether that was a cancel.
-    pub(crate) ended: Cell<Option<bool>>,
-}
-
-impl pw_scheduler {
-    pub(crate) fn new(timers: Scheduler<Work>, rate: Rate) -> pw_scheduler {
-        pw_scheduler {
-            thread: this_thread(),
-            timers: UnsafeCell::new(timers),
-            jobs: RefCell::new(Jobs::new()),
-            sweeps: RefCell::new(Sweeps::new(rate)),
-            postbox: Postbox::default(),
-            kinds: Kinds::default(),
-            running: Running::default(),
-            dying: RefCell::default(),
-            job_asked_to_stop: Cell::new(false),
-            depth: Cell::new(0),
-            is_closing: Cell::new(false),
-            has_panicked: Cell::new(false),
-            description: RefCell::default(),
+impl Settings {
+    pub(super) fn start_analytics(&self, timers: &mut Scheduler<Work>) -> Result<(), ConfigError> {
+        match self.window {
+            0 => Ok(()),
+            window => timers.start_analytics(AnalyticsConfig::default().window(window)),
         }
     }
+}
 
-    /// `work` must not call C, or this again.
+pub(crate) struct State {
+    pub(crate) thread: u64,
+    /// Anything but `PW_OK` is what every call is refused with.
+    pub(crate) admission: Cell<pw_status>,
+    /// How many calls into C are under way.
+    depth: Cell<u32>,
+    /// How much of a delay that is given now has passed already.
+    pub(super) counted: Cell<Ticks>,
+    pub(super) is_closing: Cell<bool>,
+    pub(super) settings: Settings,
+    pub(super) clock: SystemClock,
+    timers: UnsafeCell<Scheduler<Work>>,
+    pub(crate) running: Running,
+    /// Timers that were cancelled together, and whose destructors have yet to run.
+    pub(super) dying: RefCell<VecDeque<Cancelled<Work>>>,
+    pub(crate) kinds: Kinds,
+    /// Borrowed while a job runs.
+    pub(crate) jobs: RefCell<Jobs<JobHost>>,
+    pub(crate) job_asked_to_stop: Cell<bool>,
+    pub(crate) sweeps: Sweeps,
+    pub(crate) postbox: Postbox,
+    pub(crate) beats: RefCell<Beats>,
+    pub(crate) pulses: RefCell<Pulses>,
+    pub(crate) log: Log,
+    pub(crate) console: Console,
+    pub(crate) problems: RefCell<Vec<String>>,
+    /// C holds pointers into these two.
+    pub(crate) description: RefCell<CString>,
+    pub(crate) saved: RefCell<Vec<u8>>,
+}
+
+impl State {
+    pub(crate) fn new(settings: Settings) -> Result<State, ConfigError> {
+        let mut timers = Scheduler::with_config(settings.config)?;
+        settings.start_analytics(&mut timers)?;
+        Ok(State {
+            thread: this_thread(),
+            admission: Cell::new(PW_OK),
+            depth: Cell::new(0),
+            counted: Cell::new(settings.counted_between_ticks),
+            is_closing: Cell::new(false),
+            clock: SystemClock::new(),
+            timers: UnsafeCell::new(timers),
+            running: Running::default(),
+            dying: RefCell::default(),
+            kinds: Kinds::new(),
+            jobs: RefCell::new(Jobs::new()),
+            job_asked_to_stop: Cell::new(false),
+            sweeps: Sweeps::new(settings.rate),
+            postbox: Postbox::default(),
+            beats: RefCell::new(Beats::new(settings.rate, settings.overrun)),
+            pulses: RefCell::new(Pulses::new()),
+            log: Log::default(),
+            console: Console::default(),
+            problems: RefCell::default(),
+            description: RefCell::default(),
+            saved: RefCell::default(),
+            settings,
+        })
+    }
+
+    /// `work` must not call this again, nor C while calls are admitted.
     #[inline(always)]
     pub(crate) fn timers<T>(&self, work: impl FnOnce(&mut Scheduler<Work>) -> T) -> T {
         // SAFETY: only the scheduler's thread comes here, and no other borrow is alive, as `work`
@@ -89,15 +129,30 @@ impl pw_scheduler {
     }
 
     #[inline(always)]
+    pub(crate) fn counted(&self) -> Ticks {
+        self.counted.get()
+    }
+
+    #[inline(always)]
+    pub(super) fn handle(&self) -> *mut pw_scheduler {
+        std::ptr::from_ref(self).cast_mut().cast()
+    }
+
+    /// All of the host's code is called inside this.
+    #[inline(always)]
     pub(crate) fn call_c<T>(&self, call: impl FnOnce(*mut pw_scheduler) -> T) -> T {
         self.depth.set(self.depth.get() + 1);
-        let result = call(std::ptr::from_ref(self).cast_mut());
+        let result = call(self.handle());
         self.depth.set(self.depth.get() - 1);
         result
     }
 
+    pub(crate) fn outside_callbacks(&self) -> Outcome {
+        (self.depth.get() == 0).then_some(()).ok_or(PW_IN_CALLBACK)
+    }
+
     #[inline(always)]
-    pub(crate) fn destroy(&self, call: Call, cancelled: bool) {
+    pub(super) fn destroy(&self, call: Call, cancelled: bool) {
         if let Some(destructor) = call.kind.get().behaviour.destructor {
             // SAFETY: the host gave it with this payload, and each route comes here once.
             self.call_c(|_| unsafe { destructor(call.payload, cancelled) });
@@ -106,65 +161,40 @@ impl pw_scheduler {
 
     /// For a timer that has just been removed. The running one's payload lives until it returns.
     pub(crate) fn cancelled(&self, id: EventId, work: Work) {
-        if self.running.is(id) {
-            self.running.ended.set(Some(true));
-        } else if let Work::Call(call) = work {
+        let is_running = self
+            .running
+            .note(id, |it| (it.was_removed, it.was_cancelled) = (true, true));
+        if let (false, Work::Call(call)) = (is_running, work) {
             self.destroy(call, true);
         }
     }
-}
 
-impl Running {
-    pub(crate) fn fired(&self) -> Option<&Fired<Work>> {
-        // SAFETY: the tick clears this before its `Fired` goes, and no borrow outlasts a call from C.
-        self.fired.get().map(|fired| unsafe { fired.as_ref() })
+    /// Hands what `work` logs to the host afterwards.
+    #[inline]
+    pub(super) fn logging<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (result, lines) = self.log.listen(self.console.is_running(), work);
+        self.call_c(|_| lines.into_iter().for_each(|line| self.log.hand_over(line)));
+        result
     }
 
-    pub(crate) fn is(&self, id: EventId) -> bool {
-        self.fired().is_some_and(|fired| fired.id == id)
-    }
-
-    /// Whether it is this timer, on its last run.
-    pub(crate) fn is_holding(&self, id: EventId) -> bool {
-        self.fired()
-            .is_some_and(|fired| fired.id == id && fired.last)
-    }
-}
-
-impl Event for Work {
-    fn kind(&self) -> &str {
-        match self {
-            Work::Call(call) => &call.kind.get().name,
-            Work::Job(run) => run.kind(),
-        }
-    }
-}
-
-impl From<JobRun> for Work {
-    fn from(run: JobRun) -> Work {
-        Work::Job(run)
-    }
-}
-
-impl JobEvent for Work {
-    fn as_job(&self) -> Option<&JobRun> {
-        match self {
-            Work::Job(run) => Some(run),
-            Work::Call(_) => None,
-        }
+    /// Keeps its text for `PW_LAST_PROBLEM`.
+    pub(crate) fn note(&self, problem: impl Into<Problem>) -> pw_status {
+        let Problem { status, text } = problem.into();
+        self.problems.replace(vec![text]);
+        status
     }
 }
 
 /// What `Jobs` takes for the world. It borrows the timers afresh each time that it is asked.
-pub(crate) struct JobHost(NonNull<pw_scheduler>);
+pub(crate) struct JobHost(NonNull<State>);
 
 impl JobHost {
     /// It must not outlast the call that makes it.
-    pub(crate) fn of(scheduler: &pw_scheduler) -> JobHost {
-        JobHost(scheduler.into())
+    pub(crate) fn of(state: &State) -> JobHost {
+        JobHost(state.into())
     }
 
-    pub(crate) fn get(&self) -> &pw_scheduler {
+    pub(crate) fn get(&self) -> &State {
         // SAFETY: it lasts for one call, during which the scheduler cannot be freed.
         unsafe { self.0.as_ref() }
     }

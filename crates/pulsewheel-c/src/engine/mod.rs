@@ -1,0 +1,39 @@
+//! What is behind a `pw_scheduler`. The parts know nothing of the `State` that joins them, and the
+//! operations on it come after both.
+
+// The parts.
+mod beats;
+#[cfg(feature = "console")]
+mod console;
+#[cfg(not(feature = "console"))]
+#[path = "no_console.rs"]
+mod console;
+mod kinds;
+mod log;
+mod postbox;
+mod problem;
+mod pulses;
+mod running;
+mod slowest;
+mod stored;
+mod sweeps;
+mod text;
+mod work;
+
+mod state;
+
+// The operations.
+mod arming;
+mod describing;
+mod looking;
+mod owners;
+mod saving;
+mod ticking;
+
+pub(crate) use kinds::LONGEST_NAME;
+pub(crate) use postbox::{Letter, Postbox};
+pub(crate) use saving::Count;
+pub(crate) use state::{JobHost, Settings, State, this_thread};
+pub(crate) use sweeps::SweepWork;
+pub(crate) use text::screen;
+pub(crate) use work::Work;
