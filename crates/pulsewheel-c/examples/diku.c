@@ -1,14 +1,26 @@
-// A Diku-style MUD whose event queue and heartbeat() have been swapped for pulsewheel.
+// A Diku-style MUD whose event queue, heartbeat() and sleeping have been swapped for pulsewheel. It plays a
+// short fight, and then an immortal asks why the game lagged. docs/porting.md explains each step.
+#define _POSIX_C_SOURCE 200809L
+#define PW_NO_STDBOOL
+#include <poll.h>
 #include <pulsewheel.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
-#define PASSES_PER_SEC 10
-#define RL_SEC *PASSES_PER_SEC
+// A real game has 10 pulses a second and longer periods. This one is in a hurry.
+#define PASSES_PER_SEC 50
+#define PULSE_VIOLENCE 10
+#define PULSE_MOBILE 20
+#define PULSE_ZONE 30
+#define LAST_PULSE 60
+
+typedef char bool;
 
 struct char_data {
     const char *name;
-    int hit;
+    int hit, thoughts;
 };
 
 // ---- The glue: all that a port has to write. ----
@@ -21,7 +33,11 @@ static void must(pw_status status) {
     exit(1);
 }
 
-static void free_data(void *data, bool cancelled) {
+static void log_line(void *file, int level, const char *line) {
+    fprintf(file, "%s%s\n", level == PW_LOG_ERROR ? "SYSERR: " : "", line);
+}
+
+static void free_data(void *data, pw_bool cancelled) {
     (void)cancelled;
     free(data);
 }
@@ -52,19 +68,35 @@ static void call_update(pw_scheduler *unused, void *update) {
 }
 
 // In place of `if (!(pulse % period)) update();`
-#define EVERY(period, update)                                                                 \
-    do {                                                                                      \
-        static void (*function)(void) = update;                                               \
-        must(pw_add_sweep(scheduler, #update, period, PW_PLANNED, 0, call_update, &function)); \
+#define EVERY(period, offset, update)                                                      \
+    do {                                                                                   \
+        static void (*function)(void) = update;                                            \
+        must(pw_add_sweep(scheduler, #update, period, offset, 0, call_update, &function)); \
     } while (0)
 
 // ---- The game, much as it was. ----
 
-static int rounds, mobile_updates, zone_updates, bites, fireballs;
+static struct char_data *mage, *orc, *rat;
+static int pulse, rounds, zone_resets, bites, first_bite, fireballs;
+static bool saw_an_overflow;
+static char output[8192];
+
+static void send_to_player(const char *first, const char *second) {
+    size_t used = strlen(output);
+    snprintf(output + used, sizeof output - used, "%s%s\n", first, second);
+}
 
 static void perform_violence(void) { rounds++; }
-static void mobile_activity(void) { mobile_updates++; }
-static void zone_update(void) { zone_updates++; }
+
+static void zone_update(void) {
+    if (++zone_resets == 1) poll(NULL, 0, 100); // it waits for a slow disk
+}
+
+// What was the body of mobile_activity()'s loop over all mobs.
+static void mobile_activity(pw_scheduler *unused, void *mob, void *payload) {
+    (void)unused, (void)payload;
+    ((struct char_data *)mob)->thoughts++;
+}
 
 static struct char_data *create_char(const char *name) {
     struct char_data *ch = calloc(1, sizeof *ch);
@@ -74,9 +106,14 @@ static struct char_data *create_char(const char *name) {
     return ch;
 }
 
+static struct char_data *read_mobile(const char *name) {
+    struct char_data *mob = create_char(name);
+    must(pw_join_roster(scheduler, "mobile_activity", events_of(mob), mob));
+    return mob;
+}
+
 static void extract_char(struct char_data *ch) {
-    printf("%s is dead!\n", ch->name);
-    must(pw_remove_owner(scheduler, events_of(ch))); // its events, and those aimed at it
+    must(pw_remove_owner(scheduler, events_of(ch))); // its events, those aimed at it, and its place on the roster
     free(ch);
 }
 
@@ -96,10 +133,11 @@ static struct hit_data *new_hit(struct char_data *victim, int damage) {
 static int64_t poison_event(pw_scheduler *unused, void *data) {
     struct hit_data *hit = data;
     (void)unused;
-    bites++;
-    printf("%s shivers.\n", hit->victim->name);
-    if ((hit->victim->hit -= hit->damage) <= 0) extract_char(hit->victim);
-    return 2 RL_SEC; // ignored once the victim has gone
+    if (++bites == 1) first_bite = pulse;
+    hit->victim->hit -= hit->damage;
+    send_to_player(hit->victim->name, hit->victim->hit > 0 ? " shivers." : " is dead!");
+    if (hit->victim->hit <= 0) extract_char(hit->victim);
+    return PULSE_VIOLENCE; // ignored once the victim has gone
 }
 
 static int64_t fireball_event(pw_scheduler *unused, void *data) {
@@ -110,23 +148,83 @@ static int64_t fireball_event(pw_scheduler *unused, void *data) {
     return 0;
 }
 
+static void do_cast(void) {
+    add_event(poison_event, orc, NULL, new_hit(orc, 10), 5);
+    add_event(fireball_event, mage, orc, new_hit(orc, 25), 40);
+}
+
+static void do_lag(void) {
+    const char *slow_pulses;
+    must(pw_describe(scheduler, PW_SLOW_PULSES, &slow_pulses));
+    send_to_player("", slow_pulses);
+    saw_an_overflow = strstr(slow_pulses, "overflow") != NULL;
+}
+
+// ---- The loop. A pipe stands in for a player's socket, and a command is one letter. ----
+
+static int player[2];
+
+static void type(char command) {
+    if (write(player[1], &command, 1) != 1) exit(1);
+}
+
+static void process_input(void) {
+    char command;
+    if (read(player[0], &command, 1) != 1) exit(1);
+    if (command == 'c') do_cast();
+    if (command == 'l') do_lag();
+}
+
+static void process_output(void) {
+    fputs(output, stdout);
+    output[0] = 0;
+}
+
+static void game_loop(void) {
+    struct pollfd descriptor = {.fd = player[0], .events = POLLIN};
+    while (pulse < LAST_PULSE) {
+        pw_pacing pacing;
+        must(pw_pace(scheduler, &pacing));
+        // The wait is 0 while a pulse is owed, so players are heard even as the game catches up.
+        if (poll(&descriptor, 1, pacing.wait_ms) > 0) {
+            must(pw_begin_span(scheduler, "input"));
+            process_input();
+            must(pw_end_span(scheduler));
+        }
+        if (pacing.owed == 0) continue;
+
+        pulse++;
+        must(pw_tick(scheduler, NULL)); // all that is left of heartbeat()
+
+        must(pw_begin_span(scheduler, "output"));
+        process_output();
+        must(pw_end_span(scheduler));
+
+        if (pulse == 2) type('c');
+        if (pulse == LAST_PULSE - 1) type('l');
+    }
+}
+
 int main(void) {
-    const char *plan;
-    must(pw_new(PASSES_PER_SEC, &scheduler));
-    EVERY(2 RL_SEC, perform_violence);
-    EVERY(10 RL_SEC, mobile_activity);
-    EVERY(10 RL_SEC, zone_update);
+    pw_setting settings[] = {{PW_COUNT_FROM_LAST_TICK, 1}};
+    if (pipe(player) != 0) return 1;
+    must(pw_new_with(PASSES_PER_SEC, settings, 1, &scheduler));
+    must(pw_set_log(scheduler, log_line, stdout));
+    EVERY(PULSE_VIOLENCE, PULSE_VIOLENCE - 1, perform_violence); // pinned to the pulses that it always had
+    EVERY(PULSE_ZONE, PW_PLANNED_AFTER_PERIOD, zone_update);
+    must(pw_add_roster(scheduler, "mobile_activity", PULSE_MOBILE, mobile_activity, NULL));
 
-    struct char_data *mage = create_char("The mage"), *orc = create_char("The orc");
-    add_event(poison_event, orc, NULL, new_hit(orc, 10), 1 RL_SEC);
-    add_event(fireball_event, mage, orc, new_hit(orc, 25), 8 RL_SEC);
+    mage = create_char("The mage");
+    orc = read_mobile("The orc");
+    rat = read_mobile("The rat");
+    game_loop();
 
-    // The game loop keeps its own sleeping and its sockets. This is all that is left of heartbeat().
-    for (int pulse = 0; pulse < 60 RL_SEC; pulse++) must(pw_tick(scheduler, NULL));
-
-    must(pw_describe(scheduler, PW_SWEEPS, &plan));
-    fputs(plan, stdout);
+    pw_timing zones;
+    must(pw_get_timing(scheduler, PW_OF_SWEEP, "zone_update", &zones));
+    bool went_as_planned = first_bite == 2 + 5 && bites == 3 && fireballs == 0 && rounds == 6 && rat->thoughts == 3 &&
+                           saw_an_overflow && zones.worst_ns > 1000000000 / PASSES_PER_SEC;
     extract_char(mage);
+    extract_char(rat);
     must(pw_free(scheduler));
-    return !(rounds == 30 && mobile_updates == 6 && zone_updates == 6 && bites == 3 && fireballs == 0);
+    return !went_as_planned;
 }
