@@ -117,6 +117,7 @@ pub(super) struct Agenda {
     urgent_lane: Lane,
     queues: [Queue; 2],
     frozen: Pool<Pause>,
+    spent: usize,
     /// As each was when it was filed. The second has the routines that are waiting.
     held: [Pool<Timing>; 2],
 }
@@ -133,6 +134,7 @@ impl Agenda {
             },
             queues: [Queue::new(now), Queue::new(now)],
             frozen: Pool::default(),
+            spent: 0,
             held: Default::default(),
         }
     }
@@ -171,6 +173,7 @@ impl Agenda {
                 runs_at: self.now + self.frozen[key].remaining,
                 late: self.frozen[key].late,
             },
+            Position::Spent => Timing::on_time(self.now),
             Position::Held(key) => {
                 let filed = self.held[pool_of(record)][key];
                 let timing = Timing::of_deadline(filed.deadline(), filed.runs_at.max(self.now));
@@ -198,7 +201,7 @@ impl Agenda {
             Position::Wheel(place) => self[self.lane(record)].wheel.prefetch(place),
             Position::Frozen(key) => self.frozen.prefetch(key),
             Position::Held(key) => self.held[pool_of(record)].prefetch(key),
-            Position::Latecomer(_) => {}
+            Position::Latecomer(_) | Position::Spent => {}
         }
     }
 
@@ -281,6 +284,7 @@ impl Agenda {
             Position::Wheel(place) => self[lane].wheel.remove(place),
             Position::Latecomer(key) => self[lane].latecomers.remove(key),
             Position::Frozen(key) => self.frozen.release(key),
+            Position::Spent => self.unfile_spent(),
             Position::Held(key) => self.held[pool_of(record)].release(key),
         }
     }
@@ -304,7 +308,26 @@ impl Agenda {
     pub(super) fn keep_spent(&mut self, record: &mut Record) {
         record.set_paused(true);
         record.set_repeats(false);
-        self.file_aside(record, Timing::on_time(self.now), Standing::Frozen);
+        record.set_position(Position::Spent);
+        self.spent += 1;
+    }
+
+    /// Files afresh a spent timer that is not urgent. Its wheel is known, so finding its place there
+    /// need not wait for its record.
+    #[inline(always)]
+    pub(super) fn revive(&mut self, index: u32, record: &mut Record, deadline: Tick) {
+        let place = self[Lane::Ordinary].wheel.insert(deadline, index);
+        record.set_paused(false);
+        record.set_sequence(self.next_sequence);
+        record.set_position(Position::Wheel(place));
+        self.next_sequence += 1;
+        self.unfile_spent();
+    }
+
+    /// [`unfile`](Self::unfile), for a timer that is known to be spent.
+    #[inline(always)]
+    pub(super) fn unfile_spent(&mut self) {
+        self.spent -= 1;
     }
 
     pub(super) fn held_len(&self) -> usize {
@@ -317,7 +340,7 @@ impl Agenda {
     }
 
     pub(super) fn frozen_len(&self) -> usize {
-        self.frozen.len()
+        self.frozen.len() + self.spent
     }
 
     /// Timers that may run: the debt before a pass, and what is left during one.
@@ -379,7 +402,7 @@ impl Agenda {
             let record = &mut timers[index];
             let lane = self.lane(record);
             record.set_position(match record.position() {
-                Position::Wheel(_) => continue,
+                Position::Wheel(_) | Position::Spent => continue,
                 Position::Latecomer(key) => {
                     let entry = *latecomers[lane as usize].entry(key);
                     Position::Latecomer(self[lane].latecomers.insert(entry))

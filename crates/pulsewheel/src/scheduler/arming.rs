@@ -125,6 +125,24 @@ impl<E: Event> Scheduler<E> {
         Ok(timer.remove())
     }
 
+    /// For `pulsewheel-c`, and no part of the API. [`cancel`](Self::cancel), with its short path
+    /// for a timer that [`next_due_held`](Self::next_due_held) has kept.
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn cancel_spent(&mut self, id: EventId) {
+        if id.tag == self.relations.tag
+            && let Some(mut timer) = self.timers.paged_occupant(id.handle)
+            && let (record, _) = timer.contents()
+            && record.is_plainly_spent()
+        {
+            self.agenda.unfile_spent();
+            self.relations.detach(id.handle.index, record);
+            timer.remove();
+        } else if let Ok(index) = self.unlink(id) {
+            self.timers.remove(index);
+        }
+    }
+
     /// All of a cancel but emptying the slot, which it returns. It is kept out of line: the shorter
     /// a plain cancel, the further the processor can run ahead of its cache miss.
     #[inline(never)]

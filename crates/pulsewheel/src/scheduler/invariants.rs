@@ -167,7 +167,7 @@ impl<E: Event> Scheduler<E> {
                     let latecomers = &self.agenda[self.agenda.lane(record)].latecomers;
                     latecomers.entry(key).ready_at <= self.now()
                 }
-                Position::Frozen(_) | Position::Held(_) => false,
+                Position::Frozen(_) | Position::Spent | Position::Held(_) => false,
             };
             due += u64::from(may_run);
             overdue += u64::from(may_run && deadline < self.now());

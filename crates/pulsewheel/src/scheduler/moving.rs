@@ -4,7 +4,7 @@
 //! Every `Ticks` here is in the time of the timer's owner.
 
 use super::agenda::Standing;
-use super::countdown::{Countdown, Fine};
+use super::countdown::Fine;
 use super::relations::Pace;
 use super::rhythm::Rhythm;
 use super::timer::When;
@@ -86,20 +86,27 @@ impl<E: Event> Scheduler<E> {
     /// lateness. It stops at [`Tick::LAST_DEADLINE`].
     #[inline(always)]
     pub fn resume_after(&mut self, id: EventId, delay: Ticks) -> Result<(), Error> {
-        let index = self.slot(id)?;
-        let record = &mut self.timers[index];
-        record.set_paused(false);
-        if record.needs_care() || self.relations.pace(record.owner) != Pace::NORMAL {
-            self.restart(index, Work::of(delay));
+        let deadline = (self.now() + delay)
+            .max(self.earliest())
+            .min(Tick::LAST_DEADLINE);
+        // What `restart` would do, in whole ticks: bindings come this way on every run.
+        if id.tag == self.relations.tag
+            && let Some(mut timer) = self.timers.paged_occupant(id.handle)
+            && let (record, _) = timer.contents()
+            && record.is_plainly_spent()
+            && self.relations.pace(record.owner) == Pace::NORMAL
+        {
+            self.agenda.revive(id.handle.index, record, deadline);
             return Ok(());
         }
-        // What `restart` would do, in whole ticks: bindings come this way on every run.
-        if record.repeats() {
-            self.rhythms[index].offset = 0;
-        }
-        let deadline = (self.now() + delay).max(self.earliest());
-        let countdown = Countdown::whole(deadline.min(Tick::LAST_DEADLINE));
-        self.filed(index).rearm(countdown, Standing::Running);
+        self.resume_any_after(id, delay)
+    }
+
+    #[inline(never)]
+    fn resume_any_after(&mut self, id: EventId, delay: Ticks) -> Result<(), Error> {
+        let index = self.slot(id)?;
+        self.timers[index].set_paused(false);
+        self.restart(index, Work::of(delay));
         Ok(())
     }
 

@@ -33,6 +33,8 @@ pub(super) enum Position {
     Latecomer(Key<Latecomer>),
     /// It or its owner is paused.
     Frozen(Key<Pause>),
+    /// It outlives its last run. That is frozen with no time left, which takes no room to say.
+    Spent,
     /// Its owner is held or it is waiting, and nothing pauses it.
     Held(Key<Timing>),
 }
@@ -63,6 +65,12 @@ impl Record {
     #[inline(always)]
     pub(super) fn is_plain(&self) -> bool {
         !self.has(URGENT | OWNED | BONDED | FROZEN | LATECOMER)
+    }
+
+    /// Whether it is [`Position::Spent`], and the short paths can handle it.
+    #[inline(always)]
+    pub(super) fn is_plainly_spent(&self) -> bool {
+        self.stamp & (HELD | URGENT | SPECIAL | ROUTINE) == FROZEN && self.position == 0
     }
 
     /// Whether any of it is kept outside its slot and the agenda.
@@ -179,11 +187,11 @@ impl Record {
 
     #[inline(always)]
     pub(super) fn position(&self) -> Position {
-        const KEYED: &str = "only a place can be zero";
+        const KEYED: &str = "only a place or a spent timer can be zero";
         if !self.has(FROZEN | LATECOMER) {
             Position::Wheel(self.place())
         } else if !self.has(LATECOMER) {
-            Position::Frozen(Key::from_bits(self.position).expect(KEYED))
+            Key::from_bits(self.position).map_or(Position::Spent, Position::Frozen)
         } else if self.has(FROZEN) {
             Position::Held(Key::from_bits(self.position).expect(KEYED))
         } else {
@@ -197,6 +205,7 @@ impl Record {
             Position::Wheel(place) => (0, place.0),
             Position::Latecomer(key) => (LATECOMER, key.bits()),
             Position::Frozen(key) => (FROZEN, key.bits()),
+            Position::Spent => (FROZEN, 0),
             Position::Held(key) => (HELD, key.bits()),
         };
         self.stamp = self.stamp & !(FROZEN | LATECOMER) | flag;
