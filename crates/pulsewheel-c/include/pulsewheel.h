@@ -19,10 +19,12 @@
 #include <stdbool.h>
 #endif
 
-#ifdef __cplusplus
+#ifndef __cplusplus
+typedef _Bool pw_bool;
+#elif __cplusplus >= 201103L
 typedef decltype(0 == 0) pw_bool; // bool, even where that name is a macro
 #else
-typedef _Bool pw_bool;
+typedef bool pw_bool;
 #endif
 
 // The version of this header. `pw_version` gives that of the library.

@@ -74,12 +74,13 @@ impl pw_timer {
     /// Whether it asks for no more than a delay and perhaps an owner, as most do.
     #[inline(always)]
     pub(crate) fn is_plain(&self) -> bool {
-        let words = [self.target.bits, self.tie.bits].into_iter().flatten();
-        let words = words
-            .chain(self.reserved)
-            .chain([self.key, self.every as u64]);
-        let narrow = u64::from(self.times | self.jitter | self.flags);
-        words.fold(narrow, |all, word| all | word) == 0
+        // The host has only just written these, and a load that spans two of its stores would stall.
+        // SAFETY: each is a reference.
+        let word = |field: &u64| unsafe { std::ptr::read_volatile(field) };
+        let pair = |owner: &pw_owner| word(&owner.bits[0]) | word(&owner.bits[1]);
+        let reserved = self.reserved.iter().fold(0, |all, it| all | word(it));
+        let rare = pair(&self.target) | pair(&self.tie) | word(&self.key) | reserved;
+        rare | self.every as u64 | u64::from(self.times | self.jitter | self.flags) == 0
     }
 
     /// `counted` ticks of its delay have passed already.

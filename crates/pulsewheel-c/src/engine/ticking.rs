@@ -68,23 +68,32 @@ impl State {
     /// If the library times each handler anyway, those readings give each kind its share for free.
     #[inline(never)]
     fn run_pass<const IS_TIMED: bool>(&self) {
-        let (mut last_kind, mut last_began) = (None, 0);
+        // The last callback's kind, and when it began.
+        let mut last = None;
         loop {
             let next = self.timers(|timers| timers.next_due_held());
-            if IS_TIMED {
-                let now = self.timers(|timers| timers.pass_nanos());
-                if let Some(kind) = last_kind.take() {
-                    self.kinds.charge(kind, now - last_began);
+            let now = self.timers(|timers| timers.pass_nanos());
+            let ended = match &next {
+                Some(
+                    fired @ Fired {
+                        event: Work::Call(call),
+                        ..
+                    },
+                ) => {
+                    self.run(*call, fired);
+                    last.replace((call.kind, now))
                 }
-                last_began = now;
+                Some(fired) => {
+                    self.run_job(fired.id, fired.event.as_job());
+                    last.take()
+                }
+                None => last.take(),
+            };
+            if IS_TIMED && let Some((kind, began)) = ended {
+                self.kinds.charge(kind, now - began);
             }
-            let Some(fired) = &next else { return };
-            match fired.event {
-                Work::Call(call) => {
-                    last_kind = Some(call.kind);
-                    self.run(call, fired);
-                }
-                ref other => self.run_job(fired.id, other.as_job()),
+            if next.is_none() {
+                return;
             }
         }
     }
@@ -106,7 +115,7 @@ impl State {
         match delay {
             Some(delay) => _ = self.timers(|timers| timers.resume_after(id, delay)),
             None if last => {
-                _ = self.timers(|timers| timers.cancel(id));
+                self.timers(|timers| timers.cancel_spent(id));
                 self.destroy(call, false);
             }
             None => {}

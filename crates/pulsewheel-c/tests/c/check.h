@@ -6,10 +6,12 @@
 
 #define CHECK(condition) ((condition) ? (void)0 : fail(__FILE__, __LINE__, #condition))
 #define OK(call) CHECK((call) == PW_OK)
+#define SAME(one, other) (!memcmp((one).bits, (other).bits, sizeof (one).bits))
 #define LOGGED(text) (strcmp(logged, text) ? fail(__FILE__, __LINE__, logged) : (void)(logged[0] = 0))
 
 static pw_scheduler *game;
-static char logged[1024];
+static char logged[4096];
+static const pw_owner nobody;
 
 static inline void fail(const char *file, int line, const char *what) {
     fprintf(stderr, "%s:%d: %s\n", file, line, what);
@@ -32,7 +34,7 @@ static inline int64_t ran(pw_scheduler *scheduler, void *name) {
 }
 
 // Logs "name." or, if it was cancelled, "name!". Valgrind sees a payload that is freed early or twice.
-static inline void destroyed(void *name, bool cancelled) {
+static inline void destroyed(void *name, pw_bool cancelled) {
     note(name, cancelled ? "!" : ".");
     free(name);
 }
@@ -56,6 +58,48 @@ static inline pw_owner owner(uint64_t key) {
     OK(pw_add_owner(game, key, &made));
     return made;
 }
+
+static inline pw_owner child(pw_owner parent, uint64_t name) {
+    pw_owner made;
+    OK(pw_add_child(game, parent, name, &made));
+    return made;
+}
+
+static inline pw_timer owned(const char *name, int64_t delay, pw_owner owner) {
+    pw_timer timer = named(name, delay, ran);
+    timer.owner = owner;
+    return timer;
+}
+
+static inline pw_info info_of(pw_id id) {
+    pw_info info;
+    OK(pw_get_info(game, id, &info));
+    return info;
+}
+
+// Every description that any test asks for must suit a telnet screen.
+static inline const char *fitting(const char *text) {
+    int column = 0;
+    for (const char *at = text; *at; at++) {
+        column = *at == '\n' ? 0 : column + 1;
+        CHECK(column <= 80 && (*at == '\n' || (*at >= ' ' && *at <= '~')));
+    }
+    return text;
+}
+
+static inline const char *described(int topic) {
+    const char *text;
+    OK(pw_describe(game, topic, &text));
+    return fitting(text);
+}
+
+static inline const char *timers_described(void) {
+    const char *text;
+    OK(pw_describe_timers(game, NULL, nobody, 99, &text));
+    return fitting(text);
+}
+
+static inline bool says(int topic, const char *part) { return strstr(described(topic), part) != NULL; }
 
 static inline pw_fired current(void) {
     pw_fired fired;

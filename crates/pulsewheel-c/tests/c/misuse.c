@@ -27,7 +27,7 @@ static void each_bad_argument_has_its_status(void) {
 
 static void stale_zeroed_and_foreign_ids_are_harmless(void) {
     pw_id zeroed = {{0, 0}}, garbage = {{~0ULL, ~0ULL}}, stale = arm(named("a", 0, ran));
-    pw_owner nobody = {{0, 0}}, dead = owner(1);
+    pw_owner dead = owner(1);
     pw_scheduler *other;
     int64_t left = 77;
     ticks(1);
@@ -49,7 +49,9 @@ static void cannot_tick_or_free(void *name, bool cancelled) {
 }
 
 static int64_t nested(pw_scheduler *scheduler, void *name) {
+    pw_pacing pacing;
     CHECK(pw_tick(scheduler, NULL) == PW_IN_CALLBACK && pw_free(scheduler) == PW_IN_CALLBACK);
+    CHECK(pw_pace(scheduler, &pacing) == PW_IN_CALLBACK);
     return ran(scheduler, name);
 }
 

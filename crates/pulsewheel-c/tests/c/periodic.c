@@ -1,11 +1,5 @@
 #include "check.h"
 
-static bool says(int topic, const char *part) {
-    const char *text;
-    OK(pw_describe(game, topic, &text));
-    return strstr(text, part);
-}
-
 static int sliced(pw_scheduler *scheduler, void *name, int64_t *delay) {
     static int calls;
     ran(scheduler, name);
@@ -40,6 +34,38 @@ static void sweeps_keep_pinned_offsets_and_are_planned_apart(void) {
     CHECK(offset == 1 && says(PW_SWEEPS, "\"pinned\": every 4, offset 0\n"));
 }
 
+static void a_planned_sweep_can_wait_out_its_first_period(void) {
+    OK(pw_add_sweep(game, "eager", 4, PW_PLANNED, 0, swept, "eager"));
+    OK(pw_add_sweep(game, "patient", 4, PW_PLANNED_AFTER_PERIOD, 0, swept, "patient"));
+    CHECK(pw_add_sweep(game, "odd", 4, -3, 0, swept, NULL) == PW_OUT_OF_RANGE);
+    CHECK(says(PW_SWEEPS, "\"patient\": every 4, offset 1\n  next in 0.2 s; none has run\n"));
+    ticks(11);
+    LOGGED("eager@0 eager@4 patient@5 eager@8 patient@9 ");
+}
+
+static void visited(pw_scheduler *scheduler, void *name, void *victim) {
+    ran(scheduler, name);
+    if (!strcmp(name, "killer")) OK(pw_remove_owner(scheduler, *(pw_owner *)victim));
+}
+
+static void a_roster_visits_a_share_of_its_live_members_on_each_tick(void) {
+    static pw_owner victim;
+    char *names[] = {"a", "b", "c", "d", "e", "f"};
+    OK(pw_add_roster(game, "mobs", 3, visited, &victim)), OK(pw_add_sweep(game, "sweep", 99, 98, 0, swept, NULL));
+    CHECK(pw_add_roster(game, "sweep", 3, visited, NULL) == PW_DUPLICATE);
+    CHECK(pw_add_roster(game, "never", 0, visited, NULL) == PW_ZERO_INTERVAL);
+    CHECK(pw_join_roster(game, "sweep", owner(0), NULL) == PW_NOT_FOUND);
+    for (int i = 0; i < 6; i++) OK(pw_join_roster(game, "mobs", owner(i), names[i]));
+    ticks(3);
+    LOGGED("a@0 b@0 c@1 d@1 e@2 f@2 ");
+    victim = owner(1);
+    OK(pw_join_roster(game, "mobs", owner(0), "killer")), OK(pw_leave_roster(game, "mobs", owner(2)));
+    OK(pw_pause_owner(game, owner(3)));
+    ticks(3);
+    LOGGED("killer@3 e@4 f@5 ");
+    CHECK(says(PW_SWEEPS, "\"mobs\": every 3, a roster of 4\n") && pw_join_roster(game, "mobs", victim, NULL) == PW_DEAD_OWNER);
+}
+
 static int64_t nothing(pw_scheduler *scheduler, void *payload) {
     (void)scheduler, (void)payload;
     return 0;
@@ -48,14 +74,13 @@ static int64_t nothing(pw_scheduler *scheduler, void *payload) {
 static void a_budget_defers_a_burst_and_an_urgent_timer_passes_it(void) {
     pw_timer filler = {.kind = "filler", .callback = nothing}, command = named("command", 1, ran);
     pw_report report;
-    pw_owner anyone = {{0, 0}};
     const char *text;
     command.flags = PW_URGENT;
     for (int i = 0; i < 9000; i++) arm(filler);
     arm(command);
     OK(pw_tick(game, &report));
     CHECK(report.tick == 0 && report.ran == 1000 && report.deferred == 8000);
-    OK(pw_describe_timers(game, "command", anyone, 9, &text));
+    OK(pw_describe_timers(game, "command", nobody, 9, &text));
     CHECK(strstr(text, "command") && !strstr(text, "filler"));
     ticks(1);
     LOGGED("command@1 command. ");
@@ -65,6 +90,8 @@ static void a_budget_defers_a_burst_and_an_urgent_timer_passes_it(void) {
 int main(void) {
     run(a_job_runs_in_slices_and_can_be_switched);
     run(sweeps_keep_pinned_offsets_and_are_planned_apart);
+    run(a_planned_sweep_can_wait_out_its_first_period);
+    run(a_roster_visits_a_share_of_its_live_members_on_each_tick);
     run(a_budget_defers_a_burst_and_an_urgent_timer_passes_it);
     return 0;
 }
