@@ -52,7 +52,9 @@ TAR_FLAGS := --owner=0 --group=0 --numeric-owner
 endif
 
 # Cargo optimises across crates only if it is not also asked for an rlib.
-CARGO_BUILD := cargo rustc --lib --crate-type staticlib,cdylib
+CARGO_RUSTC := cargo rustc --lib --crate-type staticlib,cdylib
+# CI replaces this, to reuse what its tests have built.
+CARGO_BUILD := $(CARGO_RUSTC)
 export CARGO_PROFILE_RELEASE_LTO ?= fat
 export CARGO_PROFILE_RELEASE_CODEGEN_UNITS ?= 1
 
@@ -102,6 +104,8 @@ dist: build
 	install -m 644 $(wildcard examples/*.c examples/*.cpp) "$(UNPACKED)/examples"
 	install -m 644 LICENSE-APACHE LICENSE-MIT "$(UNPACKED)"
 	dist/third-party-licenses $(FEATURES) >"$(UNPACKED)/LICENSE-THIRD-PARTY"
+	notices="$$(rustc --print sysroot)/share/doc/rust/COPYRIGHT-library.html"; \
+	    [ ! -e "$$notices" ] || install -m 644 "$$notices" "$(UNPACKED)/LICENSE-THIRD-PARTY-RUST.html"
 	@$(call fill,dist/README.md,$(UNPACKED),-e 's|@HOST@|$(HOST)|' -e 's|@NEEDS@|$(NEEDS)|' \
 	    -e 's|@WITH@|$(if $(VARIANT),without,with)|')
 	mkdir -p "$(DIST_DIR)"

@@ -13,9 +13,10 @@ VALGRIND := valgrind -q --error-exitcode=1 --trace-children=yes --leak-check=ful
     --errors-for-leak-kinds=definite,indirect --show-leak-kinds=definite,indirect
 
 NEED_CONSOLE := tests/c/console.c tests/c/copyover.c
+NEEDS_NO_CONSOLE := tests/no_console.c
 SOURCES := $(wildcard $(foreach folder,tests/c tests/cpp tests/dropin examples,$(folder)/*.c $(folder)/*.cpp))
 ifeq ($(CONSOLE),0)
-SOURCES := $(filter-out $(NEED_CONSOLE),$(SOURCES)) $(wildcard tests/no-console/*.c)
+SOURCES := $(filter-out $(NEED_CONSOLE),$(SOURCES)) $(NEEDS_NO_CONSOLE)
 else
 check: check/no-console
 endif
@@ -60,8 +61,8 @@ check/exports: check/install
 
 # In a folder of its own, or it would replace the libraries that the other checks are using.
 check/no-console:
-	CARGO_TARGET_DIR="$(TARGET)/no-console" $(MAKE) CONSOLE=0 check/exports \
-	    $(addprefix check/,$(wildcard tests/no-console/*.c))
+	CARGO_TARGET_DIR="$(TARGET)/no-console" $(MAKE) CONSOLE=0 CARGO_BUILD="$(CARGO_RUSTC)" \
+	    check/exports check/$(NEEDS_NO_CONSOLE)
 
 lint:
 	cppcheck --quiet --error-exitcode=1 --enable=warning,performance,portability --inline-suppr --std=c++17 \
