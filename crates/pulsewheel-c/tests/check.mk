@@ -59,9 +59,9 @@ check/exports: check/install
 	$(CC) -E -P include/pulsewheel.h | grep -o '\bpw_[a-z0-9_]*(' | tr -d '(' | sort -u >"$(SCRATCH)/declared"
 	nm -D --defined-only "$(SCRATCH)/lib/$(SHARED)" | awk '{ print $$3 }' | sort | diff "$(SCRATCH)/declared" -
 
-# In a folder of its own, or it would replace the libraries that the other checks are using.
+# Unoptimised, to be quick, and in a folder of its own, or it would replace the libraries under the other checks.
 check/no-console:
-	CARGO_TARGET_DIR="$(TARGET)/no-console" $(MAKE) CONSOLE=0 CARGO_BUILD="$(CARGO_RUSTC)" \
+	CARGO_TARGET_DIR="$(TARGET)/no-console" $(MAKE) CONSOLE=0 PROFILE=dev CARGO_BUILD="$(CARGO_RUSTC)" \
 	    check/exports check/$(NEEDS_NO_CONSOLE)
 
 lint:

@@ -19,6 +19,7 @@ void basic_mud_log(const char *format, ...) {
     va_start(arguments, format);
     vfprintf(stderr, format, arguments);
     va_end(arguments);
+    fputc('\n', stderr);
 }
 
 static int pulse, tolled_at;
