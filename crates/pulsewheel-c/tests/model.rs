@@ -61,11 +61,18 @@ fn act(running: Option<usize>) {
         .filter(|_| roll(2) == 0)
         .unwrap_or(count.saturating_sub(roll(12) as usize));
     let id = GAME.with_borrow(|game| game.lives.get(victim).copied().unwrap_or_default().id);
-    let (mut owner, delay) = (pw_owner::default(), roll(4) as i64);
+    let ([mut owner, mut other], delay) = ([pw_owner::default(); 2], roll(4) as i64);
     // SAFETY: the scheduler is live, and every pointer is to a local.
     _ = unsafe {
         _ = pw_add_owner(scheduler, roll(4), &mut owner);
-        match roll(16) {
+        _ = pw_add_owner(scheduler, roll(4), &mut other);
+        if roll(3) == 0 {
+            _ = pw_add_child(scheduler, owner, roll(2), &mut owner);
+        }
+        match roll(20) {
+            16 => pw_set_parent(scheduler, owner, other),
+            17 => pw_set_time_scale(scheduler, owner, 500 + 500 * roll(3) as u32),
+            18 => pw_elapse(scheduler, owner, delay),
             0 | 1 => pw_cancel(scheduler, id),
             2 => pw_reschedule_after(scheduler, id, delay),
             3 => pw_pause(scheduler, id),
@@ -81,7 +88,17 @@ fn act(running: Option<usize>) {
                     destructor: Some(destructor),
                     delay,
                     owner,
-                    key: roll(4),
+                    key: if choice == 11 { 0 } else { roll(4) },
+                    tie: if choice == 19 {
+                        other
+                    } else {
+                        pw_owner::default()
+                    },
+                    flags: if choice == 19 {
+                        (pw_flag::PW_PAUSING as u32) << roll(2)
+                    } else {
+                        0
+                    },
                     every: (choice == 10).into(),
                     times: if choice == 10 { 3 } else { 0 },
                     ..pw_timer::default()

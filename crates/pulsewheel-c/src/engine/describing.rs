@@ -178,10 +178,20 @@ impl State {
 
     pub(crate) fn describe_slow_pulses(&self) -> Vec<String> {
         let (pulses, now) = (self.pulses.borrow(), self.clock.now());
-        match &pulses.slowest()[..] {
-            [] => vec!["no pulse has ended yet".into()],
-            slowest => slowest.iter().flat_map(|it| slow_pulse(it, now)).collect(),
+        let mut lines = Vec::from_iter(
+            pulses
+                .slowest()
+                .into_iter()
+                .flat_map(|it| slow_pulse(it, now)),
+        );
+        if lines.is_empty() {
+            lines.push("no pulse has ended yet".into());
+        } else if !self.timers(|timers| timers.times_handlers()) {
+            lines.push(
+                "timers are told apart only with a time budget, analytics or the console".into(),
+            );
         }
+        lines
     }
 
     pub(crate) fn describe_timers(&self, query: Query, most: usize) -> Vec<String> {

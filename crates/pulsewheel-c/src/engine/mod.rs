@@ -8,6 +8,7 @@ mod console;
 #[cfg(not(feature = "console"))]
 #[path = "no_console.rs"]
 mod console;
+mod dying;
 mod kinds;
 mod log;
 mod postbox;

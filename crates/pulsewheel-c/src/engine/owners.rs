@@ -1,6 +1,5 @@
 //! Acting on an owner, and on all of its timers.
 
-use foldhash::HashSet;
 use pulsewheel::{Cancelled, Error, Owner, Scheduler, Ticks};
 
 use super::state::State;
@@ -39,34 +38,26 @@ impl State {
         cancel: impl FnOnce(&mut Scheduler<Work>, Owner) -> Result<Vec<Cancelled<Work>>, Error>,
     ) -> Outcome {
         let root = owner.get()?;
-        let below = self.timers(|timers| all_below(timers, root));
-        let cancelled = self.on_owner(owner, cancel)?;
-        self.dying.borrow_mut().extend(cancelled);
-        // A destructor may remove and free another entity. Those of its timers that an outer call has
-        // cancelled, and has not yet come to, must go first too.
-        let is_linked = |timer: &Cancelled<Work>| {
-            let mut parties = [timer.info.owner, timer.info.target, timer.info.tie]
-                .into_iter()
-                .flatten();
-            parties.any(|party| party == root || below.contains(&party))
-        };
-        let next = || {
+        let (family, cancelled) = self.timers(|timers| {
             let mut dying = self.dying.borrow_mut();
-            let place = dying.iter().position(is_linked)?;
-            dying.remove(place)
-        };
-        while let Some(timer) = next() {
-            self.cancelled(timer.id, timer.event);
+            let family = match timers.owner_key(root) {
+                Some(_) => dying.note_family(root, |owner| timers.children(owner).collect()),
+                None => dying.take_family(root),
+            };
+            (family, cancel(timers, root))
+        });
+        let outcome = cancelled.as_ref().map(drop).map_err(|&error| error.into());
+        let (earlier, own) = self
+            .dying
+            .borrow_mut()
+            .add(&family, cancelled.unwrap_or_default());
+        for place in earlier.into_iter().chain(own.clone()) {
+            let timer = self.dying.borrow_mut().take(place);
+            timer
+                .into_iter()
+                .for_each(|it| self.cancelled(it.id, it.event));
         }
-        Ok(())
+        self.dying.borrow_mut().finish(own);
+        outcome
     }
-}
-
-fn all_below(timers: &Scheduler<Work>, root: Owner) -> HashSet<Owner> {
-    let (mut below, mut unseen) = (HashSet::default(), Vec::from_iter(timers.children(root)));
-    while let Some(owner) = unseen.pop() {
-        below.insert(owner);
-        unseen.extend(timers.children(owner));
-    }
-    below
 }

@@ -4,7 +4,6 @@
 //! a part lasts across a call into C.
 
 use std::cell::{Cell, RefCell, UnsafeCell};
-use std::collections::VecDeque;
 use std::ffi::CString;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -12,12 +11,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use pulsewheel::diagnostics::AnalyticsConfig;
 use pulsewheel::jobs::Jobs;
 use pulsewheel::pulse::pacing::Overrun;
-use pulsewheel::{
-    Cancelled, Config, ConfigError, EventId, Host, Rate, Scheduler, SystemClock, Ticks,
-};
+use pulsewheel::{Config, ConfigError, EventId, Host, Rate, Scheduler, SystemClock, Ticks};
 
 use super::beats::Beats;
 use super::console::Console;
+use super::dying::Dying;
 use super::kinds::Kinds;
 use super::log::Log;
 use super::postbox::Postbox;
@@ -72,8 +70,7 @@ pub(crate) struct State {
     pub(super) clock: SystemClock,
     timers: UnsafeCell<Scheduler<Work>>,
     pub(crate) running: Running,
-    /// Timers that were cancelled together, and whose destructors have yet to run.
-    pub(super) dying: RefCell<VecDeque<Cancelled<Work>>>,
+    pub(super) dying: RefCell<Dying>,
     pub(crate) kinds: Kinds,
     /// Borrowed while a job runs.
     pub(crate) jobs: RefCell<Jobs<JobHost>>,

@@ -24,6 +24,25 @@ static void removing_an_owner_ends_all_below_it(void) {
     CHECK(pw_get_owner_info(game, mob, &info) == PW_DEAD_OWNER && pw_add_child(game, mob, 1, &found) == PW_DEAD_OWNER);
 }
 
+static pw_owner mobs[2];
+
+static void extracts_the_last_mob(void *name, pw_bool cancelled) {
+    destroyed(name, cancelled);
+    CHECK(pw_remove_owner(game, mobs[1]) == PW_DEAD_OWNER);
+    note("freed", "");
+}
+
+static void a_mob_that_went_with_its_zone_has_its_destructors_run_before_it_is_freed(void) {
+    pw_owner zone = owner(1);
+    pw_timer summoning = owned("summoning", 5, zone);
+    summoning.destructor = extracts_the_last_mob;
+    arm(summoning);
+    for (int i = 0; i < 2; i++) OK(pw_set_parent(game, mobs[i] = owner(10 + i), zone));
+    arm(owned("first", 5, mobs[0])), arm(owned("part", 5, child(mobs[1], ACTIONS))), arm(owned("last", 5, mobs[1]));
+    OK(pw_remove_owner(game, zone));
+    LOGGED("summoning! part! last! freed first! ");
+}
+
 static void a_mob_can_leave_its_zone(void) {
     pw_owner zone = owner(1), mob = owner(2);
     OK(pw_set_parent(game, mob, zone)), OK(pw_pause_owner(game, zone));
@@ -86,6 +105,7 @@ static void beats_add_up_over_time_away_and_a_refresh(void) {
 
 int main(void) {
     run(removing_an_owner_ends_all_below_it);
+    run(a_mob_that_went_with_its_zone_has_its_destructors_run_before_it_is_freed);
     run(a_mob_can_leave_its_zone);
     run(a_hold_lets_time_run_and_haste_shortens_it);
     run(a_timer_pauses_or_holds_its_tie_until_it_is_over);

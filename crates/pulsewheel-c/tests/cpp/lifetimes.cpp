@@ -97,7 +97,7 @@ static void an_owners_lambdas_go_before_it_does() {
         int auras = 1;
         Owner owner;
     };
-    for (const int route : {0, 1}) {
+    for (const int route : {0, 1, 2}) {
         Scheduler game = new_game();
         Owner zone = game.add_owner(1);
         auto mob = std::make_unique<Mob>();
@@ -107,8 +107,9 @@ static void an_owners_lambdas_go_before_it_does() {
         zone.schedule("despawn", after(1s), [last = std::move(mob)] {});
         const auto fade = [&borrowed] { note(std::to_string(--borrowed.auras)); };
         borrowed.owner.schedule("aura", after(2s), [aura = on_destruction(fade)] {});
-        if (route == 0) zone.cancel_owned();
-        if (route == 1) game = new_game();
+        if (route == 0) zone.reset();
+        if (route == 1) zone.cancel_owned();
+        if (route == 2) game = new_game();
         LOGGED("0 ");
     }
 }
