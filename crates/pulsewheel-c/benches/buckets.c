@@ -4,12 +4,14 @@
 // past those that are due no sooner. Here its nodes are never freed and made again, which flatters it.
 // The second peer is that queue as an author who had profiled it would leave it.
 #define _POSIX_C_SOURCE 200809L
-#include <pulsewheel.h>
+#define PASSES_PER_SEC 10
+#include <dg_event.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
 
-enum { TIMERS = 75000, ROUNDS = 7, MOST_LISTS = 1024, CONTENDERS = 3 };
+enum { TIMERS = 75000, ROUNDS = 7, MOST_LISTS = 1024, CONTENDERS = 4 };
 
 static struct workload {
     const char *name;
@@ -73,7 +75,7 @@ static void tick_tuned(void *queue) { run_queue(queue, MOST_LISTS, false); }
 
 static pw_scheduler *new_scheduler(void) {
     pw_scheduler *scheduler;
-    if (pw_new(10, &scheduler) != PW_OK) abort();
+    if (pw_new(PASSES_PER_SEC, &scheduler) != PW_OK) abort();
     for (uintptr_t mob = 0; mob < TIMERS; mob++) {
         pw_timer timer = {.kind = "think", .callback = think, .payload = (void *)mob, .delay = first_delay(mob)};
         if (pw_schedule(scheduler, &timer, NULL) != PW_OK) abort();
@@ -83,6 +85,22 @@ static pw_scheduler *new_scheduler(void) {
 
 static void tick_ours(void *scheduler) {
     if (pw_tick(scheduler, NULL) != PW_OK) abort();
+}
+
+// What the drop-in needs of a game.
+struct mud_event_data;
+void basic_mud_log(const char *format, ...) { (void)format; }
+void free_mud_event(struct mud_event_data *data) { (void)data; }
+
+static EVENTFUNC(think_event) { return (long)think(NULL, event_obj); }
+
+static void *start_drop_in(void) {
+    event_init();
+    // Marked as mud events, as their data is not from malloc. Its first pulse is 1, and the others' is 0.
+    for (uintptr_t mob = 0; mob < TIMERS; mob++) {
+        event_create(think_event, (void *)mob, first_delay(mob) + 1)->isMudEvent = 1;
+    }
+    return event_scheduler();
 }
 
 static double nanoseconds(void) {
@@ -96,9 +114,9 @@ static int by_value(const void *one, const void *other) {
 }
 
 static void race(void) {
-    const char *names[CONTENDERS] = {"pulsewheel", "a Diku's 10 lists", "1,024 lists, oldest first"};
-    void (*ticks[CONTENDERS])(void *) = {tick_ours, tick_stock, tick_tuned};
-    void *states[CONTENDERS] = {new_scheduler(), new_queue(10), new_queue(MOST_LISTS)};
+    const char *names[CONTENDERS] = {"pulsewheel", "through the drop-in", "a Diku's 10 lists", "1,024 lists, oldest first"};
+    void (*ticks[CONTENDERS])(void *) = {tick_ours, tick_ours, tick_stock, tick_tuned};
+    void *states[CONTENDERS] = {new_scheduler(), start_drop_in(), new_queue(10), new_queue(MOST_LISTS)};
     double costs[CONTENDERS][1 + ROUNDS];
     uint64_t from = 0;
     for (int round = 0; round <= ROUNDS; round++) {
@@ -118,7 +136,7 @@ static void race(void) {
         double cost = costs[who][1 + ROUNDS / 2];
         printf("  %-26s %8.1f ns  %7.2fx\n", names[who], cost, cost / costs[0][1 + ROUNDS / 2]);
     }
-    pw_free(states[0]), free(states[1]), free(states[2]);
+    pw_free(states[0]), event_free_all(), free(states[2]), free(states[3]);
 }
 
 int main(void) {
