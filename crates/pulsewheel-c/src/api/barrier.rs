@@ -76,7 +76,10 @@ mod tests {
         // SAFETY: it is live from the first call until the last.
         unsafe {
             assert_eq!(pw_new(4, &mut scheduler), PW_OK);
-            assert_eq!(enter(scheduler, |_| panic!("a bug")), PW_INTERNAL);
+            assert_eq!(
+                enter(scheduler, |state| state.call_c(|_| panic!("a bug"))),
+                PW_INTERNAL
+            );
             assert_eq!(pw_tick(scheduler, std::ptr::null_mut()), PW_INTERNAL);
             assert_eq!(pw_free(scheduler), PW_OK);
         }

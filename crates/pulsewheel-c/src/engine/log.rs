@@ -6,7 +6,7 @@
 use std::cell::{Cell, RefCell};
 use std::ffi::{CString, c_int, c_void};
 use std::fmt::{Debug, Write};
-use std::mem;
+use std::mem::{self, ManuallyDrop};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
 
 use tracing::field::Field;
@@ -23,9 +23,13 @@ const MOST_FROM_CONSOLES: usize = 64;
 
 pub(crate) struct Line(pw_log_level, CString);
 
-thread_local! {
-    /// Present during a call on a scheduler that has a log.
-    static HEARD: RefCell<Option<Vec<Line>>> = const { RefCell::new(None) };
+/// Present during a call on a scheduler that has a log.
+fn heard<T>(work: impl FnOnce(&mut Option<Vec<Line>>) -> T) -> T {
+    // With no destructor it is still there for a host that calls from `atexit`.
+    thread_local! {
+        static HEARD: ManuallyDrop<RefCell<Option<Vec<Line>>>> = const { ManuallyDrop::new(RefCell::new(None)) };
+    }
+    HEARD.with(|heard| work(&mut heard.borrow_mut()))
 }
 
 static FROM_CONSOLES: Mutex<Vec<Line>> = Mutex::new(Vec::new());
@@ -53,13 +57,13 @@ impl Log {
     /// Returns the lines that `work` logs, and any from the consoles' threads if `has_console`.
     #[inline]
     pub(crate) fn listen<T>(&self, has_console: bool, work: impl FnOnce() -> T) -> (T, Vec<Line>) {
-        let outer = HEARD.replace(self.callback.get().map(|_| Vec::new()));
+        let outer = heard(|it| mem::replace(it, self.callback.get().map(|_| Vec::new())));
         let result = work();
-        let mut heard = HEARD.replace(outer);
-        if let Some(lines) = heard.as_mut().filter(|_| has_console) {
-            lines.append(&mut mem::take(&mut from_consoles()));
+        let mut lines = heard(|it| mem::replace(it, outer));
+        if let Some(lines) = lines.as_mut().filter(|_| has_console) {
+            lines.append(&mut from_consoles());
         }
-        (result, heard.unwrap_or_default())
+        (result, lines.unwrap_or_default())
     }
 
     pub(crate) fn hand_over(&self, Line(level, text): Line) {
@@ -102,13 +106,13 @@ impl Subscriber for Listener {
     }
 
     fn enabled(&self, metadata: &Metadata<'_>) -> bool {
-        is_from_console(metadata) || HEARD.with_borrow(Option::is_some)
+        is_from_console(metadata) || heard(|it| it.is_some())
     }
 
     fn event(&self, event: &Event<'_>) {
         let line = line_of(event);
         if !is_from_console(event.metadata()) {
-            HEARD.with_borrow_mut(|heard| heard.as_mut().map(|lines| lines.push(line)));
+            heard(|it| it.as_mut().map(|lines| lines.push(line)));
         } else if let mut lines = from_consoles()
             && lines.len() < MOST_FROM_CONSOLES
         {

@@ -26,10 +26,12 @@ mod state;
 // The operations.
 mod arming;
 mod describing;
+mod firing;
 mod looking;
 mod owners;
 mod saving;
 mod ticking;
+mod watching;
 
 pub(crate) use kinds::LONGEST_NAME;
 pub(crate) use postbox::{Letter, Postbox};

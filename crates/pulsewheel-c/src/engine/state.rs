@@ -135,13 +135,20 @@ impl State {
         std::ptr::from_ref(self).cast_mut().cast()
     }
 
-    /// All of the host's code is called inside this.
+    /// All of the host's code is called inside one of these.
     #[inline(always)]
     pub(crate) fn call_c<T>(&self, call: impl FnOnce(*mut pw_scheduler) -> T) -> T {
-        self.depth.set(self.depth.get() + 1);
-        let result = call(self.handle());
-        self.depth.set(self.depth.get() - 1);
-        result
+        /// After a panic too, so that the scheduler can be freed.
+        struct Leave<'a>(&'a Cell<u32>);
+        impl Drop for Leave<'_> {
+            #[inline(always)]
+            fn drop(&mut self) {
+                self.0.update(|depth| depth - 1);
+            }
+        }
+        self.depth.update(|depth| depth + 1);
+        let _leave = Leave(&self.depth);
+        call(self.handle())
     }
 
     pub(crate) fn outside_callbacks(&self) -> Outcome {

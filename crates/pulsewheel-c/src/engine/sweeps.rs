@@ -21,7 +21,7 @@ pub(crate) enum SweepWork {
         /// It does not run before this.
         first: Tick,
     },
-    Sliced(Roster),
+    Sliced(Box<Roster>),
 }
 
 pub(crate) struct Roster {
@@ -98,16 +98,14 @@ impl Sweeps {
         let sweep = Sweep::new(name, Cadence::pulses(1))
             .cost(Duration::ZERO)
             .light();
-        self.add(
-            sweep,
-            SweepWork::Sliced(Roster {
-                visit,
-                payload,
-                every,
-                line,
-                entities,
-            }),
-        )
+        let roster = Roster {
+            visit,
+            payload,
+            every,
+            line,
+            entities,
+        };
+        self.add(sweep, SweepWork::Sliced(Box::new(roster)))
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<Rc<SweepWork>> {

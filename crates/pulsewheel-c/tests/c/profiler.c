@@ -130,9 +130,15 @@ static void a_poll_loop_is_never_ahead_and_a_stall_is_owed_up_to_a_limit(void) {
     OK(pw_free(game));
 }
 
+// The C library has by then destroyed this thread's own variables.
+static void it_still_works_as_the_process_exits(void) {
+    if (pw_tick(game, NULL) != PW_OK || pw_free(game) != PW_OK) _Exit(1);
+}
+
 int main(void) {
     each_slow_pulse_has_its_cause_with_no_setting_up();
     run(descriptions_fit_a_telnet_screen_whatever_the_names);
     a_poll_loop_is_never_ahead_and_a_stall_is_owed_up_to_a_limit();
-    return 0;
+    OK(pw_new(4, &game)), OK(pw_set_log(game, hear, heard));
+    return atexit(it_still_works_as_the_process_exits);
 }
