@@ -48,6 +48,7 @@ LINK_SHARED := -shared -Wl,-soname,$(SONAME) -Wl,--version-script,exports.map -W
     -Wl,-z,defs,-z,relro,-z,now,-z,noexecstack -Wl,--whole-archive "$(LIBRARIES)/$(STATIC)" -Wl,--no-whole-archive
 GLIBC = $(shell readelf -V "$(LIBRARIES)/$(VERSIONED)" | sed -n 's/.*GLIBC_\([0-9][0-9.]*\).*/\1/p' | sort -V | tail -1)
 NEEDS = $(if $(GLIBC),glibc $(GLIBC),the C library that it was built with)
+STRIP_FLAGS := -R .llvmbc -R .llvmcmd
 TAR_FLAGS := --owner=0 --group=0 --numeric-owner
 endif
 
@@ -66,7 +67,7 @@ build:
 	MAKEFLAGS= $(CARGO_BUILD) --profile $(PROFILE) $(FEATURES)
 	mkdir -p "$(LIBRARIES)"
 	cp "$(BUILT)/$(STATIC)" "$(LIBRARIES)"
-	$(if $(filter release,$(PROFILE)),strip -S "$(LIBRARIES)/$(STATIC)")
+	$(if $(filter release,$(PROFILE)),strip -S $(STRIP_FLAGS) "$(LIBRARIES)/$(STATIC)")
 	$(CC) $(LINK_SHARED) $(LDFLAGS) $(SYSTEM_LIBS) -o "$(LIBRARIES)/$(VERSIONED)"
 
 POINTER_SIZE = $(shell echo __SIZEOF_POINTER__ | $(CC) -E -P -)
