@@ -81,7 +81,7 @@ fill = sed $(foreach name,$(FILL),-e 's|@$(name)@|$($(name))|g') $(3) $(1).in >"
 define install-into
 install -d "$(1)/include" "$(1)/lib/pkgconfig" "$(1)/lib/cmake/pulsewheel" "$(1)/share/pulsewheel"
 install -m 644 $(wildcard include/*) "$(1)/include"
-$(if $(wildcard dropin/*),install -m 644 $(wildcard dropin/*.[ch]) "$(1)/share/pulsewheel")
+install -m 644 $(wildcard dropin/*.[ch]) "$(1)/share/pulsewheel"
 install -m 644 "$(LIBRARIES)/$(STATIC)" "$(LIBRARIES)/$(VERSIONED)" "$(1)/lib"
 ln -sf $(VERSIONED) "$(1)/lib/$(SONAME)"
 ln -sf $(SONAME) "$(1)/lib/$(SHARED)"

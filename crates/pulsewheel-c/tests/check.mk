@@ -12,7 +12,7 @@ USE_STATIC := -I"$(SCRATCH)/include" "$(SCRATCH)/lib/$(STATIC)" $(SYSTEM_LIBS)
 VALGRIND := valgrind -q --error-exitcode=1 --trace-children=yes --leak-check=full \
     --errors-for-leak-kinds=definite,indirect --show-leak-kinds=definite,indirect
 
-NEED_CONSOLE := tests/c/console.c tests/c/copyover.c
+NEED_CONSOLE := tests/c/console.c tests/c/copyover.c tests/cpp/diagnostics.cpp
 NEEDS_NO_CONSOLE := tests/no_console.c
 SOURCES := $(wildcard $(foreach folder,tests/c tests/cpp tests/dropin examples,$(folder)/*.c $(folder)/*.cpp))
 ifeq ($(CONSOLE),0)
