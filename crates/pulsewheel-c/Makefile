@@ -1,7 +1,7 @@
 # make                       the libraries
 # make install [PREFIX=..]   the libraries, the headers, the drop-in, and the files for CMake and pkg-config
 # make dist                  all that in an archive, for use without Rust
-# make check, make lint      see tests/check.mk
+# make check, lint, bench    see tests/check.mk
 #
 # CONSOLE=0 leaves the web console out. PROFILE=dev builds for a debugger.
 

@@ -1,6 +1,7 @@
 # make check                    the C and C++ tests and examples, on a scratch install, under valgrind
 # make check/tests/c/timers.c   one of them
 # make lint                     cppcheck on the C++; the C goes through GCC's analyzer as it is checked
+# make bench                    races a Diku's event queue
 
 SCRATCH := $(BUILT)/c-check$(VARIANT)
 STRICT := -Wall -Wextra -Werror -pedantic -g -pthread
@@ -24,9 +25,9 @@ endif
 CURRENT := $(addprefix check/,$(SOURCES))
 RELEASED := $(addprefix check/,$(wildcard tests/released/*.c tests/released/*.cpp))
 
-.PHONY: check check/install check/exports check/no-console lint $(CURRENT) $(RELEASED)
+.PHONY: check check/install check/exports check/no-console check/bench bench lint $(CURRENT) $(RELEASED)
 
-check: check/exports $(CURRENT) $(RELEASED)
+check: check/exports check/bench $(CURRENT) $(RELEASED)
 
 check/install: build
 	rm -rf "$(SCRATCH)"
@@ -63,6 +64,13 @@ check/exports: check/install
 check/no-console:
 	CARGO_TARGET_DIR="$(TARGET)/no-console" $(MAKE) CONSOLE=0 PROFILE=dev CARGO_BUILD="$(CARGO_RUSTC)" \
 	    check/exports check/$(NEEDS_NO_CONSOLE)
+
+# Only built, since a check times nothing.
+check/bench: check/install
+	$(CC) -std=c99 -O2 $(STRICT) benches/buckets.c -Idropin $(wildcard dropin/*.c) $(USE_STATIC) -o "$(SCRATCH)/buckets"
+
+bench: check/bench
+	"$(SCRATCH)/buckets"
 
 lint:
 	cppcheck --quiet --error-exitcode=1 --enable=warning,performance,portability --inline-suppr --std=c++17 \
