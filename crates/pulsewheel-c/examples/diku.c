@@ -210,7 +210,7 @@ int main(void) {
     if (pipe(player) != 0) return 1;
     must(pw_new_with(PASSES_PER_SEC, settings, 1, &scheduler));
     must(pw_set_log(scheduler, log_line, stdout));
-    EVERY(PULSE_VIOLENCE, PULSE_VIOLENCE - 1, perform_violence); // pinned to the pulses that it always had
+    EVERY(PULSE_VIOLENCE, 0, perform_violence); // pinned to the pulses that it always had
     EVERY(PULSE_ZONE, PW_PLANNED_AFTER_PERIOD, zone_update);
     must(pw_add_roster(scheduler, "mobile_activity", PULSE_MOBILE, mobile_activity, NULL));
 

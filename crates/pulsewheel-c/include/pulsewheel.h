@@ -100,13 +100,13 @@ typedef enum pw_setting_name {
   PW_SEED = 7,
   // Measures each kind over this many ticks, up to 100,000, for `PW_KINDS`; 0, the default, is off.
   PW_ANALYTICS_WINDOW = 8,
-  // With 1, delays and remaining times count from the tick that has just run, as in a Diku: a
-  // timer that is armed between ticks with a delay of 1 runs in the next. With 0, the default,
-  // they count from the next tick. Inside a tick the two are the same.
+  // With 1, time is counted as in a Diku. Ticks are numbered from 1, and whatever is done between
+  // two is done at the end of the first, so a delay of 1 runs in the next. With 0, the default, it
+  // is done at the start of the second.
   PW_COUNT_FROM_LAST_TICK = 9,
   // The most ticks that `pw_pace` owes after a stall, from 1 to 10,000; 5 by default. The rest
   // are dropped, and game time falls behind by them.
-  PW_CATCH_UP_TICKS = 10,
+  PW_MAX_OWED = 10,
 } pw_setting_name;
 
 // The bits of `pw_timer.flags`.
@@ -253,7 +253,7 @@ typedef struct pw_id {
 } pw_id;
 
 // A pending timer.
-typedef struct pw_info {
+typedef struct pw_timer_info {
   // The timer.
   struct pw_id id;
   // It lasts as long as the scheduler.
@@ -272,6 +272,8 @@ typedef struct pw_info {
   uint64_t owner_key;
   // Your number for its target, or 0 if it has none.
   uint64_t target_key;
+  // Your number for its tie, or 0 if it has none.
+  uint64_t tie_key;
   // 0 if it has none.
   uint64_t key;
   // As `pw_remaining`: ticks of its owner's time.
@@ -290,11 +292,11 @@ typedef struct pw_info {
   pw_bool held;
   // For later releases.
   uint64_t reserved[4];
-} pw_info;
+} pw_timer_info;
 
 // Looks at one timer. It returns 0 to go on, or anything else to end the walk.
 typedef int (*pw_timer_visitor)(struct pw_scheduler *scheduler,
-                                const struct pw_info *timer,
+                                const struct pw_timer_info *timer,
                                 void *context);
 
 // Looks at one owner. It returns 0 to go on, or anything else to end the walk.
@@ -302,7 +304,7 @@ typedef int (*pw_owner_visitor)(struct pw_scheduler *scheduler, struct pw_owner 
 
 // What one tick did.
 typedef struct pw_report {
-  // Its number, from 0.
+  // Its number, from 0, or from 1 with `PW_COUNT_FROM_LAST_TICK`.
   uint64_t tick;
   // Timers and jobs that ran.
   uint64_t ran;
@@ -386,7 +388,7 @@ typedef int64_t (*pw_save_callback)(void *payload, void *bytes, size_t room, voi
 // Makes a payload from the bytes that were saved, which may not be aligned. It returns false to
 // leave the timer out, as when its entity has not come back.
 typedef pw_bool (*pw_load_callback)(struct pw_scheduler *scheduler,
-                                    const struct pw_info *timer,
+                                    const struct pw_timer_info *timer,
                                     const void *bytes,
                                     size_t length,
                                     void **payload,
@@ -418,7 +420,7 @@ typedef struct pw_saved {
   size_t length;
   // The timers in them, without those of jobs.
   size_t timers;
-  // The timers that are not, as they have no codec. `PW_LAST_PROBLEM` names their kinds.
+  // The timers that are not, as when they have no codec. `PW_LAST_PROBLEM` names their kinds.
   size_t left_out;
   // For later releases.
   uint64_t reserved[4];
@@ -566,10 +568,13 @@ pw_status pw_pause(struct pw_scheduler *scheduler, struct pw_id id);
 pw_status pw_resume(struct pw_scheduler *scheduler, struct pw_id id);
 
 // All about a pending timer.
-pw_status pw_get_info(struct pw_scheduler *scheduler, struct pw_id id, struct pw_info *info);
+pw_status pw_get_timer_info(struct pw_scheduler *scheduler,
+                            struct pw_id id,
+                            struct pw_timer_info *info);
 
-// Finds the timer of this kind with the least time left, among those of an owner and of all below
-// it. A zeroed `owner` is any owner or none, and then it looks at every timer.
+// Finds the timer of this kind with the least time left, among those of an owner and its named
+// children. As in `pw_find`, a zeroed owner stands for the timers that have none; it then looks at
+// every timer.
 pw_status pw_find_kind(struct pw_scheduler *scheduler,
                        struct pw_owner owner,
                        const char *kind,
@@ -746,9 +751,10 @@ pw_status pw_post_cancel(const struct pw_mailbox *mailbox, struct pw_id id);
 // a second is `PW_DUPLICATE`.
 pw_status pw_add_codec(struct pw_scheduler *scheduler, const struct pw_codec *codec);
 
-// Saves the tick, the owners, the jobs' schedules, and every timer that has a codec. It changes
-// nothing. Call it between ticks, and not from a callback.
-pw_status pw_save(struct pw_scheduler *scheduler, struct pw_saved *saved);
+// Saves the tick, the owners, the schedules of jobs and sweeps, and every timer that has a codec. It
+// changes nothing. Call it between ticks, and not from a callback.
+pw_status pw_save(struct pw_scheduler *scheduler,
+                  struct pw_saved *saved);
 
 // Goes on from `pw_save`, with the same ids. The scheduler must have no owners or timers, and keeps
 // its settings, sweeps, jobs and console. If the rate has changed, times keep their real length.
@@ -759,7 +765,7 @@ pw_status pw_restore(struct pw_scheduler *scheduler,
                      struct pw_restored *restored);
 
 // Saves the timers of one owner and its named children, as when a player leaves. It changes nothing.
-// A callback may call it, but if that is its timer's last run, the timer is not saved.
+// A callback may call it, but its own timer is left out, unless that is a repeat that goes on.
 pw_status pw_save_owner(struct pw_scheduler *scheduler,
                         struct pw_owner owner,
                         struct pw_saved *saved);
@@ -801,7 +807,7 @@ pw_status pw_describe(struct pw_scheduler *scheduler,
                       int topic,
                       const char **description);
 
-// `pw_describe`, with a line for each of up to `most` pending timers. A null `kind` is any kind, and a
+// `pw_describe`, with a line for each of up to `most` timers and jobs, in no order. A null `kind` is any kind, and a
 // zeroed `owner` any owner. Without an owner, it may look at every timer.
 pw_status pw_describe_timers(struct pw_scheduler *scheduler,
                              const char *kind,

@@ -718,9 +718,9 @@ public:
     }
 
     // The ticks until a timer runs, if it is pending.
-    std::optional<int64_t> remaining(TimerId id) const {
+    std::optional<Ticks> remaining(TimerId id) const {
         int64_t left = 0;
-        if (call_if_pending(pw_remaining, id, &left)) return left;
+        if (call_if_pending(pw_remaining, id, &left)) return Ticks(left);
         return std::nullopt;
     }
 
@@ -765,7 +765,7 @@ public:
 
     // As pw_add_sweep. The callback takes nothing.
     template <class Callback>
-    void add_sweep(const char *name, Duration every, Callback callback, int64_t offset = PW_PLANNED,
+    void add_sweep(const char *name, Duration every, Callback callback, int64_t offset = PW_PLANNED_AFTER_PERIOD,
                    uint32_t cost_us = 0) {
         const pw_sweep_callback sweep = [](pw_scheduler *, void *payload) {
             detail::Closure<Callback>::run(payload, [](Callback &work, detail::Core &) { work(); });
@@ -805,7 +805,7 @@ public:
     std::string start_console(const pw_console &settings = {}) {
         const char *url = nullptr;
         const pw_status status = core().call(pw_start_console, &settings, &url);
-        if (status == PW_SYSTEM) throw Error(status, describe(PW_LAST_PROBLEM));
+        if (status == PW_SYSTEM || status == PW_OUT_OF_RANGE) throw Error(status, describe(PW_LAST_PROBLEM));
         detail::check(status);
         return url;
     }

@@ -3,7 +3,7 @@
 use std::ffi::{c_char, c_void};
 
 use super::callbacks::{pw_bool, pw_callback, pw_destructor, pw_scheduler};
-use super::info::pw_info;
+use super::info::pw_timer_info;
 
 /// Returns how many bytes a payload takes, up to 16 MiB, and writes them if they fit in `room`. If
 /// they do not, it is called again with more. A negative result fails the whole save. It cannot call
@@ -22,7 +22,7 @@ pub type pw_save_callback = Option<
 pub type pw_load_callback = Option<
     unsafe extern "C" fn(
         scheduler: *mut pw_scheduler,
-        timer: *const pw_info,
+        timer: *const pw_timer_info,
         bytes: *const c_void,
         length: usize,
         payload: *mut *mut c_void,

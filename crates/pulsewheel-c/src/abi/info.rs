@@ -8,7 +8,7 @@ use super::ids::{pw_id, pw_owner};
 /// A pending timer.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
-pub struct pw_info {
+pub struct pw_timer_info {
     /// The timer.
     pub id: pw_id,
     /// It lasts as long as the scheduler.
@@ -27,6 +27,8 @@ pub struct pw_info {
     pub owner_key: u64,
     /// Your number for its target, or 0 if it has none.
     pub target_key: u64,
+    /// Your number for its tie, or 0 if it has none.
+    pub tie_key: u64,
     /// 0 if it has none.
     pub key: u64,
     /// As `pw_remaining`: ticks of its owner's time.

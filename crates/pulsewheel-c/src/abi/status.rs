@@ -83,6 +83,12 @@ pub extern "C" fn pw_status_message(status: c_int) -> *const c_char {
     message.unwrap_or(&c"unknown status").as_ptr()
 }
 
+impl pw_status {
+    pub(crate) fn message(self) -> &'static CStr {
+        MESSAGES[self as usize]
+    }
+}
+
 impl From<Error> for pw_status {
     fn from(error: Error) -> pw_status {
         match error {

@@ -83,15 +83,15 @@ impl pw_timer {
         rare | self.every as u64 | u64::from(self.times | self.jitter | self.flags) == 0
     }
 
-    /// `counted` ticks of its delay have passed already.
-    pub(crate) fn read(&self, counted: Ticks) -> Outcome<(Timer, Option<Every>)> {
+    /// Checks it as far as it can be without a scheduler.
+    pub(crate) fn read(&self) -> Outcome<(Timer, Option<Every>)> {
         if self.kind.is_null() || self.callback.is_none() {
             return Err(PW_NULL_ARGUMENT);
         }
         if self.flags >= 2 * PW_HOLDING as u32 || self.reserved != [0; 4] {
             return Err(PW_OUT_OF_RANGE);
         }
-        let timer = self.linked(Timer::after(ticks(self.delay)? - counted))?;
+        let timer = self.linked(Timer::after(ticks(self.delay)?))?;
         Ok((timer, self.repeat()?))
     }
 

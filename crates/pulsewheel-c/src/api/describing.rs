@@ -62,7 +62,7 @@ pub unsafe extern "C" fn pw_describe(
     unsafe { ask(scheduler, description, describe) }
 }
 
-/// `pw_describe`, with a line for each of up to `most` pending timers. A null `kind` is any kind, and a
+/// `pw_describe`, with a line for each of up to `most` timers and jobs, in no order. A null `kind` is any kind, and a
 /// zeroed `owner` any owner. Without an owner, it may look at every timer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pw_describe_timers(
@@ -89,9 +89,8 @@ pub unsafe extern "C" fn pw_check_invariants(scheduler: *mut pw_scheduler) -> pw
     // SAFETY: the crate's contract.
     unsafe {
         enter(scheduler, |scheduler| {
-            scheduler
-                .timers(|timers| timers.check_invariants())
-                .map_err(|_| PW_CORRUPT)
+            let check = || scheduler.timers(|timers| timers.check_invariants());
+            scheduler.stepped_forward(check).map_err(|_| PW_CORRUPT)
         })
     }
 }

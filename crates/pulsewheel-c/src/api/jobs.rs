@@ -107,7 +107,7 @@ pub unsafe extern "C" fn pw_add_job(
             } else {
                 Every::delay(ticks(every)?)
             };
-            let job = Job::new(&name, every).first(ticks(first)? - scheduler.counted());
+            let job = Job::new(&name, every).first(ticks(first)?);
             let job = if flags & urgent == 0 {
                 job
             } else {
@@ -118,6 +118,7 @@ pub unsafe extern "C" fn pw_add_job(
                 .try_borrow_mut()
                 .map_err(|_| PW_IN_CALLBACK)?;
             jobs.register(&mut JobHost::of(scheduler), job, move |host| call.run(host))?;
+            scheduler.switch_off_as_saved(&mut jobs);
             Ok(())
         })
     }

@@ -4,7 +4,7 @@ use std::ffi::c_char;
 use std::time::Duration;
 
 use pulsewheel::pulse::pacing::Overrun;
-use pulsewheel::{Config, Rate, Ticks};
+use pulsewheel::{Config, Rate, Tick};
 
 use super::barrier::{guarded, on_its_thread};
 use crate::abi::pw_status::{self, *};
@@ -33,13 +33,13 @@ pub enum pw_setting_name {
     PW_SEED = 7,
     /// Measures each kind over this many ticks, up to 100,000, for `PW_KINDS`; 0, the default, is off.
     PW_ANALYTICS_WINDOW = 8,
-    /// With 1, delays and remaining times count from the tick that has just run, as in a Diku: a
-    /// timer that is armed between ticks with a delay of 1 runs in the next. With 0, the default,
-    /// they count from the next tick. Inside a tick the two are the same.
+    /// With 1, time is counted as in a Diku. Ticks are numbered from 1, and whatever is done between
+    /// two is done at the end of the first, so a delay of 1 runs in the next. With 0, the default, it
+    /// is done at the start of the second.
     PW_COUNT_FROM_LAST_TICK = 9,
     /// The most ticks that `pw_pace` owes after a stall, from 1 to 10,000; 5 by default. The rest
     /// are dropped, and game time falls behind by them.
-    PW_CATCH_UP_TICKS = 10,
+    PW_MAX_OWED = 10,
 }
 
 /// One setting.
@@ -82,7 +82,7 @@ fn read_settings(rate: u32, settings: &[pw_setting]) -> Outcome<Settings> {
     }
     let rate = Rate::new(rate).map_err(|_| PW_OUT_OF_RANGE)?;
     let (mut config, mut window) = (Config::for_rate(rate), 0);
-    let (mut counted_between_ticks, mut overrun) = (Ticks(0), Overrun::default());
+    let (mut counts_from_last_tick, mut overrun) = (false, Overrun::default());
     for &pw_setting { name, value } in settings {
         let is = |known: pw_setting_name| name == known as u32;
         match () {
@@ -98,8 +98,8 @@ fn read_settings(rate: u32, settings: &[pw_setting]) -> Outcome<Settings> {
             () if is(PW_MAX_PENDING) => config = config.max_pending(narrow(value)?),
             () if is(PW_SEED) => config = config.seed(value),
             () if is(PW_ANALYTICS_WINDOW) => window = narrow(value)?,
-            () if is(PW_COUNT_FROM_LAST_TICK) && value <= 1 => counted_between_ticks = Ticks(value),
-            () if is(PW_CATCH_UP_TICKS) && (1..=MOST_OWED).contains(&value) => {
+            () if is(PW_COUNT_FROM_LAST_TICK) && value <= 1 => counts_from_last_tick = value == 1,
+            () if is(PW_MAX_OWED) && (1..=MOST_OWED).contains(&value) => {
                 overrun = Overrun::CatchUp(narrow(value)?)
             }
             () => return Err(PW_OUT_OF_RANGE),
@@ -107,9 +107,9 @@ fn read_settings(rate: u32, settings: &[pw_setting]) -> Outcome<Settings> {
     }
     Ok(Settings {
         rate,
-        config,
+        config: config.start_at(Tick(counts_from_last_tick.into())),
         window,
-        counted_between_ticks,
+        counts_from_last_tick,
         overrun,
     })
 }

@@ -15,7 +15,14 @@ pub unsafe extern "C" fn pw_remaining(
     id: pw_id,
     remaining: *mut i64,
 ) -> pw_status {
-    let look = |scheduler: &State| Ok(scheduler.info(id.get()?)?.remaining);
+    let look = |scheduler: &State| {
+        let id = id.get()?;
+        scheduler.check_pending(id)?;
+        Ok(scheduler
+            .timers(|it| it.remaining(id))
+            .unwrap_or_default()
+            .0 as i64)
+    };
     // SAFETY: the crate's contract.
     unsafe { ask(scheduler, remaining, look) }
 }
@@ -27,7 +34,7 @@ pub unsafe extern "C" fn pw_payload(
     id: pw_id,
     payload: *mut *mut c_void,
 ) -> pw_status {
-    let look = |scheduler: &State| Ok(scheduler.info(id.get()?)?.payload);
+    let look = |scheduler: &State| Ok(scheduler.call_of(id.get()?)?.payload);
     // SAFETY: the crate's contract.
     unsafe { ask(scheduler, payload, look) }
 }
@@ -40,7 +47,7 @@ pub unsafe extern "C" fn pw_reschedule_after(
     delay: i64,
 ) -> pw_status {
     let change = |scheduler: &State| {
-        let (id, delay) = (id.get()?, ticks(delay)? - scheduler.counted());
+        let (id, delay) = (id.get()?, ticks(delay)?);
         scheduler.timers(|timers| timers.reschedule_after(id, delay))?;
         scheduler.running.note(id, |it| it.was_moved = true);
         Ok(())

@@ -128,10 +128,7 @@ pub unsafe extern "C" fn pw_get_stats(
     stats: *mut pw_stats,
 ) -> pw_status {
     let look = |scheduler: &State| {
-        let (health, pulses) = (
-            scheduler.timers(|timers| timers.health()),
-            scheduler.pulses.borrow(),
-        );
+        let (health, pulses) = (scheduler.health(), scheduler.pulses.borrow());
         Ok(pw_stats {
             pulses: pulses.profiler().totals().pulses,
             overflows: pulses.profiler().totals().overflows,

@@ -5,6 +5,7 @@ use std::ffi::{c_char, c_void};
 use super::barrier::enter;
 use crate::abi::pw_status::{self, *};
 use crate::abi::{pw_owner, pw_roster_callback, pw_scheduler, text, ticks};
+use crate::engine::{Roster, Sweep};
 
 /// Adds a sweep that visits each of its members once in `every` ticks, an equal share on each tick.
 /// The payload is optional, and must outlast the scheduler.
@@ -20,7 +21,11 @@ pub unsafe extern "C" fn pw_add_roster(
     unsafe {
         enter(scheduler, |scheduler| {
             let visit = visit.ok_or(PW_NULL_ARGUMENT)?;
-            (scheduler.sweeps).add_roster(&text(name)?, ticks(every)?, visit, payload)
+            let name = text(name)?.into();
+            let roster = Roster::new(ticks(every)?, visit, payload)?;
+            scheduler
+                .sweeps
+                .add(Sweep::sliced(name, roster), scheduler.now())
         })
     }
 }

@@ -17,7 +17,7 @@ pub struct pw_saved {
     pub length: usize,
     /// The timers in them, without those of jobs.
     pub timers: usize,
-    /// The timers that are not, as they have no codec. `PW_LAST_PROBLEM` names their kinds.
+    /// The timers that are not, as when they have no codec. `PW_LAST_PROBLEM` names their kinds.
     pub left_out: usize,
     /// For later releases.
     pub reserved: [u64; 4],
@@ -80,14 +80,17 @@ pub unsafe extern "C" fn pw_add_codec(
     }
 }
 
-/// Saves the tick, the owners, the jobs' schedules, and every timer that has a codec. It changes
-/// nothing. Call it between ticks, and not from a callback.
+/// Saves the tick, the owners, the schedules of jobs and sweeps, and every timer that has a codec. It
+/// changes nothing. Call it between ticks, and not from a callback.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pw_save(scheduler: *mut pw_scheduler, saved: *mut pw_saved) -> pw_status {
     // SAFETY: the crate's contract.
     unsafe {
         ask(scheduler, saved, |scheduler| {
-            Ok(keep(scheduler, scheduler.save()?))
+            Ok(keep(
+                scheduler,
+                scheduler.save().map_err(|it| scheduler.note(it))?,
+            ))
         })
     }
 }
@@ -105,14 +108,15 @@ pub unsafe extern "C" fn pw_restore(
     // SAFETY: the crate's contract.
     unsafe {
         enter(scheduler, |scheduler| {
-            Out::new(restored).set(scheduler.restore(items(bytes.cast(), length)?)?.into());
+            let count = scheduler.restore(items(bytes.cast(), length)?);
+            Out::new(restored).set(count.map_err(|it| scheduler.note(it))?.into());
             Ok(())
         })
     }
 }
 
 /// Saves the timers of one owner and its named children, as when a player leaves. It changes nothing.
-/// A callback may call it, but if that is its timer's last run, the timer is not saved.
+/// A callback may call it, but its own timer is left out, unless that is a repeat that goes on.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pw_save_owner(
     scheduler: *mut pw_scheduler,
@@ -122,7 +126,9 @@ pub unsafe extern "C" fn pw_save_owner(
     let save = |scheduler: &State| {
         Ok(keep(
             scheduler,
-            scheduler.save_owner(scheduler.live(owner)?)?,
+            scheduler
+                .save_owner(owner)
+                .map_err(|it| scheduler.note(it))?,
         ))
     };
     // SAFETY: the crate's contract.
@@ -143,8 +149,8 @@ pub unsafe extern "C" fn pw_restore_owner(
     // SAFETY: the crate's contract.
     unsafe {
         enter(scheduler, |scheduler| {
-            let count = scheduler.restore_owner(owner.get()?, items(bytes.cast(), length)?)?;
-            Out::new(restored).set(count.into());
+            let count = scheduler.restore_owner(owner, items(bytes.cast(), length)?);
+            Out::new(restored).set(count.map_err(|it| scheduler.note(it))?.into());
             Ok(())
         })
     }

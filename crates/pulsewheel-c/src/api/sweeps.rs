@@ -3,13 +3,10 @@
 use std::ffi::{c_char, c_void};
 use std::time::Duration;
 
-use pulsewheel::pulse::sweeps::Sweep;
-use pulsewheel::{Tick, Ticks};
-
 use super::barrier::{ask, enter};
 use crate::abi::pw_status::{self, *};
 use crate::abi::{pw_scheduler, pw_sweep_callback, text, ticks};
-use crate::engine::SweepWork;
+use crate::engine::{Place, Sweep, SweepWork};
 
 /// The offset that asks for one to be planned.
 pub const PW_PLANNED: i64 = -1;
@@ -33,24 +30,23 @@ pub unsafe extern "C" fn pw_add_sweep(
     unsafe {
         enter(scheduler, |scheduler| {
             let callback = callback.ok_or(PW_NULL_ARGUMENT)?;
-            let (mut sweep, mut first) = (Sweep::new(&text(name)?, ticks(every)?.into()), Tick(0));
-            if cost_us > 0 {
-                sweep = sweep.cost(Duration::from_micros(cost_us.into()));
-            }
-            match offset {
-                PW_PLANNED => {}
-                PW_PLANNED_AFTER_PERIOD => {
-                    first = scheduler.timers(|it| it.now()) + ticks(every)? - Ticks(1)
-                }
-                _ => sweep = sweep.offset(offset.try_into().map_err(|_| PW_OUT_OF_RANGE)?),
-            }
+            let (name, every) = (text(name)?.into(), ticks(every)?);
+            let place = match offset {
+                PW_PLANNED => Place::Planned,
+                PW_PLANNED_AFTER_PERIOD => Place::PlannedAfterPeriod,
+                _ => Place::Pinned(offset.try_into().map_err(|_| PW_OUT_OF_RANGE)?),
+            };
+            let cost = (cost_us > 0).then(|| Duration::from_micros(cost_us.into()));
+            let work = SweepWork::Whole { callback, payload };
             scheduler.sweeps.add(
-                sweep,
-                SweepWork::Whole {
-                    callback,
-                    payload,
-                    first,
+                Sweep {
+                    name,
+                    every,
+                    place,
+                    cost,
+                    work,
                 },
+                scheduler.now(),
             )
         })
     }
@@ -67,8 +63,8 @@ pub unsafe extern "C" fn pw_sweep_offset(
     unsafe {
         ask(scheduler, offset, |scheduler| {
             let (name, plan) = (text(name)?, scheduler.sweeps.plan());
-            let sweep = plan.iter().find(|sweep| sweep.name == name);
-            sweep.map(|sweep| sweep.offset as i64).ok_or(PW_NOT_FOUND)
+            let found = plan.iter().find(|(added, _)| added.sweep.name == name);
+            found.map(|&(_, offset)| offset as i64).ok_or(PW_NOT_FOUND)
         })
     }
 }

@@ -11,7 +11,7 @@ use crate::engine::{State, Work};
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
 pub struct pw_report {
-    /// Its number, from 0.
+    /// Its number, from 0, or from 1 with `PW_COUNT_FROM_LAST_TICK`.
     pub tick: u64,
     /// Timers and jobs that ran.
     pub ran: u64,
@@ -113,11 +113,7 @@ pub unsafe extern "C" fn pw_current(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pw_now(scheduler: *mut pw_scheduler, tick: *mut u64) -> pw_status {
     // SAFETY: the crate's contract.
-    unsafe {
-        ask(scheduler, tick, |scheduler| {
-            Ok(scheduler.timers(|timers| timers.now()).0)
-        })
-    }
+    unsafe { ask(scheduler, tick, |scheduler| Ok(scheduler.now().0)) }
 }
 
 /// How many timers are pending, with the running one and one for each enabled job.

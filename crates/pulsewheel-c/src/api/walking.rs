@@ -4,13 +4,13 @@ use std::ffi::{c_char, c_int, c_void};
 
 use super::barrier::{ask, enter};
 use crate::abi::pw_status::{self, *};
-use crate::abi::{pw_id, pw_info, pw_owner, pw_scheduler, text};
+use crate::abi::{pw_id, pw_owner, pw_scheduler, pw_timer_info, text};
 
 /// Looks at one timer. It returns 0 to go on, or anything else to end the walk.
 pub type pw_timer_visitor = Option<
     unsafe extern "C" fn(
         scheduler: *mut pw_scheduler,
-        timer: *const pw_info,
+        timer: *const pw_timer_info,
         context: *mut c_void,
     ) -> c_int,
 >;
@@ -26,17 +26,18 @@ pub type pw_owner_visitor = Option<
 
 /// All about a pending timer.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pw_get_info(
+pub unsafe extern "C" fn pw_get_timer_info(
     scheduler: *mut pw_scheduler,
     id: pw_id,
-    info: *mut pw_info,
+    info: *mut pw_timer_info,
 ) -> pw_status {
     // SAFETY: the crate's contract.
     unsafe { ask(scheduler, info, |scheduler| scheduler.info(id.get()?)) }
 }
 
-/// Finds the timer of this kind with the least time left, among those of an owner and of all below
-/// it. A zeroed `owner` is any owner or none, and then it looks at every timer.
+/// Finds the timer of this kind with the least time left, among those of an owner and its named
+/// children. As in `pw_find`, a zeroed owner stands for the timers that have none; it then looks at
+/// every timer.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pw_find_kind(
     scheduler: *mut pw_scheduler,
@@ -47,8 +48,7 @@ pub unsafe extern "C" fn pw_find_kind(
     // SAFETY: the crate's contract.
     unsafe {
         ask(scheduler, id, |scheduler| {
-            let ids = scheduler.list(Some(&text(kind)?), owner)?.into_iter();
-            let soonest = scheduler.timers(|timers| ids.min_by_key(|&id| timers.remaining(id)));
+            let soonest = scheduler.soonest(&text(kind)?, owner)?;
             soonest.map(pw_id::from).ok_or(PW_NOT_FOUND)
         })
     }

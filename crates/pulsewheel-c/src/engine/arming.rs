@@ -43,10 +43,7 @@ impl State {
             return unsafe { self.arm_any(wanted) };
         };
         // SAFETY: likewise.
-        let (work, timer) = (
-            unsafe { self.work(wanted) }?,
-            Timer::after(delay - self.counted()),
-        );
+        let (work, timer) = (unsafe { self.work(wanted) }?, Timer::after(delay));
         // Two calls, so that each is compiled without the tests that it cannot need.
         let armed = self.timers(|timers| match owner {
             None => timers.schedule(timer, work).map_err(Error::from),
@@ -59,7 +56,7 @@ impl State {
 
     #[inline(never)]
     unsafe fn arm_any(&self, wanted: &pw_timer) -> Outcome<EventId> {
-        let (timer, every) = wanted.read(self.counted())?;
+        let (timer, every) = wanted.read()?;
         loop {
             // SAFETY: as for `arm`.
             let work = unsafe { self.work(wanted) }?;
@@ -93,7 +90,7 @@ impl State {
         old: EventId,
         wanted: &pw_timer,
     ) -> Outcome<(EventId, Work)> {
-        let (timer, None) = wanted.read(self.counted())? else {
+        let (timer, None) = wanted.read()? else {
             return Err(PW_OUT_OF_RANGE);
         };
         // SAFETY: the caller's promise.

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::error::Error as _;
 use std::ffi::{CStr, CString, c_char};
 use std::net::{SocketAddr, ToSocketAddrs};
+use std::{mem, process};
 
 use pulsewheel::jobs::{JobEvent, Jobs};
 use pulsewheel::pulse::pacing::Control;
@@ -18,9 +19,21 @@ use crate::abi::pw_status::*;
 /// Each takes a descriptor, and a host that uses `select` has only 1,024.
 const MOST_CONNECTIONS: u16 = 64;
 
-/// With the address of its page.
 #[derive(Default)]
-pub(crate) struct Console(RefCell<Option<(pulsewheel_console::Console, CString)>>);
+pub(crate) struct Console(RefCell<Option<Started>>);
+
+struct Started {
+    console: pulsewheel_console::Console,
+    url: CString,
+    process: u32,
+}
+
+/// A child of `fork` has none of the threads that stopping the console would wait for.
+impl Drop for Console {
+    fn drop(&mut self) {
+        mem::forget(self.0.get_mut().take_if(|it| it.process != process::id()));
+    }
+}
 
 impl Console {
     /// Returns the address of the page, which lasts as long as this.
@@ -46,7 +59,17 @@ impl Console {
         }
         let console = without_signals(|| pulsewheel_console::Console::start(config))?;
         let url = CString::new(console.url()).expect("a token has no NUL");
-        Ok(self.0.borrow_mut().insert((console, url)).1.as_ptr())
+        let process = process::id();
+        Ok(self
+            .0
+            .borrow_mut()
+            .insert(Started {
+                console,
+                url,
+                process,
+            })
+            .url
+            .as_ptr())
     }
 
     pub(crate) fn is_running(&self) -> bool {
@@ -55,7 +78,7 @@ impl Console {
 
     /// Only a host that asks what it owes can be frozen or sped up.
     pub(crate) fn offer_control(&self, control: impl FnOnce() -> Control) {
-        if let Some((console, _)) = &mut *self.0.borrow_mut() {
+        if let Some(Started { console, .. }) = &mut *self.0.borrow_mut() {
             console.set_control(control());
         }
     }
@@ -66,7 +89,7 @@ impl Console {
         (profiler, rate, dropped): (&Profiler, Rate, u64),
         sweeps: &dyn Fn() -> Vec<PlannedSweep>,
     ) {
-        if let Some((console, _)) = &mut *self.0.borrow_mut() {
+        if let Some(Started { console, .. }) = &mut *self.0.borrow_mut() {
             console.publish_host_loop(HostLoop {
                 host,
                 jobs,

@@ -4,15 +4,14 @@
 use std::iter;
 use std::time::Duration;
 
-use pulsewheel::diagnostics::{Calls, PendingTimer, Query, Urgency};
+use pulsewheel::diagnostics::{Calls, Lateness, PendingTimer, Query, Urgency};
 use pulsewheel::pulse::profiler::{Category, Report, Summary};
-use pulsewheel::pulse::sweeps::PlannedSweep;
 use pulsewheel::{Clock, Tick, Ticks, TimeScale};
 
 use super::slowest::{Cause, SlowPulse, in_c_terms};
 use super::state::State;
 use super::sweeps::SweepWork;
-use super::text::{cost, cut, one_line, wait};
+use super::text::{cost, cut, one_line, spaced, wait};
 use crate::abi::Outcome;
 use crate::abi::pw_status::PW_IN_CALLBACK;
 
@@ -22,7 +21,7 @@ const KIND_WIDTH: usize = 40;
 impl State {
     /// Such as "in 3.5 s".
     fn until(&self, tick: Tick) -> String {
-        let ticks = tick - self.timers(|timers| timers.now()) + self.counted();
+        let ticks = tick - self.timers(|timers| timers.now());
         format!("in {}", wait(self.settings.rate.duration(ticks)))
     }
 
@@ -32,7 +31,7 @@ impl State {
 
     pub(crate) fn describe_health(&self) -> Vec<String> {
         let Report { totals, work, .. } = self.profile();
-        let health = self.timers(|timers| timers.health()).to_string();
+        let health = spaced(&self.health().to_string());
         let (overflows, dropped) = (totals.overflows, self.beats.borrow().dropped());
         let pulses = format!(
             "pulses     {}, {overflows} overflowed, {dropped} dropped",
@@ -58,16 +57,11 @@ impl State {
 
     pub(crate) fn describe_sweeps(&self) -> Vec<String> {
         let profile = self.profile();
-        let lines = self.sweeps.plan().into_iter().flat_map(|sweep| {
-            let PlannedSweep {
-                name,
-                every,
-                offset,
-                ..
-            } = &sweep;
-            let (heading, next) = match &*self.sweeps.get(name).expect("it is in the plan") {
-                SweepWork::Whole { first, .. } => {
-                    let from = self.timers(|timers| timers.now()).max(*first);
+        let lines = self.sweeps.plan().into_iter().flat_map(|(added, offset)| {
+            let (name, every) = (&added.sweep.name, added.sweep.every.0);
+            let (heading, next) = match &added.sweep.work {
+                SweepWork::Whole { .. } => {
+                    let from = self.now().max(added.first);
                     let next = from + Ticks((offset + every - from.0 % every) % every);
                     (
                         format!("{name:?}: every {every}, offset {offset}"),
@@ -117,7 +111,11 @@ impl State {
         let Some(analytics) = self.timers(|timers| timers.analytics()) else {
             return vec!["analytics are off".into()];
         };
-        let mut lines = Vec::from_iter(analytics.totals.to_string().lines().map(String::from));
+        let mut lines = Vec::from_iter(
+            spaced(&analytics.totals.to_string())
+                .lines()
+                .map(String::from),
+        );
         lines.push(format!("pending    {} at the peak", analytics.pending_peak));
         lines.push(row(
             ["calls", "total", "mean", "worst"].map(String::from),
@@ -142,7 +140,7 @@ impl State {
                 ],
                 &name,
             ));
-            lines.extend((lateness.on_time < count).then(|| format!("{:11}{lateness}", "")));
+            lines.extend((lateness.on_time < count).then(|| late(&lateness)));
         }
         lines
     }
@@ -202,9 +200,11 @@ impl State {
             next = page.next;
             Some(page.timers)
         });
-        let mut timers = Vec::from_iter(pages.flatten().take(most));
-        timers.sort_by_key(|timer| (timer.deadline, timer.sequence));
-        timers.iter().map(|timer| self.timer_line(timer)).collect()
+        pages
+            .flatten()
+            .take(most)
+            .map(|timer| self.timer_line(&timer))
+            .collect()
     }
 
     fn timer_line(&self, timer: &PendingTimer) -> String {
@@ -239,7 +239,7 @@ impl State {
             keys.iter()
                 .filter_map(|(role, key)| Some(format!("{role} {}", (*key)?))),
         );
-        one_line(&parts.join(", "))
+        one_line(parts)
     }
 }
 
@@ -255,6 +255,16 @@ fn runs(time: &Summary) -> String {
             )
         }
     }
+}
+
+fn late(lateness: &Lateness) -> String {
+    let buckets = lateness
+        .buckets()
+        .into_iter()
+        .skip(1)
+        .filter(|&(_, count)| count > 0);
+    let counts = Vec::from_iter(buckets.map(|(ticks, count)| format!("{count} by {ticks}")));
+    format!("{:11}late, in ticks: {}", "", counts.join(", "))
 }
 
 fn row<const N: usize>(cells: [String; N], name: &str) -> String {

@@ -1,11 +1,11 @@
 //! Listing pending timers, and telling C of one. Those of jobs are not the host's to see.
 
-use pulsewheel::{Event, EventId, Every, Ticks};
+use pulsewheel::{Event, EventId, Every, Owner, Ticks};
 
 use super::state::State;
 use super::work::{Call, Work};
 use crate::abi::pw_status::PW_INVALID_ID;
-use crate::abi::{Outcome, pw_info, pw_owner};
+use crate::abi::{Outcome, pw_owner, pw_timer_info};
 
 impl State {
     /// `None` is any kind, and a zeroed owner is any owner or none.
@@ -20,15 +20,33 @@ impl State {
         }))
     }
 
-    pub(crate) fn info(&self, id: EventId) -> Outcome<pw_info> {
+    /// Among the timers of `owner` and its named children, or among those that have no owner.
+    pub(crate) fn soonest(&self, kind: &str, owner: pw_owner) -> Outcome<Option<EventId>> {
+        let (ids, owner) = (self.list(Some(kind), owner)?, owner.optional()?);
+        let own = ids.into_iter().filter(|&id| self.is_own(id, owner));
+        Ok(own.min_by_key(|&id| self.timers(|timers| timers.remaining(id))))
+    }
+
+    /// For a timer within `owner`, whether it is not that of another entity below it.
+    pub(super) fn is_own(&self, id: EventId, owner: Option<Owner>) -> bool {
+        self.timers(|timers| {
+            let key_of = |owner: Option<Owner>| timers.owner_key(owner?);
+            key_of(timers.info(id).and_then(|it| it.owner)) == key_of(owner)
+        })
+    }
+
+    pub(crate) fn call_of(&self, id: EventId) -> Outcome<Call> {
         self.check_pending(id)?;
-        let call = self.timers(|timers| timers.get(id).and_then(Work::as_call));
-        call.and_then(|call| self.info_with(id, call))
+        self.timers(|timers| timers.get(id)?.as_call())
             .ok_or(PW_INVALID_ID)
     }
 
+    pub(crate) fn info(&self, id: EventId) -> Outcome<pw_timer_info> {
+        self.info_with(id, self.call_of(id)?).ok_or(PW_INVALID_ID)
+    }
+
     /// For a pending timer that has `call`, or is about to.
-    pub(super) fn info_with(&self, id: EventId, call: Call) -> Option<pw_info> {
+    pub(super) fn info_with(&self, id: EventId, call: Call) -> Option<pw_timer_info> {
         let signed = |ticks: Ticks| ticks.0.try_into().unwrap_or(i64::MAX);
         self.timers(|timers| {
             let info = timers.info(id)?;
@@ -42,7 +60,7 @@ impl State {
                 false => info.paused,
             };
             let runs_at = timers.runs_at(id).unwrap_or(timers.now() + info.remaining);
-            Some(pw_info {
+            Some(pw_timer_info {
                 id: id.into(),
                 kind: call.kind.get().c_name.as_ptr(),
                 callback: Some(call.kind.get().behaviour.callback),
@@ -52,8 +70,9 @@ impl State {
                 tie: info.tie.into(),
                 owner_key: key_of(info.owner),
                 target_key: key_of(info.target),
+                tie_key: key_of(info.tie),
                 key: info.key.unwrap_or(0),
-                remaining: signed(info.remaining + self.counted()),
+                remaining: signed(info.remaining),
                 runs_at: if paused { -1 } else { signed(Ticks(runs_at.0)) },
                 every: info.every.map_or(0, |every| signed(every.interval())),
                 times: info.every.and_then(Every::runs_left).unwrap_or(0),

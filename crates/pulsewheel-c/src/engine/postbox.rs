@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use std::ffi::CString;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use pulsewheel::{EventId, Ticks};
+use pulsewheel::EventId;
 
 use super::kinds::LONGEST_NAME;
 use crate::abi::pw_status::*;
@@ -26,12 +26,10 @@ pub(crate) enum Letter {
 unsafe impl Send for Letter {}
 
 impl Letter {
-    /// Checks `timer` as far as it can be without a scheduler.
-    ///
     /// # Safety
     /// Its kind is null or a string.
     pub(crate) unsafe fn scheduling(timer: &pw_timer) -> Outcome<Letter> {
-        _ = timer.read(Ticks(0))?;
+        _ = timer.read()?;
         // SAFETY: the caller's promise.
         match unsafe { c_text(timer.kind) }? {
             kind if kind.count_bytes() > LONGEST_NAME => Err(PW_OUT_OF_RANGE),

@@ -6,14 +6,16 @@
 use std::collections::BTreeMap;
 use std::{mem, ptr};
 
-use pulsewheel::jobs::JobEvent;
-use pulsewheel::{Durability, Event, EventId, Loader, Owner, Scheduler, SnapshotError};
+use pulsewheel::jobs::{JobEvent, Jobs};
+use pulsewheel::{Durability, Event, EventId, Loader, Scheduler};
 
 use super::kinds::Behaviour;
-use super::state::State;
+use super::problem::Problem;
+use super::save_file::SaveFile;
+use super::state::{JobHost, State};
 use super::stored::StoredCall;
 use super::work::{Call, Other, Work};
-use crate::abi::Outcome;
+use crate::abi::pw_owner;
 use crate::abi::pw_status::*;
 
 const NO_CODEC: &str = "it has no codec, or one with another callback";
@@ -40,85 +42,104 @@ impl Tally {
         }
     }
 
-    fn of_save<'a>(timers: impl Iterator<Item = (EventId, &'a Work)>) -> Tally {
-        let mut tally = Tally::default();
-        for (_, work) in timers.filter(|(_, work)| work.as_call().is_some()) {
-            let is_saved = work.durability() == Durability::Saved;
-            tally.add(work.kind(), is_saved.then_some(()).ok_or(NO_CODEC));
+    fn add_saved(&mut self, work: &Work) {
+        match work.durability() {
+            _ if work.as_job().is_some() => {}
+            Durability::Saved => self.add(work.kind(), Ok(())),
+            _ => self.add(work.kind(), Err(NO_CODEC)),
         }
-        tally
     }
 }
 
 impl State {
-    pub(crate) fn save(&self) -> Outcome<(Vec<u8>, Count)> {
+    pub(crate) fn save(&self) -> Result<(Vec<u8>, Count), Problem> {
         self.outside_callbacks()?;
-        let bytes = self.encode(Scheduler::snapshot)?;
-        Ok((
-            bytes,
-            self.report(self.timers(|it| Tally::of_save(it.pending()))),
-        ))
+        let jobs_off = Vec::from_iter(
+            self.jobs
+                .borrow()
+                .list()
+                .filter(|it| !it.health.enabled)
+                .map(|it| it.key),
+        );
+        let file = SaveFile {
+            snapshot: self.stepped_forward(|| self.encode(Scheduler::snapshot))?,
+            sweeps: self.sweeps.save(),
+            jobs_off: [jobs_off, self.jobs_saved_off.borrow().clone()].concat(),
+        };
+        let mut tally = Tally::default();
+        self.timers(|timers| timers.pending().for_each(|(_, work)| tally.add_saved(work)));
+        Ok((file.write(), self.report(tally)))
     }
 
-    pub(crate) fn save_owner(&self, owner: Owner) -> Outcome<(Vec<u8>, Count)> {
-        // A timer on its last run is paused with no time left, and would be so for good.
+    pub(crate) fn save_owner(&self, owner: pw_owner) -> Result<(Vec<u8>, Count), Problem> {
+        let (owner, ids, mut tally) =
+            (self.live(owner)?, self.list(None, owner)?, Tally::default());
+        // Owners below it that have numbers of their own are saved apart.
+        for id in ids.into_iter().filter(|&id| self.is_own(id, Some(owner))) {
+            let work = Work::Call(self.call_of(id)?);
+            match self.running.is_holding(id) {
+                true => tally.add(work.kind(), Err("its callback is running")),
+                false => tally.add_saved(&work),
+            }
+        }
+        // Such a timer is paused with no time left, and would be so for good.
         let held = self.running.fired().filter(|it| it.last).map(|it| it.id);
         let swap =
             |work: Work| self.timers(|timers| Some(mem::replace(timers.get_mut(held?)?, work)));
         let taken = swap(Other::Absent.into());
         let bytes = self.encode(|timers| timers.export_owner(owner));
-        let tally = self.timers(|timers| {
-            // Owners below it that have numbers of their own are saved apart.
-            let is_part = |id| {
-                timers.info(id).and_then(|it| timers.owner_key(it.owner?))
-                    == timers.owner_key(owner)
-            };
-            Tally::of_save(timers.owned(owner).filter(|&(id, _)| is_part(id)))
-        });
         taken.and_then(swap);
         Ok((bytes?, self.report(tally)))
     }
 
     /// The host's `save` runs while the timers are borrowed, so its calls are turned away.
-    fn encode(
-        &self,
-        save: impl FnOnce(&Scheduler<Work>) -> Result<Vec<u8>, SnapshotError>,
-    ) -> Outcome<Vec<u8>> {
+    fn encode<T>(&self, save: impl FnOnce(&Scheduler<Work>) -> T) -> T {
         self.admission.set(PW_IN_CALLBACK);
         let bytes = self.call_c(|_| self.timers(|timers| save(timers)));
         self.admission.set(PW_OK);
-        bytes.map_err(|error| self.note(error))
+        bytes
     }
 
-    pub(crate) fn restore(&self, bytes: &[u8]) -> Outcome<Count> {
+    pub(crate) fn restore(&self, bytes: &[u8]) -> Result<Count, Problem> {
         self.outside_callbacks()?;
         let is_empty = |timers: &mut Scheduler<Work>| {
             timers.owners().next().is_none()
                 && timers.pending().all(|(_, it)| it.as_job().is_some())
         };
         if !self.timers(is_empty) {
-            return Err(PW_NOT_EMPTY);
+            return Err(PW_NOT_EMPTY.into());
         }
-        let restored = Loader::new().rescale().restore(bytes, self.settings.config);
-        let mut restored: Scheduler<Work> = restored.map_err(|error| self.note(error))?.scheduler;
+        let file = SaveFile::read(bytes)?;
+        let loader = Loader::new().rescale();
+        let mut restored: Scheduler<Work> = loader
+            .restore(&file.snapshot, self.settings.config)?
+            .scheduler;
         (self.settings.start_analytics(&mut restored)).expect("`pw_new` has checked the window");
         let ids = Vec::from_iter(restored.pending().map(|(id, _)| id));
         self.timers(|timers| *timers = restored);
-        self.sweeps.start_afresh();
+        self.sweeps.restore(file.sweeps, self.now());
+        self.jobs_saved_off.replace(file.jobs_off);
+        self.switch_off_as_saved(&mut self.jobs.borrow_mut());
         self.watch_jobs();
+        self.timers(|timers| self.settings.linger(timers));
         Ok(self.revive_all(ids, Tally::default()))
     }
 
-    pub(crate) fn restore_owner(&self, owner: Owner, bytes: &[u8]) -> Outcome<Count> {
+    /// Each only once, as the host may switch it on again.
+    pub(crate) fn switch_off_as_saved(&self, jobs: &mut Jobs<JobHost>) {
+        let is_still_unknown = |name: &String| {
+            jobs.set_enabled(&mut JobHost::of(self), name, false)
+                .is_err()
+        };
+        self.jobs_saved_off.borrow_mut().retain(is_still_unknown);
+    }
+
+    pub(crate) fn restore_owner(&self, owner: pw_owner, bytes: &[u8]) -> Result<Count, Problem> {
         if self.is_closing.get() {
-            return Err(PW_CLOSED);
+            return Err(PW_CLOSED.into());
         }
-        let imported =
-            self.timers(|timers| Loader::new().rescale().import_owner(timers, owner, bytes));
-        let (imported, mut tally) = (
-            imported.map_err(|error| self.note(error))?,
-            Tally::default(),
-        );
+        let (owner, loader, mut tally) = (owner.get()?, Loader::new().rescale(), Tally::default());
+        let imported = self.timers(|timers| loader.import_owner(timers, owner, bytes))?;
         for orphan in imported.orphans {
             tally.add(orphan.event.kind(), Err("its target or tie is not here"));
         }

@@ -8,10 +8,10 @@ use std::ffi::CString;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use pulsewheel::diagnostics::AnalyticsConfig;
+use pulsewheel::diagnostics::{AnalyticsConfig, Health};
 use pulsewheel::jobs::Jobs;
 use pulsewheel::pulse::pacing::Overrun;
-use pulsewheel::{Config, ConfigError, EventId, Host, Rate, Scheduler, SystemClock, Ticks};
+use pulsewheel::{Config, ConfigError, EventId, Host, Rate, Scheduler, SystemClock, Tick};
 
 use super::beats::Beats;
 use super::console::Console;
@@ -43,12 +43,18 @@ pub(crate) struct Settings {
     pub(crate) config: Config,
     /// Of the analytics; 0 is off.
     pub(crate) window: u32,
-    /// How much of a delay that is given between ticks has passed already.
-    pub(crate) counted_between_ticks: Ticks,
+    pub(crate) counts_from_last_tick: bool,
     pub(crate) overrun: Overrun,
 }
 
 impl Settings {
+    /// Between ticks, a Diku's timers stay in the one that has just run.
+    pub(super) fn linger(&self, timers: &mut Scheduler<Work>) {
+        if self.counts_from_last_tick {
+            timers.step_back();
+        }
+    }
+
     pub(super) fn start_analytics(&self, timers: &mut Scheduler<Work>) -> Result<(), ConfigError> {
         match self.window {
             0 => Ok(()),
@@ -63,8 +69,6 @@ pub(crate) struct State {
     pub(crate) admission: Cell<pw_status>,
     /// How many calls into C are under way.
     depth: Cell<u32>,
-    /// How much of a delay that is given now has passed already.
-    pub(super) counted: Cell<Ticks>,
     pub(super) is_closing: Cell<bool>,
     pub(super) settings: Settings,
     pub(super) clock: SystemClock,
@@ -75,6 +79,8 @@ pub(crate) struct State {
     /// Borrowed while a job runs.
     pub(crate) jobs: RefCell<Jobs<JobHost>>,
     pub(crate) job_asked_to_stop: Cell<bool>,
+    /// Those that a save had switched off, and that have yet to be added.
+    pub(crate) jobs_saved_off: RefCell<Vec<String>>,
     pub(crate) sweeps: Sweeps,
     pub(crate) postbox: Postbox,
     pub(crate) beats: RefCell<Beats>,
@@ -91,11 +97,11 @@ impl State {
     pub(crate) fn new(settings: Settings) -> Result<State, ConfigError> {
         let mut timers = Scheduler::with_config(settings.config)?;
         settings.start_analytics(&mut timers)?;
+        settings.linger(&mut timers);
         Ok(State {
             thread: this_thread(),
             admission: Cell::new(PW_OK),
             depth: Cell::new(0),
-            counted: Cell::new(settings.counted_between_ticks),
             is_closing: Cell::new(false),
             clock: SystemClock::new(),
             timers: UnsafeCell::new(timers),
@@ -104,6 +110,7 @@ impl State {
             kinds: Kinds::new(),
             jobs: RefCell::new(Jobs::new()),
             job_asked_to_stop: Cell::new(false),
+            jobs_saved_off: RefCell::default(),
             sweeps: Sweeps::new(settings.rate),
             postbox: Postbox::default(),
             beats: RefCell::new(Beats::new(settings.rate, settings.overrun)),
@@ -125,9 +132,23 @@ impl State {
         work(unsafe { &mut *self.timers.get() })
     }
 
-    #[inline(always)]
-    pub(crate) fn counted(&self) -> Ticks {
-        self.counted.get()
+    /// For work that needs timers which are not [lingering](Settings::linger).
+    pub(crate) fn stepped_forward<T>(&self, work: impl FnOnce() -> T) -> T {
+        let was_lingering = self.timers(Scheduler::step_forward);
+        let result = work();
+        if was_lingering {
+            self.timers(Scheduler::step_back);
+        }
+        result
+    }
+
+    /// The tick that is running, or else the next.
+    pub(crate) fn now(&self) -> Tick {
+        self.stepped_forward(|| self.timers(|timers| timers.now()))
+    }
+
+    pub(crate) fn health(&self) -> Health {
+        self.stepped_forward(|| self.timers(|timers| timers.health()))
     }
 
     #[inline(always)]
@@ -182,8 +203,7 @@ impl State {
     }
 
     /// Keeps its text for `PW_LAST_PROBLEM`.
-    pub(crate) fn note(&self, problem: impl Into<Problem>) -> pw_status {
-        let Problem { status, text } = problem.into();
+    pub(crate) fn note(&self, Problem { status, text }: Problem) -> pw_status {
         self.problems.replace(vec![text]);
         status
     }

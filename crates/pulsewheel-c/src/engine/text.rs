@@ -27,8 +27,26 @@ pub(crate) fn cut(text: &str, width: usize) -> String {
     text
 }
 
-pub(crate) fn one_line(text: &str) -> String {
-    cut(text, WIDTH)
+/// Joins as many whole parts as fit. Each is ASCII.
+pub(crate) fn one_line(mut parts: Vec<String>) -> String {
+    while parts.join(", ").len() > WIDTH {
+        parts.pop_if(|last| last == ELLIPSIS);
+        parts.pop();
+        parts.push(ELLIPSIS.into());
+    }
+    parts.join(", ")
+}
+
+/// Parts each time in one of the library's own reports from its unit, as the rest are.
+pub(crate) fn spaced(report: &str) -> String {
+    let mut spaced = String::new();
+    for letter in report.chars() {
+        if "nµms".contains(letter) && spaced.ends_with(|it: char| it.is_ascii_digit()) {
+            spaced.push(' ');
+        }
+        spaced.push(letter);
+    }
+    spaced
 }
 
 /// Each line ends in a line feed, and a long one goes on, indented, in the next.
@@ -96,7 +114,7 @@ mod tests {
             let letters =
                 (0..length).map(|_| dice.choice([' ', 'x', 'x', 'x', 'é', '\n', '\x1b', '\0']));
             let text = String::from_iter(letters.flatten());
-            let shown = screen(vec![one_line(&text), text]).into_string().unwrap();
+            let shown = screen(vec![cut(&text, WIDTH), text]).into_string().unwrap();
             let is_fit =
                 |line: &str| line.len() <= 80 && line.chars().all(|it| matches!(it, ' '..='~'));
             assert!(shown.lines().all(is_fit), "{shown}");

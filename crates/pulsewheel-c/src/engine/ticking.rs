@@ -1,15 +1,16 @@
 //! The parts of a tick, in order. All of them run inside one [`State::call_c`].
 
 use pulsewheel::pulse::profiler::Category;
-use pulsewheel::{PassReport, Tick, Ticks};
+use pulsewheel::{PassReport, Scheduler, Tick};
 
+use super::roster::Roster;
 use super::state::{JobHost, State};
-use super::sweeps::{Roster, SweepWork};
+use super::sweeps::SweepWork;
 
 impl State {
     pub(crate) fn tick(&self) -> PassReport {
         self.logging(|| {
-            let tick = self.timers(|timers| timers.now());
+            let tick = self.now();
             self.begin_tick(tick);
             let report = self.call_c(|_| self.run_parts(tick));
             self.end_tick();
@@ -23,14 +24,16 @@ impl State {
             let deliver = || letters.into_iter().for_each(|it| self.deliver(it));
             self.timed("mailbox", Category::Mailbox, deliver);
         }
-        self.counted.set(Ticks(0));
+        self.timers(Scheduler::step_forward);
         self.timed("events", Category::Events, || self.run_pass());
-        while let Some((name, work)) = self.sweeps.next_due(tick) {
-            self.timed(&name, Category::Sweep, || self.run_sweep(&work, tick));
+        while let Some(sweep) = self.sweeps.next_due(tick) {
+            self.timed(&sweep.name, Category::Sweep, || {
+                self.run_sweep(&sweep.work, tick)
+            });
         }
         let report = self.timers(|timers| timers.advance());
-        self.counted.set(self.settings.counted_between_ticks);
         self.watch_jobs();
+        self.timers(|timers| self.settings.linger(timers));
         report
     }
 
@@ -41,9 +44,7 @@ impl State {
 
     fn run_sweep(&self, work: &SweepWork, tick: Tick) {
         match *work {
-            SweepWork::Whole {
-                callback, payload, ..
-            } => {
+            SweepWork::Whole { callback, payload } => {
                 // SAFETY: the host gave it with this payload, which must outlast the scheduler.
                 unsafe { callback(self.handle(), payload) }
             }

@@ -33,7 +33,7 @@ impl State {
     }
 
     pub(crate) fn begin_span(&self, name: &str) -> Outcome {
-        let tick = (!self.beats.borrow().is_frozen()).then(|| self.timers(|it| it.now()));
+        let tick = (!self.beats.borrow().is_frozen()).then(|| self.now());
         self.pulses
             .borrow_mut()
             .begin_span(name, tick, self.clock.now())
@@ -79,10 +79,12 @@ impl State {
 
     fn publish(&self) {
         let (pulses, dropped) = (self.pulses.borrow(), self.beats.borrow().dropped());
-        self.console.publish(
-            (&mut JobHost::of(self), &mut *self.jobs.borrow_mut()),
-            (pulses.profiler(), self.settings.rate, dropped),
-            &|| self.sweeps.planned(),
-        );
+        self.stepped_forward(|| {
+            self.console.publish(
+                (&mut JobHost::of(self), &mut *self.jobs.borrow_mut()),
+                (pulses.profiler(), self.settings.rate, dropped),
+                &|| self.sweeps.planned(),
+            )
+        });
     }
 }

@@ -71,9 +71,9 @@ static inline pw_timer owned(const char *name, int64_t delay, pw_owner owner) {
     return timer;
 }
 
-static inline pw_info info_of(pw_id id) {
-    pw_info info;
-    OK(pw_get_info(game, id, &info));
+static inline pw_timer_info info_of(pw_id id) {
+    pw_timer_info info;
+    OK(pw_get_timer_info(game, id, &info));
     return info;
 }
 

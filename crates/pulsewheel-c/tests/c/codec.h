@@ -14,7 +14,7 @@ static inline int64_t save_name(void *name, void *bytes, size_t room, void *cont
     return (int64_t)length;
 }
 
-static inline pw_bool load_name(pw_scheduler *scheduler, const pw_info *timer, const void *bytes, size_t length,
+static inline pw_bool load_name(pw_scheduler *scheduler, const pw_timer_info *timer, const void *bytes, size_t length,
                                 void **name, void *context) {
     (void)context;
     CHECK(pw_tick(scheduler, NULL) == PW_IN_CALLBACK);

@@ -2,6 +2,7 @@
 #include <dirent.h>
 #include <pthread.h>
 #include <signal.h>
+#include <sys/wait.h>
 
 #include "check.h"
 #include "http.h"
@@ -102,9 +103,19 @@ static void its_threads_leave_signals_to_the_game(void) {
     CHECK(!sigwait(&signals, &caught));
 }
 
+static void a_forked_child_can_free_its_copy(void) {
+    int status;
+    start_console("127.0.0.1:0", NULL);
+    pid_t copy = fork();
+    if (copy == 0 && pw_free(game) == PW_OK) execl("/bin/true", "true", (char *)NULL); // an exit would show leaks
+    CHECK(copy > 0 && waitpid(copy, &status, 0) == copy && status == 0);
+    await("GET /api/status", "200 OK", play);
+}
+
 int main(void) {
     it_shows_a_slow_sweep_captures_it_and_takes_orders();
     run(a_console_that_cannot_start_says_why);
+    run(a_forked_child_can_free_its_copy);
     run(its_threads_leave_signals_to_the_game);
     return 0;
 }

@@ -110,7 +110,7 @@ static pw_pacing pace(void) {
 }
 
 static void a_poll_loop_is_never_ahead_and_a_stall_is_owed_up_to_a_limit(void) {
-    pw_setting three = {PW_CATCH_UP_TICKS, 3}, none = {PW_CATCH_UP_TICKS, 0};
+    pw_setting three = {PW_MAX_OWED, 3}, none = {PW_MAX_OWED, 0};
     pw_stats stats;
     CHECK(pw_new_with(50, &none, 1, &game) == PW_OUT_OF_RANGE);
     OK(pw_new_with(50, &three, 1, &game)), OK(pw_set_log(game, hear, heard));

@@ -51,7 +51,7 @@ static void a_restore_keeps_the_tick_the_ids_and_the_jobs(void) {
     OK(pw_save(game, &saved));
     CHECK(saved.timers == 4 && saved.left_out == 1 && says(PW_LAST_PROBLEM, "left out 1 of \"swing\""));
     size_t length = keep(saved);
-    CHECK(pw_restore(game, kept, length, NULL) == PW_NOT_EMPTY);
+    CHECK(pw_restore(game, kept, length, NULL) == PW_NOT_EMPTY && says(PW_LAST_PROBLEM, "has timers or owners"));
     reboot(20), boot();
     OK(pw_restore(game, kept, length, &restored));
     CHECK(restored.timers == 4 && restored.left_out == 0 && info_of(id).remaining == 3 && !described(PW_LAST_PROBLEM)[0]);
@@ -61,6 +61,29 @@ static void a_restore_keeps_the_tick_the_ids_and_the_jobs(void) {
     OK(pw_restore(game, kept, length, &restored));
     CHECK(restored.timers == 2 && restored.left_out == 2 && info_of(id).remaining == 6);
     CHECK(says(PW_LAST_PROBLEM, "left out 1 of \"stun\": it has no codec"));
+}
+
+static void add_periodic_work(void) {
+    OK(pw_add_sweep(game, "hour", 10, PW_PLANNED_AFTER_PERIOD, 0, swept, "hour"));
+    OK(pw_add_job(game, "purge", 1, 2, 0, job, "purge"));
+}
+
+static void sweeps_keep_their_beats_and_jobs_stay_off_in_a_build_with_more(void) {
+    pw_saved saved;
+    add_periodic_work(), OK(pw_set_job_enabled(game, "purge", false));
+    ticks(11);
+    LOGGED("hour@10 ");
+    OK(pw_save(game, &saved));
+    size_t length = keep(saved);
+    for (int is_added_first = 0; is_added_first < 2; is_added_first++) {
+        reboot(20);
+        OK(pw_add_sweep(game, "new", 10, PW_PLANNED_AFTER_PERIOD, 9000, swept, "new"));
+        if (is_added_first) add_periodic_work();
+        OK(pw_restore(game, kept, length, NULL));
+        if (!is_added_first) add_periodic_work();
+        ticks(19);
+        LOGGED("hour@20 new@21 ");
+    }
 }
 
 static size_t read_sample(const char *path) {
@@ -92,7 +115,7 @@ static void an_owner_comes_back_under_another_number(void) {
     CHECK(saved.timers == 3 && saved.left_out == 1);
     size_t length = keep(saved);
     reboot(20), add_codec("curse"), add_codec("poison"), add_codec("stun");
-    CHECK(pw_restore(game, kept, length, NULL) == PW_BAD_SAVE && says(PW_LAST_PROBLEM, "not a pulsewheel snapshot"));
+    CHECK(pw_restore(game, kept, length, NULL) == PW_BAD_SAVE && says(PW_LAST_PROBLEM, "not from pw_save"));
     turned_down = "stun";
     OK(pw_restore_owner(game, owner(70), kept, length, &restored));
     turned_down = "";
@@ -106,7 +129,8 @@ static int64_t camps(pw_scheduler *scheduler, void *name) {
     pw_saved saved;
     CHECK(pw_save(scheduler, &saved) == PW_IN_CALLBACK && pw_restore(scheduler, kept, 1, NULL) == PW_IN_CALLBACK);
     OK(pw_save_owner(scheduler, current().owner, &saved));
-    CHECK(saved.timers == 1 && saved.left_out == 0 && info_of(current().id).payload == name);
+    CHECK(saved.timers == 1 && saved.left_out == 1 && says(PW_LAST_PROBLEM, "\"camp\": its callback is running"));
+    CHECK(info_of(current().id).payload == name);
     return 0;
 }
 
@@ -181,6 +205,7 @@ static void damaged_bytes_are_refused_and_change_nothing(void) {
 
 int main(void) {
     run(a_restore_keeps_the_tick_the_ids_and_the_jobs);
+    run(sweeps_keep_their_beats_and_jobs_stay_off_in_a_build_with_more);
     run(the_samples_of_version_1_open);
     run(an_owner_comes_back_under_another_number);
     run(a_timer_that_saves_its_owner_is_not_in_the_save);

@@ -1,7 +1,7 @@
 #include "check.h"
 
 // Logs "kind:owner+remaining", and ends the walk at the kind that `last` names.
-static int list(pw_scheduler *scheduler, const pw_info *timer, void *last) {
+static int list(pw_scheduler *scheduler, const pw_timer_info *timer, void *last) {
     char rest[48];
     CHECK(scheduler == game && timer->callback == ran && !strcmp(timer->payload, timer->kind));
     snprintf(rest, sizeof rest, ":%d+%d", (int)timer->owner_key, (int)timer->remaining);
@@ -29,12 +29,14 @@ static void timers_are_walked_by_owner_and_kind(void) {
 
     OK(pw_find_kind(game, mage, "poison", &found));
     CHECK(SAME(found, soonest) && pw_find_kind(game, orc, "haste", &found) == PW_NOT_FOUND);
-    CHECK(pw_find_kind(game, nobody, "job", &found) == PW_NOT_FOUND);
+    OK(pw_set_parent(game, orc, mage)), OK(pw_find_kind(game, mage, "poison", &found));
+    CHECK(SAME(found, soonest) && pw_find_kind(game, nobody, "poison", &found) == PW_NOT_FOUND);
+    CHECK(pw_find_kind(game, nobody, "job", &found) == PW_NOT_FOUND && pw_find_kind(game, nobody, "door", &found) == PW_OK);
     CHECK(pw_each_timer(game, NULL, dead, list, NULL) == PW_DEAD_OWNER);
     CHECK(pw_each_timer(game, NULL, mage, NULL, NULL) == PW_NULL_ARGUMENT);
 }
 
-static int dispel(pw_scheduler *scheduler, const pw_info *timer, void *other) {
+static int dispel(pw_scheduler *scheduler, const pw_timer_info *timer, void *other) {
     CHECK(pw_tick(scheduler, NULL) == PW_IN_CALLBACK);
     OK(pw_cancel(scheduler, timer->id)), OK(pw_cancel(scheduler, *(pw_id *)other));
     arm(named("new", 0, ran));
@@ -50,7 +52,7 @@ static void a_visitor_may_cancel_and_schedule(void) {
 }
 
 static int64_t looks_at_itself(pw_scheduler *scheduler, void *name) {
-    pw_info info = info_of(current().id);
+    pw_timer_info info = info_of(current().id);
     CHECK(!info.paused && info.remaining == 0 && info.runs_at == 0);
     return ran(scheduler, name);
 }
@@ -60,9 +62,9 @@ static void info_has_all_that_was_asked_for(void) {
     wanted.target = owner(2), wanted.tie = owner(3), wanted.key = 9;
     wanted.every = 6, wanted.times = 3, wanted.flags = PW_URGENT;
     pw_id id = arm(wanted);
-    pw_info info = info_of(id);
+    pw_timer_info info = info_of(id);
     CHECK(SAME(info.id, id) && SAME(info.owner, wanted.owner) && SAME(info.target, wanted.target) && SAME(info.tie, wanted.tie));
-    CHECK(info.target_key == 2 && info.key == 9 && info.every == 6 && info.times == 3 && info.urgent && info.runs_at == 4);
+    CHECK(info.target_key == 2 && info.tie_key == 3 && info.key == 9 && info.every == 6 && info.times == 3 && info.urgent && info.runs_at == 4);
     OK(pw_pause(game, id));
     CHECK(info_of(id).paused && info_of(id).runs_at == -1);
     arm(named("running", 0, looks_at_itself));

@@ -67,7 +67,7 @@ static void timers_are_described() {
 }
 
 static void ticks_are_owed_after_a_stall() {
-    Scheduler game(1000, {{PW_CATCH_UP_TICKS, 3}});
+    Scheduler game(1000, {{PW_MAX_OWED, 3}});
     CHECK(game.pace().owed == 1);
     game.tick();
     stall();

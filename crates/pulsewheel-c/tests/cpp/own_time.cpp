@@ -31,7 +31,7 @@ static void an_owners_time_bends() {
     mob.elapse(1700ms);
     mob.pause();
     run(game, 5);
-    CHECK(game.remaining(id) == 13);
+    CHECK(game.remaining(id)->count == 13);
     mob.resume();
     mob.set_time_scale(1.3);
     run(game, 20);

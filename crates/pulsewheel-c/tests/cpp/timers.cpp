@@ -50,7 +50,7 @@ static void a_lambda_chooses_its_next_delay() {
         return std::nullopt;
     });
     run(game, 1);
-    CHECK(game.remaining(id) == 2);
+    CHECK(game.remaining(id)->count == 2);
     run(game, 20);
     LOGGED("step@0 step@3 step@5 step@6 ");
     CHECK(game.size() == 0);
@@ -92,7 +92,7 @@ static void options_reach_the_scheduler() {
 
     std::set<int64_t> delays;
     for (int i = 0; i < 100; ++i) {
-        delays.insert(*game.remaining(game.schedule("jitter", after(1s).every(1s).jitter(150ms), [] {})));
+        delays.insert(game.remaining(game.schedule("jitter", after(1s).every(1s).jitter(150ms), [] {}))->count);
     }
     CHECK(delays == std::set<int64_t>{8, 9, 10, 11, 12});
 }
@@ -101,7 +101,7 @@ static void timers_move() {
     Scheduler game = new_game();
     const TimerId id = game.schedule("door", after(1s).every(1h).key(5), noting(game, "door"));
     CHECK(game.find(5) == id && !game.find(6));
-    CHECK(game.delay_by(id, 1s) && game.hasten_by(id, Ticks(5)) && game.remaining(id) == 15);
+    CHECK(game.delay_by(id, 1s) && game.hasten_by(id, Ticks(5)) && game.remaining(id)->count == 15);
     CHECK(game.reschedule_after(id, 200ms) && game.set_every(id, 300ms, 2) && game.pause(id));
     run(game, 10);
     CHECK(game.resume(id));

@@ -5,8 +5,8 @@
 #include <time.h>
 
 static const char *kind_of(struct event *event) {
-    pw_info info;
-    OK(pw_get_info(event_scheduler(), event->id, &info));
+    pw_timer_info info;
+    OK(pw_get_timer_info(event_scheduler(), event->id, &info));
     return info.kind;
 }
 

@@ -168,7 +168,7 @@ impl Agenda {
         let queue = &self[self.lane(record)];
         let timing = match record.position() {
             Position::Wheel(place) => Timing::of_deadline(queue.wheel.deadline(place), self.now),
-            Position::Latecomer(key) => queue.latecomers.timing(key),
+            Position::Latecomer(key) => queue.latecomers.timing(key, self.now),
             Position::Frozen(key) => Timing {
                 runs_at: self.now + self.frozen[key].remaining,
                 late: self.frozen[key].late,

@@ -94,6 +94,22 @@ impl<E: Event> Scheduler<E> {
         report
     }
 
+    /// For `pulsewheel-c`, and no part of the API. Between passes, goes back into the tick that has
+    /// just run, so that timers are armed, moved and paused as at the end of its pass. Call
+    /// [`step_forward`](Self::step_forward) before a pass, a snapshot, a check or a report of health.
+    #[doc(hidden)]
+    pub fn step_back(&mut self) {
+        self.agenda.now = self.earliest() - Ticks(1);
+    }
+
+    /// For `pulsewheel-c`, and no part of the API. Says whether there was a step back to undo.
+    #[doc(hidden)]
+    pub fn step_forward(&mut self) -> bool {
+        let is_back = !self.pass.is_open() && self.now() < self.earliest();
+        self.agenda.now += Ticks(is_back.into());
+        is_back
+    }
+
     /// Makes the next pass to open end where a recorded one did, whatever the clock and the limits
     /// say. See [`PassReport::cut`].
     pub fn replay(&mut self, cut: Cut) {

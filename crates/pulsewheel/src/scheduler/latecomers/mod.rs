@@ -71,9 +71,9 @@ impl Latecomers {
         &self.nodes.pool[key].entry
     }
 
-    pub(super) fn timing(&self, key: Key<Latecomer>) -> Timing {
+    pub(super) fn timing(&self, key: Key<Latecomer>, now: Tick) -> Timing {
         let entry = self.entry(key);
-        Timing::of_deadline(entry.deadline, entry.runs_at.max(self.now))
+        Timing::of_deadline(entry.deadline, entry.runs_at.max(now))
     }
 
     pub(super) fn insert(&mut self, entry: Entry) -> Key<Latecomer> {
