@@ -54,8 +54,8 @@ endif
 
 # Cargo optimises across crates only if it is not also asked for an rlib.
 CARGO_RUSTC := cargo rustc --lib --crate-type staticlib,cdylib
-# CI replaces this, to reuse what its tests have built.
-CARGO_BUILD := $(CARGO_RUSTC)
+# Under the profile `test`, `cargo rustc` would build the tests instead. CI replaces this, to reuse its own build.
+CARGO_BUILD := $(if $(filter release,$(PROFILE)),$(CARGO_RUSTC),cargo build --lib)
 export CARGO_PROFILE_RELEASE_LTO ?= fat
 export CARGO_PROFILE_RELEASE_CODEGEN_UNITS ?= 1
 

@@ -108,7 +108,7 @@ fn rust(setup: Setup) -> Contender {
     })
 }
 
-type Callback = extern "C" fn(*mut pw_scheduler, *mut c_void) -> i64;
+type Callback = unsafe extern "C" fn(*mut pw_scheduler, *mut c_void) -> i64;
 
 extern "C" fn returning<const KIND: usize>(_: *mut pw_scheduler, mob: *mut c_void) -> i64 {
     delay(mob.addr() as u64, KIND) as i64
@@ -158,14 +158,12 @@ fn schedule(
     delay: u64,
     owner: pw_owner,
 ) {
-    let timer = pw_timer {
-        kind: kind.as_ptr(),
-        callback: Some(callback),
-        payload,
-        delay: delay as i64,
-        owner,
-        ..pw_timer::default()
-    };
+    // It is cleared whole and then filled in, as a C compiler does it.
+    // SAFETY: zero suits every field.
+    let mut timer: pw_timer = unsafe { std::mem::zeroed() };
+    black_box(&mut timer);
+    (timer.kind, timer.callback, timer.payload) = (kind.as_ptr(), Some(callback), payload);
+    (timer.delay, timer.owner) = (delay as i64, owner);
     let function: unsafe extern "C" fn(_, _, _) -> _ = black_box(pw_schedule as _);
     // SAFETY: the scheduler is never freed.
     let status = unsafe { function(scheduler, &raw const timer, null_mut::<pw_id>()) };

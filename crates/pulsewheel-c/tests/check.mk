@@ -25,9 +25,9 @@ endif
 CURRENT := $(addprefix check/,$(SOURCES))
 RELEASED := $(addprefix check/,$(wildcard tests/released/*.c tests/released/*.cpp))
 
-.PHONY: check check/install check/exports check/no-console check/bench bench lint $(CURRENT) $(RELEASED)
+.PHONY: check check/install check/exports check/no-console check/dialects check/bench bench lint $(CURRENT) $(RELEASED)
 
-check: check/exports check/bench $(CURRENT) $(RELEASED)
+check: check/exports check/dialects check/bench $(CURRENT) $(RELEASED)
 
 check/install: build
 	rm -rf "$(SCRATCH)"
@@ -59,6 +59,14 @@ check/exports: check/install
 	readelf -d "$(SCRATCH)/lib/$(SHARED)" | grep -F 'soname: [libpulsewheel_c.so.0]'
 	$(CC) -E -P include/pulsewheel.h | grep -o '\bpw_[a-z0-9_]*(' | tr -d '(' | sort -u >"$(SCRATCH)/declared"
 	nm -D --defined-only "$(SCRATCH)/lib/$(SHARED)" | awk '{ print $$3 }' | sort | diff "$(SCRATCH)/declared" -
+
+# An old game is compiled in whatever it was written in.
+SYNTAX := -Wall -Wextra -Werror -fsyntax-only -Iinclude
+check/dialects:
+	$(CC) -std=gnu89 $(SYNTAX) dropin/dg_event.c
+	$(CC) -std=c2x $(SYNTAX) dropin/dg_event.c
+	$(CXX) -std=c++11 $(SYNTAX) -x c++ dropin/dg_event.c
+	$(CXX) -std=gnu++98 -fsyntax-only -w -x c++ include/pulsewheel.h
 
 # Unoptimised, to be quick, and in a folder of its own, or it would replace the libraries under the other checks.
 check/no-console:

@@ -5,7 +5,7 @@ use pulsewheel::{Fired, PassReport};
 use super::barrier::{ask, enter};
 use crate::abi::pw_status::{self, *};
 use crate::abi::{Out, pw_bool, pw_id, pw_owner, pw_scheduler};
-use crate::engine::{State, Work};
+use crate::engine::Work;
 
 /// What one tick did.
 #[repr(C)]
@@ -98,15 +98,15 @@ pub unsafe extern "C" fn pw_current(
     scheduler: *mut pw_scheduler,
     fired: *mut pw_fired,
 ) -> pw_status {
-    let look = |scheduler: &State| {
-        scheduler
-            .running
-            .fired()
-            .map(pw_fired::from)
-            .ok_or(PW_NOT_IN_CALLBACK)
-    };
+    // Not through `ask`, where a copy of the answer would cost more than all the rest.
     // SAFETY: the crate's contract.
-    unsafe { ask(scheduler, fired, look) }
+    unsafe {
+        enter(scheduler, |scheduler| {
+            let out = Out::new(fired).required()?;
+            out.set(scheduler.running.fired().ok_or(PW_NOT_IN_CALLBACK)?.into());
+            Ok(())
+        })
+    }
 }
 
 /// The tick that is running, or else the next.

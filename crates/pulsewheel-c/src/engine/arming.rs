@@ -34,24 +34,28 @@ impl State {
     /// Its kind is null or a string.
     #[inline(always)]
     pub(crate) unsafe fn arm(&self, wanted: &pw_timer) -> Outcome<EventId> {
-        let (true, Ok(delay), Ok(owner)) = (
-            wanted.is_plain(),
-            ticks(wanted.delay),
-            wanted.owner.optional(),
-        ) else {
+        let (true, Ok(delay)) = (wanted.is_plain(), ticks(wanted.delay)) else {
             // SAFETY: the caller's promise.
             return unsafe { self.arm_any(wanted) };
         };
-        // SAFETY: likewise.
-        let (work, timer) = (unsafe { self.work(wanted) }?, Timer::after(delay));
         // Two calls, so that each is compiled without the tests that it cannot need.
-        let armed = self.timers(|timers| match owner {
-            None => timers.schedule(timer, work).map_err(Error::from),
-            Some(owner) => timers
-                .schedule(timer.owner(owner), work)
-                .map_err(Error::from),
-        });
-        Ok(armed?)
+        // SAFETY: likewise.
+        unsafe {
+            match wanted.owner.bits {
+                [0, 0] => self.arm_plain(wanted, Timer::after(delay)),
+                _ => self.arm_plain(wanted, Timer::after(delay).owner(wanted.owner.get()?)),
+            }
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn arm_plain(&self, wanted: &pw_timer, timer: Timer) -> Outcome<EventId> {
+        // SAFETY: as for `arm`.
+        let work = unsafe { self.work(wanted) }?;
+        Ok(self.timers(
+            #[inline(always)]
+            |timers| timers.schedule(timer, work).map_err(Error::from),
+        )?)
     }
 
     #[inline(never)]

@@ -1,5 +1,7 @@
 //! A tick's pass: calling each timer that is due, and what becomes of it afterwards.
 
+use std::mem::{self, ManuallyDrop};
+
 use pulsewheel::jobs::{JobEvent, JobRun};
 use pulsewheel::pulse::profiler::Category;
 use pulsewheel::{EventId, Fired, Tick, Ticks};
@@ -19,34 +21,24 @@ impl State {
     /// If the library times each handler anyway, those readings give each kind its share for free.
     #[inline(never)]
     fn run_due<const IS_TIMED: bool>(&self) {
-        // The last callback's kind, and when it began.
-        let mut last = None;
-        loop {
-            let next = self.timers(|timers| timers.next_due_held());
-            let now = self.timers(|timers| timers.pass_nanos());
-            let ended = match &next {
-                Some(
-                    fired @ Fired {
-                        event: Work::Call(call),
-                        ..
-                    },
-                ) => {
-                    self.run(*call, fired);
-                    last.replace((call.kind, now))
+        let (mut last_kind, mut last_began) = (None, 0);
+        let mut charge_last = |next_kind| {
+            if IS_TIMED {
+                let now = self.timers(|timers| timers.clock_counts());
+                let began = mem::replace(&mut last_began, now);
+                if let Some(kind) = mem::replace(&mut last_kind, next_kind) {
+                    self.kinds.charge(kind, now - began);
                 }
-                Some(fired) => {
-                    self.run_job(fired.id, fired.event.as_job());
-                    last.take()
-                }
-                None => last.take(),
-            };
-            if IS_TIMED && let Some((kind, began)) = ended {
-                self.kinds.charge(kind, now - began);
             }
-            if next.is_none() {
-                return;
+        };
+        while let Some(fired) = self.timers(|timers| timers.next_due_held()) {
+            charge_last(fired.event.as_call().map(|call| call.kind));
+            match fired.event {
+                Work::Call(call) => self.run(call, &ManuallyDrop::new(fired)),
+                _ => self.run_job(fired.id, fired.event.as_job()),
             }
         }
+        charge_last(None);
     }
 
     #[inline(always)]

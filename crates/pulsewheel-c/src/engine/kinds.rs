@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use foldhash::HashMap;
 
+use super::literals::is_literal;
 use crate::abi::pw_status::{PW_DUPLICATE, PW_FULL, PW_OUT_OF_RANGE};
 use crate::abi::{Outcome, pw_codec, pw_destructor, pw_scheduler};
 
@@ -38,11 +39,14 @@ impl Behaviour {
 #[derive(Clone, Copy, Default)]
 struct Usage {
     calls: u64,
-    nanos: u64,
+    /// Of the clock.
+    counts: u64,
 }
 
 pub(crate) struct Record {
     pub(crate) behaviour: Behaviour,
+    /// An address that is known to hold its name for good, or null.
+    literal: Cell<*const c_char>,
     usage: Cell<Usage>,
     pub(crate) c_name: CString,
     pub(crate) name: Rc<str>,
@@ -109,17 +113,31 @@ impl Kinds {
         let addresses = (name.addr() as u64).rotate_left(32) ^ behaviour.callback as usize as u64;
         let place = addresses.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - CACHE_BITS);
         let cached = &self.cache[place as usize];
-        // The text is compared too, as the host may write each name into one buffer.
-        if let Some(kind) = cached.get()
-            && kind.get().behaviour.is(&behaviour)
-            // SAFETY: both are strings.
-            && unsafe { libc::strcmp(name, kind.get().c_name.as_ptr()) } == 0
-        {
+        let known = cached.get().filter(|it| it.get().behaviour.is(&behaviour));
+        match known {
+            Some(kind) if kind.get().literal.get() == name => Ok(kind),
+            // SAFETY: the caller's promise.
+            _ => unsafe { self.find_by_text(name, behaviour, (cached, known)) },
+        }
+    }
+
+    /// The host may write each name into one buffer, so a kind that is `known` must be compared.
+    #[inline(never)]
+    unsafe fn find_by_text(
+        &self,
+        name: *const c_char,
+        behaviour: Behaviour,
+        (cached, known): (&Cell<Option<Kind>>, Option<Kind>),
+    ) -> Outcome<Kind> {
+        // SAFETY: as for `find`.
+        let text = unsafe { CStr::from_ptr(name) };
+        if let Some(kind) = known.filter(|it| *it.get().c_name == *text) {
             return Ok(kind);
         }
-        // SAFETY: the caller's promise.
-        let name = unsafe { CStr::from_ptr(name) };
-        let kind = self.find_or_add(&name.to_string_lossy(), behaviour)?;
+        let kind = self.find_or_add(&text.to_string_lossy(), behaviour)?;
+        if is_literal(name) {
+            kind.get().literal.set(name);
+        }
         cached.set(Some(kind));
         Ok(kind)
     }
@@ -134,6 +152,7 @@ impl Kinds {
         }
         let record = Rc::new(Record {
             behaviour,
+            literal: Cell::default(),
             usage: Cell::default(),
             c_name: CString::new(name).expect("names come from C, so they hold no NUL"),
             name: name.into(),
@@ -172,14 +191,14 @@ impl Kinds {
     }
 
     #[inline(always)]
-    pub(crate) fn charge(&self, kind: Kind, nanos: u64) {
+    pub(crate) fn charge(&self, kind: Kind, counts: u64) {
         let usage = kind.get().usage.get();
         if usage.calls == 0 {
             self.note_use(kind);
         }
         kind.get().usage.set(Usage {
             calls: usage.calls + 1,
-            nanos: usage.nanos + nanos,
+            counts: usage.counts + counts,
         });
     }
 
@@ -189,11 +208,11 @@ impl Kinds {
     }
 
     /// What has been charged in this pulse.
-    pub(crate) fn shares(&self) -> Vec<Share> {
+    pub(crate) fn shares(&self, time_in: impl Fn(u64) -> Duration) -> Vec<Share> {
         let share = |kind: &Kind| Share {
             kind: Rc::clone(&kind.get().name),
             calls: kind.get().usage.get().calls,
-            time: Duration::from_nanos(kind.get().usage.get().nanos),
+            time: time_in(kind.get().usage.get().counts),
         };
         self.used.borrow().iter().map(share).collect()
     }

@@ -10,6 +10,7 @@ mod console;
 mod console;
 mod dying;
 mod kinds;
+mod literals;
 mod log;
 mod postbox;
 mod problem;

@@ -35,7 +35,10 @@ impl Running {
         self.fired.set(Some(fired.into()));
         let result = callback();
         self.fired.set(None);
-        (result, self.changes.take())
+        (
+            result,
+            self.changes.get().inspect(|_| self.changes.set(None)),
+        )
     }
 
     pub(crate) fn fired(&self) -> Option<&Fired<Work>> {

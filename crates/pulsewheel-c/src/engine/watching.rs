@@ -58,9 +58,10 @@ impl State {
         if self.console.is_running() {
             self.timed("console", Category::Idle, || self.publish());
         }
-        self.pulses
-            .borrow_mut()
-            .end_pulse(self.clock.now(), || self.kinds.shares());
+        self.pulses.borrow_mut().end_pulse(self.clock.now(), || {
+            self.kinds
+                .shares(|counts| self.timers(|it| it.time_in_counts(counts)))
+        });
         self.kinds.clear_shares();
     }
 

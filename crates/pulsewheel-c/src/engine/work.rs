@@ -1,6 +1,7 @@
 //! The event of a C scheduler's timers.
 
 use std::ffi::c_void;
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use pulsewheel::jobs::{JobEvent, JobRun};
@@ -15,7 +16,7 @@ use super::stored::{Stored, StoredCall};
 pub(crate) enum Work {
     Call(Call),
     /// Behind one pointer, so that this stays two words.
-    Other(Rc<Other>),
+    Other(Shared),
 }
 
 /// It has no `Drop`: its destructor may call back in, so it is run by hand, outside any borrow.
@@ -31,6 +32,21 @@ pub(crate) enum Other {
     Arriving(StoredCall),
     /// During a save, a timer that is not to be in it.
     Absent,
+}
+
+/// An `Rc` that is dropped by value. The plain one passes its own address on, which makes every
+/// `Work` go through memory, and a new timer then stalls on reading its own.
+#[derive(Clone)]
+pub(crate) struct Shared(ManuallyDrop<Rc<Other>>);
+
+impl Drop for Shared {
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[inline(never)]
+        fn release(_: Rc<Other>) {}
+        // SAFETY: nothing uses it after this.
+        release(unsafe { ManuallyDrop::take(&mut self.0) });
+    }
 }
 
 const _: () = assert!(size_of::<Work>() == 2 * size_of::<usize>());
@@ -53,7 +69,7 @@ impl Work {
     fn as_other(&self) -> Option<&Other> {
         match self {
             Work::Call(_) => None,
-            Work::Other(other) => Some(other),
+            Work::Other(other) => Some(&other.0),
         }
     }
 }
@@ -63,7 +79,7 @@ impl Event for Work {
     fn kind(&self) -> &str {
         match self {
             Work::Call(call) => &call.kind.get().name,
-            Work::Other(other) => match &**other {
+            Work::Other(other) => match &**other.0 {
                 Other::Job(run) => run.kind(),
                 Other::Arriving(stored) => &stored.kind,
                 Other::Absent => "",
@@ -82,7 +98,7 @@ impl Event for Work {
 
 impl From<Other> for Work {
     fn from(other: Other) -> Work {
-        Work::Other(Rc::new(other))
+        Work::Other(Shared(ManuallyDrop::new(Rc::new(other))))
     }
 }
 

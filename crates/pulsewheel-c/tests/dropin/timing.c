@@ -81,8 +81,8 @@ static void sweep(pw_scheduler *scheduler, void *payload) {
     event_create(say, text("armed"), 1);
 }
 
-static void a_sweep_pinned_to_its_last_offset_runs_on_the_old_pulses_after_the_events(void) {
-    OK(pw_add_sweep(event_scheduler(), "violence", 4, 4 - 1, 0, sweep, NULL));
+static void a_sweep_pinned_to_0_runs_on_the_old_pulses_after_the_events(void) {
+    OK(pw_add_sweep(event_scheduler(), "violence", 4, 0, 0, sweep, NULL));
     event_create(say, text("event"), 4);
     pulses(9);
     TRACED("event@4 sweep@4 armed@5 sweep@8 armed@9 ");
@@ -94,6 +94,6 @@ int main(void) {
     run(the_longest_delay_is_accepted);
     run(a_positive_result_queues_the_same_event_again);
     run(the_running_event_is_not_queued_but_the_next_is);
-    run(a_sweep_pinned_to_its_last_offset_runs_on_the_old_pulses_after_the_events);
+    run(a_sweep_pinned_to_0_runs_on_the_old_pulses_after_the_events);
     return 0;
 }

@@ -1,5 +1,7 @@
 //! What the `diagnostics` module may know of a scheduler, beside its timers.
 
+use std::time::Duration;
+
 use super::observer::Observer;
 use super::pass::Lane;
 use super::{Event, Scheduler};
@@ -50,11 +52,17 @@ impl<E: Event> Scheduler<E> {
         self.pass.budget.is_timed() || self.observer.window.is_some()
     }
 
-    /// For `pulsewheel-c`, and no part of the API. How far into the pass the clock was last read.
+    /// For `pulsewheel-c`, and no part of the API. The clock's last reading, in its own counts.
     #[doc(hidden)]
     #[inline(always)]
-    pub fn pass_nanos(&self) -> u64 {
-        self.pass.stopwatch.elapsed()
+    pub fn clock_counts(&self) -> u64 {
+        self.pass.stopwatch.last_counts()
+    }
+
+    /// For `pulsewheel-c`, and no part of the API. The time between two such readings.
+    #[doc(hidden)]
+    pub fn time_in_counts(&self, counts: u64) -> Duration {
+        Duration::from_nanos(self.pass.stopwatch.nanos_in(counts))
     }
 
     pub(crate) fn observer(&self) -> &Observer {

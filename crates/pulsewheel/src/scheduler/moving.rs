@@ -86,11 +86,11 @@ impl<E: Event> Scheduler<E> {
     /// lateness. It stops at [`Tick::LAST_DEADLINE`].
     #[inline(always)]
     pub fn resume_after(&mut self, id: EventId, delay: Ticks) -> Result<(), Error> {
-        let deadline = (self.now() + delay)
-            .max(self.earliest())
-            .min(Tick::LAST_DEADLINE);
+        // A sum that wraps is before `now`.
+        let deadline = Tick(self.now().0.wrapping_add(delay.0));
         // What `restart` would do, in whole ticks: bindings come this way on every run.
         if id.tag == self.relations.tag
+            && (self.earliest()..=Tick::LAST_DEADLINE).contains(&deadline)
             && let Some(mut timer) = self.timers.paged_occupant(id.handle)
             && let (record, _) = timer.contents()
             && record.is_plainly_spent()

@@ -117,6 +117,15 @@ impl Stopwatch {
         self.clock.nanos_in(self.last - self.started)
     }
 
+    #[inline(always)]
+    pub(super) fn last_counts(&self) -> u64 {
+        self.last
+    }
+
+    pub(super) fn nanos_in(&self, counts: u64) -> u64 {
+        self.clock.nanos_in(counts)
+    }
+
     pub(super) fn last_reading(&self) -> u64 {
         self.clock.nanos_at(self.last)
     }
