@@ -2,7 +2,7 @@
 //
 // A Diku keeps ten lists, each sorted by pulse, and finds a new timer's place by walking back from the tail
 // past those that are due no sooner. Here its nodes are never freed and made again, which flatters it.
-// The second peer is that queue as an author who had profiled it would leave it.
+// The last peer is that queue as an author who had profiled it would leave it.
 #define _POSIX_C_SOURCE 200809L
 #define PASSES_PER_SEC 10
 #include <dg_event.h>
@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-enum { TIMERS = 75000, ROUNDS = 7, MOST_LISTS = 1024, CONTENDERS = 4 };
+enum { TIMERS = 75000, ROUNDS = 7, MOST_LISTS = 1024, CONTENDERS = 6 };
 
 static struct workload {
     const char *name;
@@ -83,6 +83,20 @@ static pw_scheduler *new_scheduler(void) {
     return scheduler;
 }
 
+static void ignore_line(void *payload, int level, const char *line) { (void)payload, (void)level, (void)line; }
+
+static pw_scheduler *with_log(pw_scheduler *scheduler) {
+    if (pw_set_log(scheduler, ignore_line, NULL) != PW_OK) abort();
+    return scheduler;
+}
+
+static pw_scheduler *with_console(pw_scheduler *scheduler) {
+    pw_console console = {.address = "127.0.0.1:0"};
+    pw_status status = pw_start_console(scheduler, &console, NULL);
+    if (status != PW_OK) fprintf(stderr, "%s\n", pw_status_message(status)), exit(1);
+    return scheduler;
+}
+
 static void tick_ours(void *scheduler) {
     if (pw_tick(scheduler, NULL) != PW_OK) abort();
 }
@@ -114,16 +128,24 @@ static int by_value(const void *one, const void *other) {
 }
 
 static void race(void) {
-    const char *names[CONTENDERS] = {"pulsewheel", "through the drop-in", "a Diku's 10 lists", "1,024 lists, oldest first"};
-    void (*ticks[CONTENDERS])(void *) = {tick_ours, tick_ours, tick_stock, tick_tuned};
-    void *states[CONTENDERS] = {new_scheduler(), start_drop_in(), new_queue(10), new_queue(MOST_LISTS)};
+    const struct contender {
+        const char *name;
+        void (*tick)(void *state), *state;
+    } contenders[CONTENDERS] = {
+        {"pulsewheel", tick_ours, new_scheduler()},
+        {"with a log", tick_ours, with_log(new_scheduler())},
+        {"with the console too", tick_ours, with_console(with_log(new_scheduler()))},
+        {"through the drop-in", tick_ours, start_drop_in()},
+        {"a Diku's 10 lists", tick_stock, new_queue(10)},
+        {"1,024 lists, oldest first", tick_tuned, new_queue(MOST_LISTS)},
+    };
     double costs[CONTENDERS][1 + ROUNDS];
     uint64_t from = 0;
     for (int round = 0; round <= ROUNDS; round++) {
         uint64_t to = from + (round == 0 ? workload.warm_up : workload.ticks_in_a_round), expected = 0;
         for (int who = 0; who < CONTENDERS; who++) {
             double began = nanoseconds();
-            for (pulse = from, runs = 0; pulse < to; pulse++) ticks[who](states[who]);
+            for (pulse = from, runs = 0; pulse < to; pulse++) contenders[who].tick(contenders[who].state);
             costs[who][round] = (nanoseconds() - began) / (double)runs;
             if (who > 0 && runs != expected) fputs("they did different work\n", stderr), exit(1);
             expected = runs;
@@ -134,9 +156,10 @@ static void race(void) {
     for (int who = 0; who < CONTENDERS; who++) {
         qsort(costs[who] + 1, ROUNDS, sizeof(double), by_value);
         double cost = costs[who][1 + ROUNDS / 2];
-        printf("  %-26s %8.1f ns  %7.2fx\n", names[who], cost, cost / costs[0][1 + ROUNDS / 2]);
+        printf("  %-26s %8.1f ns  %7.2fx\n", contenders[who].name, cost, cost / costs[0][1 + ROUNDS / 2]);
     }
-    pw_free(states[0]), event_free_all(), free(states[2]), free(states[3]);
+    for (int who = 0; who < 3; who++) pw_free(contenders[who].state);
+    event_free_all(), free(contenders[4].state), free(contenders[5].state);
 }
 
 int main(void) {

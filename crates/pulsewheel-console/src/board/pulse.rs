@@ -100,7 +100,7 @@ impl Phase {
         match (category, previous) {
             (Category::Idle, _) => Phase::Idle,
             (Category::Events, _) => Phase::Events,
-            (Category::Sweeps, _) => Phase::Sweeps,
+            (Category::Sweeps | Category::Sweep, _) => Phase::Sweeps,
             (Category::Maintenance | Category::Between, _) => Phase::Upkeep,
             (_, Phase::Input) => Phase::Input,
             (_, Phase::Upkeep | Phase::Output) => Phase::Output,
