@@ -204,8 +204,14 @@ impl<E: Event> Scheduler<E> {
         self.pass.count_event();
 
         let (handle @ Handle { index, .. }, (record, event)) = (timer.handle, timer.contents());
-        if !record.has_parts() && copy.is_none() {
-            let event = timer.remove();
+        if !record.has_parts() {
+            let event = match copy {
+                None => timer.remove(),
+                Some(copy) => {
+                    self.agenda.keep_spent(record);
+                    copy(event)
+                }
+            };
             return Some(self.fired(handle, due, Links::default(), Run::LAST, event));
         }
         let (links, now) = (self.relations.links(index, record), self.agenda.now);
