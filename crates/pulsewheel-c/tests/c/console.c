@@ -58,7 +58,7 @@ static void it_shows_a_slow_sweep_captures_it_and_takes_orders(void) {
     start_console("127.0.0.1:0", folder);
 
     await("GET /api/trace", "\"mobs\"", play);
-    await("GET /page/pulses/2", "\"phase\":\"sweeps\"", play);
+    await("GET /page/pulses/3", "\"phase\":\"sweeps\"", play);
     await("GET /metrics", "pulsewheel_span_calls_total{category=\"block\",name=\"input\"}", play);
     await("GET /page/timers?owner=7", "\"curse\"", play);
     await("GET /", "<title>", play);
