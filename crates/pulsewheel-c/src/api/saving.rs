@@ -4,8 +4,8 @@ use std::ffi::c_void;
 
 use super::barrier::{ask, enter};
 use crate::abi::pw_status::{self, *};
-use crate::abi::{Out, items, pw_codec, pw_owner, pw_scheduler, text};
-use crate::engine::{Count, State};
+use crate::abi::{Out, Outcome, items, pw_codec, pw_owner, pw_scheduler, text};
+use crate::engine::{Count, Problem, State};
 
 /// A save.
 #[repr(C)]
@@ -36,26 +36,31 @@ pub struct pw_restored {
     pub reserved: [u64; 4],
 }
 
-impl From<Count> for pw_restored {
-    fn from(Count { timers, left_out }: Count) -> pw_restored {
-        pw_restored {
-            timers,
-            left_out,
-            reserved: [0; 4],
-        }
-    }
-}
-
-fn keep(scheduler: &State, (bytes, Count { timers, left_out }): (Vec<u8>, Count)) -> pw_saved {
+fn finish_save(scheduler: &State, save: Result<(Vec<u8>, Count), Problem>) -> Outcome<pw_saved> {
+    let (bytes, Count { timers, left_out }) = save.map_err(|it| scheduler.note(it))?;
     let mut kept = scheduler.saved.borrow_mut();
     *kept = bytes;
-    pw_saved {
+    Ok(pw_saved {
         bytes: kept.as_ptr().cast(),
         length: kept.len(),
         timers,
         left_out,
         reserved: [0; 4],
-    }
+    })
+}
+
+fn finish_restore(
+    scheduler: &State,
+    restore: Result<Count, Problem>,
+    out: Out<pw_restored>,
+) -> Outcome {
+    let Count { timers, left_out } = restore.map_err(|it| scheduler.note(it))?;
+    out.set(pw_restored {
+        timers,
+        left_out,
+        reserved: [0; 4],
+    });
+    Ok(())
 }
 
 /// Has saves keep the timers of one kind. Add it at boot, before any restore. A kind has one codec;
@@ -84,15 +89,9 @@ pub unsafe extern "C" fn pw_add_codec(
 /// changes nothing. Call it between ticks, and not from a callback.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pw_save(scheduler: *mut pw_scheduler, saved: *mut pw_saved) -> pw_status {
+    let save = |scheduler: &State| finish_save(scheduler, scheduler.save());
     // SAFETY: the crate's contract.
-    unsafe {
-        ask(scheduler, saved, |scheduler| {
-            Ok(keep(
-                scheduler,
-                scheduler.save().map_err(|it| scheduler.note(it))?,
-            ))
-        })
-    }
+    unsafe { ask(scheduler, saved, save) }
 }
 
 /// Goes on from `pw_save`, with the same ids. The scheduler must have no owners or timers, and keeps
@@ -109,8 +108,7 @@ pub unsafe extern "C" fn pw_restore(
     unsafe {
         enter(scheduler, |scheduler| {
             let count = scheduler.restore(items(bytes.cast(), length)?);
-            Out::new(restored).set(count.map_err(|it| scheduler.note(it))?.into());
-            Ok(())
+            finish_restore(scheduler, count, Out::new(restored))
         })
     }
 }
@@ -123,14 +121,7 @@ pub unsafe extern "C" fn pw_save_owner(
     owner: pw_owner,
     saved: *mut pw_saved,
 ) -> pw_status {
-    let save = |scheduler: &State| {
-        Ok(keep(
-            scheduler,
-            scheduler
-                .save_owner(owner)
-                .map_err(|it| scheduler.note(it))?,
-        ))
-    };
+    let save = |scheduler: &State| finish_save(scheduler, scheduler.save_owner(owner));
     // SAFETY: the crate's contract.
     unsafe { ask(scheduler, saved, save) }
 }
@@ -150,8 +141,7 @@ pub unsafe extern "C" fn pw_restore_owner(
     unsafe {
         enter(scheduler, |scheduler| {
             let count = scheduler.restore_owner(owner, items(bytes.cast(), length)?);
-            Out::new(restored).set(count.map_err(|it| scheduler.note(it))?.into());
-            Ok(())
+            finish_restore(scheduler, count, Out::new(restored))
         })
     }
 }

@@ -75,10 +75,13 @@ impl Dying {
         self.timers[place].take()
     }
 
-    /// The call whose timers begin at place 0 is the outermost.
+    /// The call whose timers begin at place 0 is the outermost. The room is kept for the next.
     pub(crate) fn finish(&mut self, own: Range<usize>) {
         if own.start == 0 {
-            *self = Dying::default();
+            self.timers.clear();
+            self.by_party.clear();
+            self.children.clear();
+            self.indexed = 0;
         }
     }
 }

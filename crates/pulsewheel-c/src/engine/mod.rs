@@ -38,6 +38,7 @@ mod watching;
 
 pub(crate) use kinds::LONGEST_NAME;
 pub(crate) use postbox::{Letter, Postbox};
+pub(crate) use problem::Problem;
 pub(crate) use roster::Roster;
 pub(crate) use saving::Count;
 pub(crate) use state::{JobHost, Settings, State, this_thread};

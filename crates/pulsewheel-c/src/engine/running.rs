@@ -57,10 +57,13 @@ impl Running {
         is_running
     }
 
-    /// Whether it is this timer, on its last run.
+    /// Its id, if this is its last run.
+    pub(crate) fn held(&self) -> Option<EventId> {
+        self.fired().filter(|it| it.last).map(|it| it.id)
+    }
+
     pub(crate) fn is_holding(&self, id: EventId) -> bool {
-        self.fired()
-            .is_some_and(|fired| fired.id == id && fired.last)
+        self.held() == Some(id)
     }
 
     pub(crate) fn changes(&self) -> Changes {

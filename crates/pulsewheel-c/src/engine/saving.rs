@@ -83,7 +83,7 @@ impl State {
             }
         }
         // Such a timer is paused with no time left, and would be so for good.
-        let held = self.running.fired().filter(|it| it.last).map(|it| it.id);
+        let held = self.running.held();
         let swap =
             |work: Work| self.timers(|timers| Some(mem::replace(timers.get_mut(held?)?, work)));
         let taken = swap(Other::Absent.into());
