@@ -103,10 +103,11 @@ pub unsafe extern "C" fn pw_set_every(
     let change = |scheduler: &State| {
         let (id, every) = (id.get()?, Every::rate(ticks(every)?));
         Ok(scheduler.timers(|timers| {
-            let counts_beats =
-                |old: Every| old.runs_left().is_some_and(|left| old == old.beats(left));
             let old = timers.info(id).and_then(|info| info.every);
-            timers.set_every(id, counting(every, times, old.is_some_and(counts_beats)))
+            timers.set_every(
+                id,
+                counting(every, times, old.is_some_and(Every::counts_beats)),
+            )
         })?)
     };
     // SAFETY: the crate's contract.

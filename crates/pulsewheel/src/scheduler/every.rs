@@ -136,7 +136,8 @@ impl Every {
     }
 
     #[inline(always)]
-    pub(crate) fn counts_beats(self) -> bool {
+    #[doc(hidden)] // For `pulsewheel-c` too, and no part of the API.
+    pub fn counts_beats(self) -> bool {
         self.has(COUNTS_BEATS)
     }
 
