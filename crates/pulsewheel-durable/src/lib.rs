@@ -21,27 +21,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod deadline;
-mod delivery;
-mod error;
-mod queue;
-mod repeat;
-mod store;
-#[cfg(feature = "serde")]
-mod taping;
-mod time;
-mod worker;
-
-pub use deadline::{Deadline, Entry, IfExists, Put, State};
-pub use delivery::Delivery;
-pub use error::Error;
-pub use queue::Queue;
-pub use repeat::{Downtime, Repeat};
-pub use store::{Connection, Store};
-pub use worker::{Receipt, ReceiptFuture, Status, Worker};
+pub use pulsewheel_durable_core::{
+    Connection, Deadline, Delivery, Downtime, Entry, Error, IfExists, Put, Queue, Receipt,
+    ReceiptFuture, Repeat, State, Status, Store, Worker,
+};
 
 // Their types are in our signatures, so their major versions change only with ours.
-pub use jiff;
 #[cfg(feature = "postgres")]
-pub use postgres;
-pub use rusqlite;
+pub use pulsewheel_durable_core::postgres;
+pub use pulsewheel_durable_core::{jiff, rusqlite};

@@ -1,30 +1,27 @@
-//! PostgreSQL.
+//! From a URL to a connection that is ready for use.
+
+mod tls;
 
 use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use postgres::types::{ToSql, Type};
-use postgres::{Client, Config, GenericClient, Transaction};
+use postgres::{Client, Config};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use super::sql::{EachRow, Work};
-use super::{Atomic, Connection, Dialect, Row, Sql, Value, tls};
 use crate::Error;
-use crate::time::Micros;
 
 /// How long a server may be silent before it counts as gone, unless the URL says otherwise.
 const PATIENCE: Duration = Duration::from_secs(10);
 
-pub(super) struct Server {
+pub(super) struct Dialer {
     config: Config,
     tls: MakeRustlsConnect,
-    client: Client,
 }
 
-impl Server {
+impl Dialer {
     /// `url` is what follows the scheme's colon.
-    pub(super) fn connect(url: &str) -> Result<Server, Error> {
+    pub(super) fn new(url: &str) -> Result<Dialer, Error> {
         // The driver ends the password at the first `@`, and would report the rest as a host's name.
         if url.matches('@').count() > 1 {
             return Err(Error::Invalid(
@@ -44,19 +41,11 @@ impl Server {
         config.tcp_user_timeout(or_patience(config.get_tcp_user_timeout()));
         config.keepalives_idle(config.get_keepalives_idle().min(PATIENCE));
         config.keepalives_interval(config.get_keepalives_interval().unwrap_or(PATIENCE / 5));
-        let client = dial(&config, &tls)?;
-        Ok(Server {
-            config,
-            tls,
-            client,
-        })
+        Ok(Dialer { config, tls })
     }
 
-    pub(super) fn client(&mut self) -> Result<&mut Client, Error> {
-        if self.client.is_closed() {
-            self.client = dial(&self.config, &self.tls)?;
-        }
-        Ok(&mut self.client)
+    pub(super) fn dial(&self) -> Result<Client, Error> {
+        dial(&self.config, &self.tls)
     }
 }
 
@@ -87,81 +76,4 @@ fn start_session(config: &Config, tls: MakeRustlsConnect) -> Result<Client, Erro
          SET tcp_user_timeout = 20000",
     )?;
     Ok(client)
-}
-
-/// Inside a transaction, this makes a savepoint.
-pub(super) fn run(client: &mut impl GenericClient, work: Work<'_>) -> Result<(), Error> {
-    let mut session = Session(client.transaction()?);
-    work(&mut session)?;
-    Ok(session.0.commit()?)
-}
-
-impl Connection for Transaction<'_> {}
-
-impl Atomic for Transaction<'_> {
-    fn run(&mut self, _writes: bool, work: Work<'_>) -> Result<(), Error> {
-        run(self, work)
-    }
-}
-
-struct Session<'a>(Transaction<'a>);
-
-impl Session<'_> {
-    fn number(&mut self, statement: &str) -> Result<i64, Error> {
-        Ok(self.0.query_typed_one(statement, &[])?.try_get(0)?)
-    }
-}
-
-impl Sql for Session<'_> {
-    fn dialect(&self) -> Dialect {
-        Dialect::Postgres
-    }
-
-    fn script(&mut self, statements: &str) -> Result<(), Error> {
-        Ok(self.0.batch_execute(statements)?)
-    }
-
-    fn query(
-        &mut self,
-        statement: &str,
-        parameters: &[Value<'_>],
-        each: EachRow<'_>,
-    ) -> Result<(), Error> {
-        let typed = parameters
-            .iter()
-            .map(|value| -> (&(dyn ToSql + Sync), Type) {
-                match value {
-                    Value::Integer(integer) => (integer, Type::INT8),
-                    Value::Text(text) => (text, Type::TEXT),
-                    Value::Bytes(bytes) => (bytes, Type::BYTEA),
-                }
-            });
-        // With types given, a statement is one round trip and leaves nothing prepared on the server.
-        self.0
-            .query_typed(statement, &typed.collect::<Vec<_>>())?
-            .iter()
-            .try_for_each(|row| each(row))
-    }
-
-    fn now(&mut self) -> Result<Micros, Error> {
-        self.number("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint")
-    }
-
-    fn next_token(&mut self) -> Result<i64, Error> {
-        self.number("SELECT nextval('pulsewheel_tokens')")
-    }
-}
-
-impl Row for postgres::Row {
-    fn integer(&self, column: usize) -> Result<Option<i64>, Error> {
-        Ok(self.try_get(column)?)
-    }
-
-    fn text(&self, column: usize) -> Result<Option<String>, Error> {
-        Ok(self.try_get(column)?)
-    }
-
-    fn bytes(&self, column: usize) -> Result<Vec<u8>, Error> {
-        Ok(self.try_get(column)?)
-    }
 }

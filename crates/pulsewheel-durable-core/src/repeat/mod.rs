@@ -22,6 +22,7 @@ const GRACE: Micros = 60_000_000;
 pub struct Repeat {
     rule: Rule,
     downtime: Downtime,
+    pub(crate) outlives_dead_runs: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -84,10 +85,22 @@ impl Repeat {
         Repeat { downtime, ..self }
     }
 
+    /// Goes on to its next time when every attempt at one run has failed. That run stays, as a
+    /// [dead](crate::State::Dead) deadline of its own with the key `KEY@DUE`.
+    ///
+    /// Without this, the repeat itself is dead, and stops until it is retried.
+    pub fn outlive_dead_runs(self) -> Repeat {
+        Repeat {
+            outlives_dead_runs: true,
+            ..self
+        }
+    }
+
     fn new(rule: Rule) -> Repeat {
         Repeat {
             rule,
             downtime: Downtime::default(),
+            outlives_dead_runs: false,
         }
     }
 
@@ -162,7 +175,9 @@ impl Repeat {
     /// Reads what `Display` wrote.
     pub(crate) fn parse(stored: &str) -> Result<Repeat, Error> {
         let unreadable = || Error::Invalid(format!("the stored repeat {stored:?} cannot be read"));
-        let (rule, downtime) = stored
+        let shortened = stored.strip_suffix(OUTLIVES);
+        let (rule, downtime) = shortened
+            .unwrap_or(stored)
             .split_once("; after downtime: ")
             .ok_or_else(unreadable)?;
         let repeat = match rule.split(' ').collect::<Vec<_>>()[..] {
@@ -176,9 +191,15 @@ impl Repeat {
             }
             _ => return Err(unreadable()),
         };
-        Ok(repeat.after_downtime(named(&POLICIES, downtime).ok_or_else(unreadable)?))
+        Ok(Repeat {
+            downtime: named(&POLICIES, downtime).ok_or_else(unreadable)?,
+            outlives_dead_runs: shortened.is_some(),
+            ..repeat
+        })
     }
 }
+
+const OUTLIVES: &str = "; outlives dead runs";
 
 const DAYS: [(Option<Weekday>, &str); 8] = [
     (None, "day"),
@@ -238,6 +259,11 @@ impl fmt::Display for Repeat {
             f,
             "; after downtime: {}",
             name_of(&POLICIES, self.downtime)?
-        )
+        )?;
+        f.write_str(if self.outlives_dead_runs {
+            OUTLIVES
+        } else {
+            ""
+        })
     }
 }

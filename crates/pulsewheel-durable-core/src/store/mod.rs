@@ -5,8 +5,6 @@ mod postgres;
 mod schema;
 mod sql;
 mod sqlite;
-#[cfg(feature = "postgres")]
-mod tls;
 
 use std::fmt;
 
@@ -24,7 +22,7 @@ use crate::Error;
 /// It is sealed, and has nothing to call:
 ///
 /// ```compile_fail,E0624
-/// fn reach_in(connection: &mut impl pulsewheel_durable::Connection) {
+/// fn reach_in(connection: &mut impl pulsewheel_durable_core::Connection) {
 ///     connection.run(true, &mut |_| Ok(()));
 /// }
 /// ```

@@ -46,7 +46,7 @@ impl<T> Answer<T> {
 ///
 /// ```compile_fail
 /// #![deny(unused_must_use)]
-/// fn unban(worker: &pulsewheel_durable::Worker) {
+/// fn unban(worker: &pulsewheel_durable_core::Worker) {
 ///     worker.cancel("ban:17");
 /// }
 /// ```
