@@ -17,6 +17,7 @@ const PATIENCE: Duration = Duration::from_secs(10);
 pub(super) struct Dialer {
     config: Config,
     tls: MakeRustlsConnect,
+    pooler: bool,
 }
 
 impl Dialer {
@@ -28,7 +29,11 @@ impl Dialer {
                 "the PostgreSQL URL has more than one `@`; write the others as %40".into(),
             ));
         }
-        let (url, tls) = tls::configure(url)?;
+        let (server, query) = url.split_once('?').unwrap_or((url, ""));
+        let (ours, others): (Vec<_>, Vec<_>) = (query.split('&'))
+            .partition(|option| matches!(*option, "pooler=true" | "pooler=false"));
+        let pooler = ours.last() == Some(&"pooler=true");
+        let (url, tls) = tls::configure(&format!("{server}?{}", others.join("&")))?;
         // The driver's own message can quote part of a password that was not percent-encoded.
         let mut config: Config = format!("postgres:{url}").parse().map_err(|_| {
             Error::Invalid("the PostgreSQL URL is malformed or has an unknown option; it should read postgres://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE".into())
@@ -41,31 +46,39 @@ impl Dialer {
         config.tcp_user_timeout(or_patience(config.get_tcp_user_timeout()));
         config.keepalives_idle(config.get_keepalives_idle().min(PATIENCE));
         config.keepalives_interval(config.get_keepalives_interval().unwrap_or(PATIENCE / 5));
-        Ok(Dialer { config, tls })
+        Ok(Dialer {
+            config,
+            tls,
+            pooler,
+        })
     }
 
     pub(super) fn dial(&self) -> Result<Client, Error> {
-        dial(&self.config, &self.tls)
+        dial(&self.config, &self.tls, self.pooler)
     }
 }
 
 /// The driver's timeout covers only the socket, so a server that accepts and says nothing would hold
 /// it for ever.
-fn dial(config: &Config, tls: &MakeRustlsConnect) -> Result<Client, Error> {
+fn dial(config: &Config, tls: &MakeRustlsConnect, pooler: bool) -> Result<Client, Error> {
     let each_host = config.get_connect_timeout().copied().unwrap_or(PATIENCE);
     let patience = each_host.saturating_mul(config.get_hosts().len() as u32 + 1);
     let (config, tls, (done, result)) = (config.clone(), tls.clone(), mpsc::channel());
     thread::Builder::new()
         .name("pulsewheel-dial".into())
-        .spawn(move || _ = done.send(start_session(&config, tls)))
+        .spawn(move || _ = done.send(start_session(&config, tls, pooler)))
         .map_err(Error::database)?;
     result
         .recv_timeout(patience)
         .map_err(|_| Error::database(format!("the server did not answer within {patience:?}")))?
 }
 
-fn start_session(config: &Config, tls: MakeRustlsConnect) -> Result<Client, Error> {
+fn start_session(config: &Config, tls: MakeRustlsConnect, pooler: bool) -> Result<Client, Error> {
     let mut client = config.connect(tls)?;
+    // A pooler would hand the session, with its settings, to another client.
+    if pooler {
+        return Ok(client);
+    }
     // Commits must be durable, and `SKIP LOCKED` must see the latest rows, whatever the defaults are.
     // Nor may a lock be waited for without end, or be kept for hours for a client that has vanished.
     client.batch_execute(
