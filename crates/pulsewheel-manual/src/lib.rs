@@ -30,6 +30,7 @@ pages! {
     pacing: "docs/pacing.md",
     profiler: "docs/profiler.md",
     pulse: "docs/pulse.md",
+    repeats: "docs/repeats.md",
     replay: "docs/replay.md",
     routines: "docs/routines.md",
     sweeps: "docs/sweeps.md",

@@ -1,10 +1,26 @@
-//! When a repeating deadline comes again, and what it does about times that it missed.
+//! When a repeating deadline comes again.
+//!
+//! A repeat is an interval or a `calendar`, which is some days, some `times_of_day` and a `zone`.
+//! `cron` reads one from an expression, `downtime` deals with missed times, and `text` is how a
+//! repeat is stored.
 
-use std::fmt;
+mod calendar;
+mod cron;
+mod downtime;
+mod text;
+mod times_of_day;
+mod zone;
+
+use std::iter;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use jiff::civil::{Time, Weekday};
-use jiff::tz::TimeZone;
+
+use calendar::{Calendar, Pattern};
+use cron::Cron;
+pub(crate) use downtime::CatchUp;
+pub use downtime::Downtime;
 
 use crate::Error;
 use crate::error::within;
@@ -12,9 +28,6 @@ use crate::time::{self, Micros};
 
 /// The longest interval: a hundred years.
 const LONGEST: Duration = Duration::from_hours(24 * 36_525);
-
-/// Under [`Downtime::Skip`], a time that is no later than this has not been missed.
-const GRACE: Micros = 60_000_000;
 
 /// How a deadline repeats.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,31 +41,7 @@ pub struct Repeat {
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Rule {
     Interval(Micros),
-    Local {
-        weekday: Option<Weekday>,
-        time: Time,
-        zone: TimeZone,
-    },
-}
-
-/// What a repeat does about the times that passed while nothing was claiming it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Downtime {
-    /// Nothing. It still runs for the latest, if that was within the last minute.
-    Skip,
-    /// It runs once, and [`Delivery::runs`](crate::Delivery::runs) says for how many.
-    #[default]
-    Once,
-    /// It runs for each of them, in order.
-    Each,
-}
-
-/// What to do with a repeat that is due.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) enum CatchUp {
-    Run { due: Micros, runs: u64 },
-    SkipTo(Option<Micros>),
+    Calendar(Calendar),
 }
 
 impl Repeat {
@@ -72,12 +61,39 @@ impl Repeat {
     /// When the clocks skip that time, it runs as much later as they jumped. When they pass it
     /// twice, it runs the first time.
     pub fn daily(time: Time, zone: &str) -> Result<Repeat, Error> {
-        Repeat::local(None, time, zone)
+        Repeat::calendar(Pattern::Daily(time), zone)
     }
 
     /// [`daily`](Self::daily), on one day of the week.
     pub fn weekly(weekday: Weekday, time: Time, zone: &str) -> Result<Repeat, Error> {
-        Repeat::local(Some(weekday), time, zone)
+        Repeat::calendar(Pattern::Weekly(weekday, time), zone)
+    }
+
+    /// [`daily`](Self::daily), on one day of the month, from 1 to 31. A month that lacks that day
+    /// runs on its last.
+    pub fn monthly(day: i8, time: Time, zone: &str) -> Result<Repeat, Error> {
+        within("a day of the month", day, 1..=31)?;
+        Repeat::calendar(Pattern::Monthly(day, time), zone)
+    }
+
+    /// At the local times that a cron expression of up to 1,000 bytes names, such as
+    /// `"0 20 * * FRI#3"` for 20:00 on each month's third Friday.
+    ///
+    /// The fields are the minute, hour, day of the month, month and day of the week, with the second
+    /// before them if there are six. They take `*`, lists, ranges, steps and three-letter names. `L`
+    /// is a month's last day, and `FRI#L` its last Friday. `@hourly`, `@daily`, `@weekly`, `@monthly`
+    /// and `@yearly` stand for whole expressions. Letter case and the space between fields do not matter.
+    ///
+    /// A day need match only one of the two day fields, unless either begins with `*`. So
+    /// `0 0 13 * FRI` runs on each 13th and on each Friday.
+    ///
+    /// Daylight saving is as for [`daily`](Self::daily), and times that it makes coincide run once.
+    /// So even `* * * * *` rests while the clocks pass an hour for the second time. For a steady
+    /// beat, use [`every`](Self::every) or the zone `"UTC"`.
+    ///
+    /// An expression that is wrong, or names no day that exists, gives an error that names the field.
+    pub fn cron(expression: &str, zone: &str) -> Result<Repeat, Error> {
+        Repeat::calendar(Pattern::Cron(Box::new(Cron::parse(expression)?)), zone)
     }
 
     /// What it does after downtime; [`Downtime::Once`] by default.
@@ -96,6 +112,17 @@ impl Repeat {
         }
     }
 
+    /// Its times after `after`, in order, until the year 9999 ends. An interval counts from `after`.
+    pub fn times_after(&self, after: Timestamp) -> impl Iterator<Item = Timestamp> + use<> {
+        let repeat = self.clone();
+        // Rounded down, so that a time in the very next microsecond is not passed over.
+        let mut latest = after.as_nanosecond().div_euclid(1_000) as Micros;
+        iter::from_fn(move || {
+            latest = repeat.next_after(latest)?;
+            time::to_timestamp(latest).ok()
+        })
+    }
+
     fn new(rule: Rule) -> Repeat {
         Repeat {
             rule,
@@ -104,166 +131,17 @@ impl Repeat {
         }
     }
 
-    fn local(weekday: Option<Weekday>, time: Time, name: &str) -> Result<Repeat, Error> {
-        let zone = TimeZone::get(name)
-            .ok()
-            .filter(|zone| zone.iana_name().is_some());
-        let zone = zone.ok_or_else(|| {
-            Error::Invalid(format!(
-                "there is no time zone named {name:?}; try one like \"Europe/Berlin\""
-            ))
-        })?;
-        Ok(Repeat::new(Rule::Local {
-            weekday,
-            time,
-            zone,
-        }))
+    fn calendar(pattern: Pattern, zone: &str) -> Result<Repeat, Error> {
+        let zone = zone::named(zone)?;
+        Ok(Repeat::new(Rule::Calendar(Calendar { pattern, zone })))
     }
 
     /// Its first time after `after`, unless that is past the year 9999.
     pub(crate) fn next_after(&self, after: Micros) -> Option<Micros> {
         let next = match &self.rule {
             Rule::Interval(interval) => after.checked_add(*interval)?,
-            Rule::Local {
-                weekday,
-                time,
-                zone,
-            } => {
-                // From yesterday, whose time a change of the clocks may have pushed into today.
-                let yesterday = zone
-                    .to_datetime(time::to_timestamp(after).ok()?)
-                    .date()
-                    .yesterday()
-                    .ok()?;
-                std::iter::successors(Some(yesterday), |date| date.tomorrow().ok())
-                    .filter(|date| weekday.is_none_or(|weekday| date.weekday() == weekday))
-                    .filter_map(|date| zone.to_timestamp(date.to_datetime(*time)).ok())
-                    .map(time::from_timestamp)
-                    .find(|&next| next > after)?
-            }
+            Rule::Calendar(calendar) => calendar.next_after(after)?,
         };
         time::to_timestamp(next).ok().map(|_| next)
-    }
-
-    pub(crate) fn catch_up(&self, due: Micros, now: Micros) -> CatchUp {
-        if self.downtime == Downtime::Each {
-            return CatchUp::Run { due, runs: 1 };
-        }
-        let (latest, runs) = self.times_until(due, now);
-        match self.downtime {
-            Downtime::Skip if now - latest > GRACE => CatchUp::SkipTo(self.next_after(latest)),
-            Downtime::Skip => CatchUp::Run {
-                due: latest,
-                runs: 1,
-            },
-            _ => CatchUp::Run { due: latest, runs },
-        }
-    }
-
-    /// The last of its times from `due` to `now`, and how many those are.
-    fn times_until(&self, due: Micros, now: Micros) -> (Micros, u64) {
-        if let Rule::Interval(interval) = self.rule {
-            let later = (now - due).max(0) / interval;
-            return (due + later * interval, later.unsigned_abs() + 1);
-        }
-        let times = std::iter::successors(Some(due), |&time| {
-            self.next_after(time).filter(|&next| next <= now)
-        });
-        times.zip(1..).last().unwrap_or((due, 1))
-    }
-
-    /// Reads what `Display` wrote.
-    pub(crate) fn parse(stored: &str) -> Result<Repeat, Error> {
-        let unreadable = || Error::Invalid(format!("the stored repeat {stored:?} cannot be read"));
-        let shortened = stored.strip_suffix(OUTLIVES);
-        let (rule, downtime) = shortened
-            .unwrap_or(stored)
-            .split_once("; after downtime: ")
-            .ok_or_else(unreadable)?;
-        let repeat = match rule.split(' ').collect::<Vec<_>>()[..] {
-            ["every", interval] => {
-                let interval: jiff::SignedDuration = interval.parse().map_err(|_| unreadable())?;
-                Repeat::every(interval.try_into().map_err(|_| unreadable())?)?
-            }
-            ["every", day, "at", time, "in", zone] => {
-                let weekday = named(&DAYS, day).ok_or_else(unreadable)?;
-                Repeat::local(weekday, time.parse().map_err(|_| unreadable())?, zone)?
-            }
-            _ => return Err(unreadable()),
-        };
-        Ok(Repeat {
-            downtime: named(&POLICIES, downtime).ok_or_else(unreadable)?,
-            outlives_dead_runs: shortened.is_some(),
-            ..repeat
-        })
-    }
-}
-
-const OUTLIVES: &str = "; outlives dead runs";
-
-const DAYS: [(Option<Weekday>, &str); 8] = [
-    (None, "day"),
-    (Some(Weekday::Monday), "Monday"),
-    (Some(Weekday::Tuesday), "Tuesday"),
-    (Some(Weekday::Wednesday), "Wednesday"),
-    (Some(Weekday::Thursday), "Thursday"),
-    (Some(Weekday::Friday), "Friday"),
-    (Some(Weekday::Saturday), "Saturday"),
-    (Some(Weekday::Sunday), "Sunday"),
-];
-const POLICIES: [(Downtime, &str); 3] = [
-    (Downtime::Skip, "skip"),
-    (Downtime::Once, "once"),
-    (Downtime::Each, "each"),
-];
-
-fn named<T: Copy>(names: &[(T, &str)], wanted: &str) -> Option<T> {
-    names
-        .iter()
-        .find(|(_, name)| *name == wanted)
-        .map(|&(value, _)| value)
-}
-
-fn name_of<T: PartialEq>(
-    names: &[(T, &'static str)],
-    wanted: T,
-) -> Result<&'static str, fmt::Error> {
-    names
-        .iter()
-        .find(|(value, _)| *value == wanted)
-        .map(|&(_, name)| name)
-        .ok_or(fmt::Error)
-}
-
-/// This text is also what is stored, so it must not change.
-impl fmt::Display for Repeat {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.rule {
-            Rule::Interval(interval) => {
-                write!(f, "every {}", jiff::SignedDuration::from_micros(*interval))?
-            }
-            Rule::Local {
-                weekday,
-                time,
-                zone,
-            } => {
-                write!(
-                    f,
-                    "every {} at {time} in {}",
-                    name_of(&DAYS, *weekday)?,
-                    zone.iana_name().ok_or(fmt::Error)?
-                )?;
-            }
-        }
-        write!(
-            f,
-            "; after downtime: {}",
-            name_of(&POLICIES, self.downtime)?
-        )?;
-        f.write_str(if self.outlives_dead_runs {
-            OUTLIVES
-        } else {
-            ""
-        })
     }
 }

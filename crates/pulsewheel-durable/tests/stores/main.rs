@@ -2,6 +2,7 @@
 //!
 //! The PostgreSQL tests use the server at `PULSEWHEEL_TEST_POSTGRES`, each in a schema of its own.
 
+mod calendars;
 mod delivery;
 mod game;
 mod held;
