@@ -1,92 +1,136 @@
 //! From a URL to a connection that is ready for use.
 
+mod driver;
+mod failure;
+mod files;
+mod hosts;
+mod options;
+mod passfile;
+mod session;
+mod stream;
+mod target;
+mod tcp;
 mod tls;
+#[cfg(unix)]
+mod unix;
+mod url;
 
-use std::sync::mpsc;
-use std::thread;
 use std::time::Duration;
 
 use postgres::{Client, Config};
-use tokio_postgres_rustls::MakeRustlsConnect;
 
 use crate::Error;
+use failure::Failures;
+use hosts::{Address, Host};
+use options::Options;
+use passfile::Passfile;
+use session::{Preparation, Session};
+use target::Target;
+use tls::Tls;
 
 /// How long a server may be silent before it counts as gone, unless the URL says otherwise.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(super) struct Dialer {
-    config: Config,
-    tls: MakeRustlsConnect,
+    hosts: Vec<Host>,
+    shuffles: bool,
+    target: Option<Target>,
+    /// For the whole start-up, at each address.
+    patience: Duration,
     pooler: bool,
+    /// It has no host yet.
+    config: Config,
+    passfile: Passfile,
+    tls: Tls,
 }
 
 impl Dialer {
     /// `url` is what follows the scheme's colon.
     pub(super) fn new(url: &str) -> Result<Dialer, Error> {
-        // The driver ends the password at the first `@`, and would report the rest as a host's name.
-        if url.matches('@').count() > 1 {
-            return Err(Error::Invalid(
-                "the PostgreSQL URL has more than one `@`; write the others as %40".into(),
-            ));
-        }
-        let (server, query) = url.split_once('?').unwrap_or((url, ""));
-        let (ours, others): (Vec<_>, Vec<_>) = (query.split('&'))
-            .partition(|option| matches!(*option, "pooler=true" | "pooler=false"));
-        let pooler = ours.last() == Some(&"pooler=true");
-        let (url, tls) = tls::configure(&format!("{server}?{}", others.join("&")))?;
-        // The driver's own message can quote part of a password that was not percent-encoded.
-        let mut config: Config = format!("postgres:{url}").parse().map_err(|_| {
-            Error::Invalid("the PostgreSQL URL is malformed or has an unknown option; it should read postgres://USER:PASSWORD@HOST:PORT/DATABASE?OPTION=VALUE".into())
-        })?;
-        if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
-            config.password(password);
-        }
-        let or_patience = |given: Option<&Duration>| given.copied().unwrap_or(PATIENCE);
-        config.connect_timeout(or_patience(config.get_connect_timeout()));
-        config.tcp_user_timeout(or_patience(config.get_tcp_user_timeout()));
-        config.keepalives_idle(config.get_keepalives_idle().min(PATIENCE));
-        config.keepalives_interval(config.get_keepalives_interval().unwrap_or(PATIENCE / 5));
+        let options = Options::new(url)?;
+        let orders = [("disable", false), ("random", true)];
+        let answers = [("true", true), ("false", false)];
+        let seconds = options.positive("connect_timeout")?;
         Ok(Dialer {
-            config,
-            tls,
-            pooler,
+            hosts: hosts::list(&options)?,
+            shuffles: options.choice("load_balance_hosts", &orders)? == Some(true),
+            target: options.choice("target_session_attrs", &Target::NAMES)?,
+            patience: seconds.map_or(PATIENCE, |seconds| Duration::from_secs(seconds.into())),
+            pooler: options.choice("pooler", &answers)? == Some(true),
+            config: driver::config(&options)?,
+            passfile: Passfile::new(&options),
+            tls: Tls::new(&options)?,
         })
     }
 
     pub(super) fn dial(&self) -> Result<Client, Error> {
-        dial(&self.config, &self.tls, self.pooler)
+        let (mut failures, mut second_best) = (Failures::default(), None);
+        for host in self.in_order(self.hosts.iter().collect()) {
+            let addresses = host.addresses().unwrap_or_else(|error| {
+                failures.add(host.to_string(), error);
+                Vec::new()
+            });
+            let has_choice = self.hosts.len() > 1 || addresses.len() > 1;
+            let usual = if has_choice {
+                Target::PreferReadWrite
+            } else {
+                Target::Any
+            };
+            let target = self.target.unwrap_or(usual);
+            for address in self.in_order(addresses) {
+                match self.start(host, &address, target) {
+                    Ok(Session {
+                        client,
+                        misfit: None,
+                    }) => return Ok(client),
+                    Ok(Session { client, .. }) if target.is_preference() => {
+                        second_best.get_or_insert(client);
+                    }
+                    Ok(Session {
+                        misfit: Some(why), ..
+                    }) => {
+                        failures.add(host.at(&address), Error::database(why));
+                    }
+                    // Our own files are at fault, whichever the host.
+                    Err(error @ Error::Invalid(_)) => return Err(error),
+                    Err(error) => failures.add(host.at(&address), error),
+                }
+            }
+        }
+        second_best.ok_or_else(|| failures.into_error())
     }
-}
 
-/// The driver's timeout covers only the socket, so a server that accepts and says nothing would hold
-/// it for ever.
-fn dial(config: &Config, tls: &MakeRustlsConnect, pooler: bool) -> Result<Client, Error> {
-    let each_host = config.get_connect_timeout().copied().unwrap_or(PATIENCE);
-    let patience = each_host.saturating_mul(config.get_hosts().len() as u32 + 1);
-    let (config, tls, (done, result)) = (config.clone(), tls.clone(), mpsc::channel());
-    thread::Builder::new()
-        .name("pulsewheel-dial".into())
-        .spawn(move || _ = done.send(start_session(&config, tls, pooler)))
-        .map_err(Error::database)?;
-    result
-        .recv_timeout(patience)
-        .map_err(|_| Error::database(format!("the server did not answer within {patience:?}")))?
-}
-
-fn start_session(config: &Config, tls: MakeRustlsConnect, pooler: bool) -> Result<Client, Error> {
-    let mut client = config.connect(tls)?;
-    // A pooler would hand the session, with its settings, to another client.
-    if pooler {
-        return Ok(client);
+    fn in_order<T>(&self, mut items: Vec<T>) -> Vec<T> {
+        if self.shuffles {
+            fastrand::shuffle(&mut items);
+        }
+        items
     }
-    // Commits must be durable, and `SKIP LOCKED` must see the latest rows, whatever the defaults are.
-    // Nor may a lock be waited for without end, or be kept for hours for a client that has vanished.
-    client.batch_execute(
-        "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';
-         SELECT set_config('lock_timeout', '10s', false) WHERE current_setting('lock_timeout') = '0';
-         SET default_transaction_isolation = 'read committed';
-         SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 2; SET tcp_keepalives_count = 5;
-         SET tcp_user_timeout = 20000",
-    )?;
-    Ok(client)
+
+    fn start(&self, host: &Host, address: &Address, target: Target) -> Result<Session, Error> {
+        let mut config = self.config.clone();
+        config.port(host.port);
+        if config.get_password().is_none()
+            && let Some(password) = self.passfile.password(host, &config)
+        {
+            config.password(password);
+        }
+        let preparation = Preparation {
+            pooler: self.pooler,
+            target,
+        };
+        match address {
+            Address::Ip(ip) => {
+                let handshake = self.tls.handshake(&host.name(), *ip)?;
+                config.host(&ip.to_string());
+                tcp::start(config, handshake, preparation, self.patience)
+            }
+            #[cfg(unix)]
+            Address::Folder(folder) => {
+                config.host_path(folder);
+                let socket = folder.join(format!(".s.PGSQL.{}", host.port));
+                unix::start(config, &socket, preparation, self.patience)
+            }
+        }
+    }
 }
