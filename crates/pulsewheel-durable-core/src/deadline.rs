@@ -94,6 +94,13 @@ impl Deadline {
         };
         time::to_timestamp(due).map(|_| due)
     }
+
+    /// The latest that its repeat can rightly be due at `now`: two periods ahead, or one after a
+    /// first time that was chosen.
+    pub(crate) fn latest_due(&self, first_due: Micros, now: Micros) -> Option<Micros> {
+        let repeat = self.repeat.as_ref()?;
+        repeat.next_after(repeat.next_after(now)?.max(first_due))
+    }
 }
 
 /// What putting a deadline does if its key is in use.
@@ -107,6 +114,8 @@ pub enum IfExists {
     Replace,
     /// `Replace` if the repeat or the payload differs, and otherwise `Keep`; due times are not
     /// compared. Start-up code wants this: a restart keeps a missed run, and a new schedule takes effect.
+    ///
+    /// A repeat that is over two periods ahead, as a wrong clock leaves it, is replaced too, with a warning.
     ReplaceIfChanged,
 }
 
@@ -162,4 +171,6 @@ pub enum State {
     },
     /// It has failed too often, and waits to be [retried](crate::Queue::retry) or cancelled.
     Dead,
+    /// It is not claimed until it is [resumed](crate::Queue::resume).
+    Paused,
 }

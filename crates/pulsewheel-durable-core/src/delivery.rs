@@ -19,7 +19,10 @@ pub struct Delivery(pub(crate) Arc<Claim>);
 
 #[derive(Debug)]
 pub(crate) struct Claim {
+    /// Its row's key.
     pub(crate) key: String,
+    /// It is a single run of a repeat, so its row's key is `KEY@DUE`.
+    pub(crate) is_apart: bool,
     pub(crate) payload: Vec<u8>,
     pub(crate) due: Timestamp,
     pub(crate) runs: u64,
@@ -29,6 +32,8 @@ pub(crate) struct Claim {
     pub(crate) next_due: Option<Micros>,
     /// When a repeat was due before this claim decided how it catches up, if this claim did.
     pub(crate) caught_up_from: Option<Micros>,
+    /// If this run dies, its repeat goes on.
+    pub(crate) is_outlived: bool,
     /// It may be what has been crashing its workers, and has few attempts left.
     pub(crate) is_suspect: bool,
     pub(crate) is_stale: AtomicBool,
@@ -37,9 +42,12 @@ pub(crate) struct Claim {
 }
 
 impl Delivery {
-    /// The deadline's key.
+    /// The deadline's key. For a run that is listed apart from its repeat, it is the repeat's.
     pub fn key(&self) -> &str {
-        &self.0.key
+        match self.0.key.rsplit_once('@') {
+            Some((key, _)) if self.0.is_apart => key,
+            _ => &self.0.key,
+        }
     }
 
     /// The deadline's payload.
@@ -48,6 +56,7 @@ impl Delivery {
     }
 
     /// When this run was due. It is the same on every attempt, so with the key it names the run.
+    /// A run that [stands for several times](Self::runs) gives the latest of them.
     pub fn due(&self) -> Timestamp {
         self.0.due
     }
@@ -88,7 +97,7 @@ impl Delivery {
 
 impl PartialEq for Delivery {
     fn eq(&self, other: &Delivery) -> bool {
-        (self.key(), self.token()) == (other.key(), other.token())
+        (&self.0.key, self.token()) == (&other.0.key, other.token())
     }
 }
 

@@ -40,22 +40,49 @@ impl Error {
         Error::Database(cause.into())
     }
 
+    fn cause<E: std::error::Error + 'static>(&self) -> Option<&E> {
+        match self {
+            Error::Database(cause) => cause.downcast_ref(),
+            _ => None,
+        }
+    }
+
+    /// PostgreSQL's code for it.
+    fn sql_state(&self) -> Option<&str> {
+        #[cfg(feature = "postgres")]
+        if let Some(error) = self.cause::<postgres::Error>() {
+            return error.code().map(postgres::error::SqlState::code);
+        }
+        None
+    }
+
     /// Whether the database gave up on a lock that another connection holds.
     pub(crate) fn is_locked_out(&self) -> bool {
-        let Error::Database(cause) = self else {
-            return false;
-        };
-        #[cfg(feature = "postgres")]
-        if let Some(error) = cause.downcast_ref::<postgres::Error>() {
-            return error.code() == Some(&postgres::error::SqlState::LOCK_NOT_AVAILABLE);
+        #[cfg(feature = "sqlite")]
+        if let Some(error) = self.cause::<rusqlite::Error>() {
+            return error.sqlite_error_code() == Some(rusqlite::ErrorCode::DatabaseBusy);
         }
-        cause
-            .downcast_ref()
-            .and_then(rusqlite::Error::sqlite_error_code)
-            == Some(rusqlite::ErrorCode::DatabaseBusy)
+        self.sql_state() == Some("55P03")
+    }
+
+    /// Whether the role lacks a right.
+    pub(crate) fn is_forbidden(&self) -> bool {
+        self.sql_state() == Some("42501")
+    }
+
+    /// Whether some text has a character that the database's encoding lacks.
+    pub(crate) fn is_untranslatable(&self) -> bool {
+        self.sql_state() == Some("22P05")
+    }
+
+    /// Whether the connection, or its server, takes no writes.
+    #[cfg(feature = "postgres")]
+    pub(crate) fn is_read_only(&self) -> bool {
+        self.sql_state() == Some("25006")
     }
 }
 
+#[cfg(feature = "sqlite")]
 impl From<rusqlite::Error> for Error {
     fn from(error: rusqlite::Error) -> Error {
         Error::database(error)
@@ -75,8 +102,10 @@ struct Causes<'a>(&'a (dyn std::error::Error + 'static));
 impl fmt::Display for Causes<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self.0, f)?;
+        let source = self.0.source();
         // SQLite's sources only repeat its message.
-        let source = self.0.source().filter(|_| !self.0.is::<rusqlite::Error>());
+        #[cfg(feature = "sqlite")]
+        let source = source.filter(|_| !self.0.is::<rusqlite::Error>());
         source.map_or(Ok(()), |source| write!(f, ": {}", Causes(source)))
     }
 }

@@ -8,6 +8,8 @@
 mod deadline;
 mod delivery;
 mod error;
+#[doc(hidden)]
+pub mod join;
 mod queue;
 mod repeat;
 mod store;

@@ -55,6 +55,8 @@ impl<'de> Deserialize<'de> for Delivery {
             attempt: taped.attempt.max(1),
             // A store's tokens are positive, and 0 stands for a deadline that is not claimed.
             token: 0_i64.saturating_sub_unsigned(taped.token.max(1)),
+            is_apart: false,
+            is_outlived: false,
             next_due: None,
             caught_up_from: None,
             is_suspect: false,

@@ -4,13 +4,16 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::listing::{COLUMNS, read_entry};
+use super::runs::{Ended, Run};
+use super::searching::Search;
 use super::{MOST_AT_ONCE, Queue};
 use crate::delivery::Claim;
 use crate::error::within;
+use crate::join::at_once;
 use crate::repeat::CatchUp;
-use crate::store::{Dialect, Sql, Value, atomically};
+use crate::store::{Action, Place, Row, Session, atomically};
 use crate::time::{self, Micros};
-use crate::{Connection, Delivery, Entry, Error, Repeat, State};
+use crate::{Connection, Delivery, Entry, Error, Repeat};
 
 /// On this many of its last attempts, a deadline whose lease has run out is a suspect.
 const ATTEMPTS_ALONE: u32 = 3;
@@ -30,6 +33,31 @@ pub(crate) struct Claimed {
     pub(crate) met_suspect: bool,
 }
 
+/// A row that is ready, so that any lease on it has run out.
+struct Ready {
+    entry: Entry,
+    ready_at: Micros,
+    /// Of the claim that ran out, or 0.
+    token: i64,
+    runs: u64,
+    is_apart: bool,
+}
+
+impl Ready {
+    /// What it reads after [`COLUMNS`].
+    const MORE_COLUMNS: &str = "runs, apart";
+
+    fn read(row: &dyn Row) -> Result<Ready, Error> {
+        Ok(Ready {
+            entry: read_entry(row)?,
+            ready_at: row.number(4)?,
+            token: row.integer(5)?.unwrap_or(0),
+            runs: row.number(9)?.unsigned_abs(),
+            is_apart: row.number(10)? != 0,
+        })
+    }
+}
+
 impl Queue {
     /// Claims up to `limit` deadlines that are due, at most 10,000, those ready longest first. No
     /// one else gets them until the [lease](Self::lease) runs out.
@@ -45,22 +73,40 @@ impl Queue {
         limit: usize,
     ) -> Result<Vec<Delivery>, Error> {
         within("the number to claim", limit, 1..=MOST_AT_ONCE)?;
-        Ok(self
-            .claim_with(connection, limit, Suspects::TakeAlone)?
-            .deliveries)
+        let claimed = self.claim_some(connection, limit, Suspects::TakeAlone, true)?;
+        Ok(claimed.deliveries)
     }
 
+    /// A worker claims again soon, so it can leave what is behind the bookmark to the next look back.
     pub(crate) fn claim_with(
         &self,
         connection: &mut impl Connection,
         limit: usize,
         suspects: Suspects,
     ) -> Result<Claimed, Error> {
+        self.claim_some(connection, limit, suspects, false)
+    }
+
+    fn claim_some(
+        &self,
+        connection: &mut impl Connection,
+        limit: usize,
+        suspects: Suspects,
+        is_thorough: bool,
+    ) -> Result<Claimed, Error> {
         loop {
-            let (found, claimed) =
-                atomically(connection, |sql| self.claim_batch(sql, limit, suspects))?;
-            if found < limit || claimed.met_suspect || !claimed.deliveries.is_empty() {
-                return Ok(claimed);
+            let claimed = atomically(connection, |sql| {
+                let now = self.now(sql)?;
+                let ready = self.lock_ready(sql, now, limit, suspects, is_thorough)?;
+                let has_any = !ready.is_empty();
+                has_any
+                    .then(|| self.lease_ready(sql, ready, now, suspects))
+                    .transpose()
+            })?;
+            match claimed {
+                // Those that were ready had nothing to deliver, but others may have.
+                Some(claimed) if claimed.deliveries.is_empty() && !claimed.met_suspect => {}
+                _ => return Ok(claimed.unwrap_or_default()),
             }
         }
     }
@@ -70,57 +116,57 @@ impl Queue {
         self.max_attempts.saturating_sub(ATTEMPTS_ALONE)..self.max_attempts
     }
 
-    /// `entry` is ready, so any lease on it has run out.
-    fn is_suspect(&self, entry: &Entry) -> bool {
-        matches!(entry.state, State::Claimed { .. })
-            && self.suspect_attempts().contains(&entry.attempts)
+    fn is_suspect(&self, ready: &Ready) -> bool {
+        ready.token != 0 && self.suspect_attempts().contains(&ready.entry.attempts)
     }
 
-    /// Also returns how many rows were ready, of which some may have been skipped or found dead.
-    fn claim_batch(
+    fn lock_ready(
         &self,
-        sql: &mut dyn Sql,
+        sql: &mut Session<'_>,
+        now: Micros,
         limit: usize,
         suspects: Suspects,
-    ) -> Result<(usize, Claimed), Error> {
-        let locking = match sql.dialect() {
-            Dialect::Sqlite => "",
-            #[cfg(feature = "postgres")]
-            Dialect::Postgres => "FOR UPDATE SKIP LOCKED",
+        is_thorough: bool,
+    ) -> Result<Vec<Ready>, Error> {
+        let mut search = Search {
+            from: self.search_start(sql, now)?,
+            until: now,
+            limit,
+            passing_over: match suspects {
+                Suspects::PassOver => self.suspect_attempts(),
+                _ => 0..0,
+            },
+            locks: true,
         };
-        let now = self.now(sql)?;
-        let mut parameters = vec![self.name(), now.into(), (limit as i64).into()];
-        let mut filter = "";
-        if suspects == Suspects::PassOver {
-            let Range { start, end } = self.suspect_attempts();
-            parameters.extend([start, end].map(|attempts| Value::from(i64::from(attempts))));
-            filter = "AND (token IS NULL OR attempts < $4 OR attempts >= $5)";
+        let columns = format!("{COLUMNS}, {}", Ready::MORE_COLUMNS);
+        loop {
+            let ready = self.search(sql.sql, sql.table, &columns, &search, Ready::read)?;
+            if !ready.is_empty() || !is_thorough || search.from == Place::FRONT {
+                return Ok(ready);
+            }
+            search.from = Place::FRONT;
         }
-        let select = format!(
-            "SELECT {COLUMNS}, runs FROM pulsewheel_deadlines WHERE queue = $1 AND ready_at <= $2 {filter}
-             ORDER BY ready_at, key LIMIT $3 {locking}"
-        );
-        let ready = sql.rows(&select, &parameters, |row| {
-            Ok((read_entry(row)?, row.number(8)?.unsigned_abs()))
-        })?;
-        let found = ready.len();
-        let mut claimed = Claimed::default();
-        let Some((first, _)) = ready.first() else {
-            return Ok((0, claimed));
-        };
-        if suspects == Suspects::StopAt && self.is_suspect(first) {
-            claimed.met_suspect = true;
-            return Ok((found, claimed));
-        }
+    }
 
+    fn lease_ready(
+        &self,
+        sql: &mut Session<'_>,
+        ready: Vec<Ready>,
+        now: Micros,
+        suspects: Suspects,
+    ) -> Result<Claimed, Error> {
         // Only once the rows are locked, or a slow claimer could bring an older token later.
-        let token = sql.next_token()?;
-        for (entry, runs) in ready {
-            let is_suspect = self.is_suspect(&entry);
+        let token = sql.sql.next_token()?;
+        let (mut claimed, mut reached) = (Claimed::default(), Place::FRONT);
+        for ready in ready {
+            reached.ready_at = ready.ready_at;
+            ready.entry.key.as_bytes().clone_into(&mut reached.key);
+            let is_suspect = self.is_suspect(&ready);
             if is_suspect && (suspects != Suspects::TakeAlone || !claimed.deliveries.is_empty()) {
+                claimed.met_suspect = claimed.deliveries.is_empty();
                 break;
             }
-            if let Some(claim) = self.prepare(sql, entry, runs, now, token)? {
+            if let Some(claim) = self.prepare(sql, ready, now, token)? {
                 claimed.deliveries.push(Delivery(Arc::new(claim)));
                 if is_suspect {
                     claimed.met_suspect = true;
@@ -128,15 +174,21 @@ impl Queue {
                 }
             }
         }
-        let lease = "UPDATE pulsewheel_deadlines SET ready_at = $2, token = $3, attempts = attempts + 1 WHERE TRUE";
-        let keys = Vec::from_iter(claimed.deliveries.iter().map(Delivery::key));
-        self.change_keys(
-            sql,
-            lease,
-            &[self.lease_end(now).into(), token.into()],
-            &keys,
-        )?;
-        Ok((found, claimed))
+        // A repeat's run is stored as it was decided, so that every attempt delivers the same.
+        let lease = Action::Update {
+            set: "ready_at = $3, token = $4, attempts = attempts + 1, due = $5, runs = $6",
+            when: "TRUE",
+        };
+        let claims = claimed.deliveries.iter().map(|Delivery(claim)| {
+            let (due, runs) = (time::from_timestamp(claim.due), claim.runs as i64);
+            (
+                &*claim.key,
+                [self.lease_end(now), token, due, runs].map(Into::into),
+            )
+        });
+        let leased = sql.change(&self.batch(sql, lease, claims))?;
+        sql.bookmarks.advance(&self.name, reached, leased);
+        Ok(claimed)
     }
 
     pub(super) fn lease_end(&self, now: Micros) -> Micros {
@@ -146,30 +198,50 @@ impl Queue {
     /// Decides what a ready row delivers, if anything.
     fn prepare(
         &self,
-        sql: &mut dyn Sql,
-        entry: Entry,
-        mut runs: u64,
+        sql: &mut Session<'_>,
+        ready: Ready,
         now: Micros,
         token: i64,
     ) -> Result<Option<Claim>, Error> {
-        let is_suspect = self.is_suspect(&entry);
-        let Entry {
-            key,
-            payload,
-            attempts,
-            ..
-        } = entry;
-        let repeat = match entry.repeat.as_deref().map(Repeat::parse).transpose() {
-            Ok(_) if attempts >= self.max_attempts => {
-                return self.bury(sql, &key, "the last attempt's lease ran out");
+        let is_suspect = self.is_suspect(&ready);
+        let Ready {
+            entry, mut runs, ..
+        } = ready;
+        let repeat = match entry
+            .repeat
+            .as_deref()
+            .map(|text| (text, Repeat::parse(text)))
+        {
+            None => None,
+            Some((_, Ok(repeat))) => Some(repeat),
+            Some((text, Err(error))) => {
+                return self
+                    .leave_to_others(sql, &entry.key, text, &error)
+                    .map(|()| None);
             }
-            Ok(repeat) => repeat,
-            // A zone that this machine does not know must not hold up the rest of the queue.
-            Err(error) => return self.bury(sql, &key, &error.to_string()),
+        };
+        let is_outlived = repeat.as_ref().is_some_and(|it| it.outlives_dead_runs);
+        let next_after = |due| repeat.as_ref().and_then(|it| it.next_after(due));
+        let ended = |next_due| Ended {
+            key: &entry.key,
+            token: ready.token,
+            next_due,
         };
         let mut due = time::from_timestamp(entry.due);
+        if entry.attempts >= self.max_attempts {
+            let run = Run {
+                key: &entry.key,
+                payload: &entry.payload,
+                due: entry.due,
+                runs,
+                attempts: entry.attempts,
+            };
+            let reason = "the last attempt's lease ran out";
+            return self
+                .bury(sql, &run, ended(next_after(due)), is_outlived, reason)
+                .map(|_| None);
+        }
         let mut caught_up_from = None;
-        // Decided once and stored, so that every attempt delivers the same run.
         if let (Some(repeat), 0) = (&repeat, runs) {
             caught_up_from = Some(due);
             match repeat.catch_up(due, now) {
@@ -178,33 +250,44 @@ impl Queue {
                     runs: count,
                 } => (due, runs) = (latest, count),
                 CatchUp::SkipTo(next_due) => {
-                    self.move_on(sql, next_due, None, &[&key])?;
-                    return Ok(None);
+                    return at_once(self.move_on(sql, &[ended(next_due)])).map(|_| None);
                 }
             }
-            let decide = "UPDATE pulsewheel_deadlines SET due = $2, runs = $3 WHERE TRUE";
-            self.change_keys(sql, decide, &[due.into(), (runs as i64).into()], &[&key])?;
         }
-        let next_due = repeat.and_then(|repeat| repeat.next_after(due));
         Ok(Some(Claim {
-            key,
-            payload,
+            key: entry.key,
+            is_apart: ready.is_apart,
+            payload: entry.payload,
             due: time::to_timestamp(due)?,
             runs: runs.max(1),
-            attempt: attempts + 1,
+            attempt: entry.attempts + 1,
             token,
-            next_due,
+            next_due: next_after(due),
             caught_up_from,
+            is_outlived,
             is_suspect,
             is_stale: false.into(),
             may_be_settled: false.into(),
         }))
     }
 
-    fn bury(&self, sql: &mut dyn Sql, key: &str, why: &str) -> Result<Option<Claim>, Error> {
-        tracing::error!(queue = ?self.name, ?key, ?why, "a deadline is dead");
-        let bury = "UPDATE pulsewheel_deadlines SET ready_at = NULL, token = NULL, last_error = $2 WHERE TRUE";
-        self.change_keys(sql, bury, &[Value::from(why)], &[key])
-            .map(|_| None)
+    /// Another machine may know the zone that this one does not. The row says why, in case none does.
+    fn leave_to_others(
+        &self,
+        sql: &mut Session<'_>,
+        key: &str,
+        repeat: &str,
+        error: &Error,
+    ) -> Result<(), Error> {
+        if self.unreadable.insert(repeat) {
+            tracing::error!(queue = ?self.name, ?key, %error, "a repeat cannot be read here, and is left to other workers");
+        }
+        let note = Action::Update {
+            set: "last_error = $3",
+            when: "TRUE",
+        };
+        let reason = error.to_string();
+        sql.change(&self.batch(sql, note, [(key, [reason.as_str().into()])]))
+            .map(drop)
     }
 }

@@ -1,17 +1,16 @@
 //! Reading deadlines without claiming them.
 
-use std::collections::HashMap;
-use std::time::Duration;
+use std::collections::HashSet;
 
-use super::{MOST_AT_ONCE, Queue, ROWS_PER_STATEMENT, placeholders};
+use super::{MOST_AT_ONCE, Queue};
 use crate::error::within;
-use crate::store::{Row, Value, reading};
+use crate::store::{Action, Row, Session, Value, reading};
 use crate::{Connection, Delivery, Entry, Error, State, time};
 
 impl Queue {
     /// The deadline with this key.
     pub fn get(&self, connection: &mut impl Connection, key: &str) -> Result<Option<Entry>, Error> {
-        Ok(self.entries(connection, "key = $2", key, 1)?.pop())
+        reading(connection, |sql| self.entry(sql, key))
     }
 
     /// Up to `limit` deadlines, at most 10,000, whose keys come after `after` in the order of their
@@ -22,7 +21,9 @@ impl Queue {
         after: &str,
         limit: usize,
     ) -> Result<Vec<Entry>, Error> {
-        self.entries(connection, "key > $2", after, limit)
+        reading(connection, |sql| {
+            self.entries(sql, "key > $2", after, limit)
+        })
     }
 
     /// [`list`](Self::list), of the dead ones only.
@@ -32,21 +33,8 @@ impl Queue {
         after: &str,
         limit: usize,
     ) -> Result<Vec<Entry>, Error> {
-        self.entries(connection, "key > $2 AND ready_at IS NULL", after, limit)
-    }
-
-    /// How long it is until something can be claimed, if anything ever can.
-    pub fn time_until_ready(
-        &self,
-        connection: &mut impl Connection,
-    ) -> Result<Option<Duration>, Error> {
-        reading(connection, |sql| {
-            let first = "SELECT ready_at FROM pulsewheel_deadlines WHERE queue = $1 AND ready_at IS NOT NULL ORDER BY ready_at LIMIT 1";
-            let (first, now) = (sql.integer(first, &[self.name()])?, self.now(sql)?);
-            Ok(first.map(|first| {
-                Duration::from_micros(first.saturating_sub(now).try_into().unwrap_or(0))
-            }))
-        })
+        let dead = "key > $2 AND ready_at IS NULL";
+        reading(connection, |sql| self.entries(sql, dead, after, limit))
     }
 
     /// Those of `deliveries` whose claims are over.
@@ -55,59 +43,65 @@ impl Queue {
         connection: &mut impl Connection,
         mut deliveries: Vec<Delivery>,
     ) -> Result<Vec<Delivery>, Error> {
-        let mut tokens = HashMap::new();
-        for some in deliveries.chunks(ROWS_PER_STATEMENT) {
-            let statement = format!(
-                "SELECT key, token FROM pulsewheel_deadlines WHERE queue = $1 AND key IN ({})",
-                placeholders(2, some.len())
-            );
-            let mut parameters = vec![self.name()];
-            parameters.extend(some.iter().map(|it| Value::Bytes(it.key().as_bytes())));
-            tokens.extend(reading(connection, |sql| {
-                sql.rows(&statement, &parameters, |row| {
-                    Ok((row.bytes(0)?, row.integer(1)?))
-                })
-            })?);
+        if deliveries.is_empty() {
+            return Ok(deliveries);
         }
-        deliveries.retain(|it| tokens.get(it.key().as_bytes()) != Some(&Some(it.0.token)));
+        let current = reading(connection, |sql| {
+            let claims = deliveries
+                .iter()
+                .map(|it| (&*it.0.key, [it.0.token.into()]));
+            let find = self.batch(sql, Action::Find { when: "token = $3" }, claims);
+            let mut keys = HashSet::new();
+            sql.sql.query_batch(&find, &mut |row| {
+                row.bytes(0).map(|key| _ = keys.insert(key))
+            })?;
+            Ok(keys)
+        })?;
+        deliveries.retain(|it| !current.contains(it.0.key.as_bytes()));
         Ok(deliveries)
+    }
+
+    pub(super) fn entry(&self, sql: &mut Session<'_>, key: &str) -> Result<Option<Entry>, Error> {
+        Ok(self.entries(sql, "key = $2", key, 1)?.pop())
     }
 
     fn entries(
         &self,
-        connection: &mut impl Connection,
+        sql: &mut Session<'_>,
         condition: &str,
         key: &str,
         limit: usize,
     ) -> Result<Vec<Entry>, Error> {
         within("the number to list", limit, 1..=MOST_AT_ONCE)?;
         let statement = format!(
-            "SELECT {COLUMNS} FROM pulsewheel_deadlines WHERE queue = $1 AND {condition} ORDER BY key LIMIT $3"
+            "SELECT {COLUMNS} FROM {} WHERE queue = $1 AND {condition} ORDER BY key LIMIT $3",
+            sql.table
         );
         let parameters = [
             self.name(),
             Value::Bytes(key.as_bytes()),
             (limit as i64).into(),
         ];
-        reading(connection, |sql| {
-            sql.rows(&statement, &parameters, read_entry)
-        })
+        sql.sql.rows(&statement, &parameters, read_entry)
     }
 }
 
 /// What [`read_entry`] reads.
-pub(super) const COLUMNS: &str = "key, payload, due, repeat, ready_at, token, attempts, last_error";
+pub(super) const COLUMNS: &str =
+    "key, payload, due, repeat, ready_at, token, attempts, last_error, paused";
 
 pub(super) fn read_entry(row: &dyn Row) -> Result<Entry, Error> {
     let attempts = u32::try_from(row.number(6)?).unwrap_or(u32::MAX);
     let due = time::to_timestamp(row.number(2)?)?;
-    let state = match (
-        row.integer(4)?.map(time::to_timestamp).transpose()?,
-        row.integer(5)?,
-    ) {
+    let state = match (row.integer(4)?, row.integer(5)?) {
         (None, _) => State::Dead,
-        (Some(until), Some(_)) => State::Claimed { until },
-        (Some(until), None) if until != due => State::BackingOff { until },
+        _ if row.number(8)? != 0 => State::Paused,
+        (Some(until), Some(_)) => State::Claimed {
+            until: time::to_timestamp(until)?,
+        },
+        (Some(until), None) if until != time::from_timestamp(due) => State::BackingOff {
+            until: time::to_timestamp(until)?,
+        },
         (Some(_), None) => State::Waiting,
     };
     Ok(Entry {

@@ -1,8 +1,10 @@
-//! A named set of deadlines, and its settings. Its methods are in `writing`, `listing`, `claiming`
-//! and `settling`.
+//! A named set of deadlines, and its settings. Its methods are in the modules below.
 
 mod claiming;
 mod listing;
+mod operating;
+mod runs;
+mod searching;
 mod settling;
 mod writing;
 
@@ -13,14 +15,21 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 pub(crate) use claiming::{Claimed, Suspects};
+pub use settling::{acknowledge, acknowledge_all};
+pub use writing::{cancel, put, put_all};
 
 use crate::Error;
 use crate::error::within;
-use crate::store::{Sql, Value};
+use crate::join::{Driver, at_once};
+use crate::store::{Action, Batch, Session, Value};
 use crate::time::Micros;
+use searching::Unreadable;
 
-/// Rows in one statement. Both databases allow over 30,000 parameters, but parse long lists slowly.
-const ROWS_PER_STATEMENT: usize = 250;
+/// The `ready_at` of a deadline that was waiting when it was paused.
+const NEVER: Micros = Micros::MAX;
+
+/// The columns of a run that has yet to be claimed.
+const FRESH_RUN: &str = "token = NULL, attempts = 0, runs = 0, last_error = NULL";
 
 /// The most deadlines that one call claims or lists.
 pub(crate) const MOST_AT_ONCE: usize = 10_000;
@@ -32,18 +41,20 @@ const LONGEST_WAIT: Duration = Duration::from_hours(24 * 30);
 ///
 /// | To | Call |
 /// |---|---|
-/// | write | [`put`](Self::put), [`put_all`](Self::put_all), [`cancel`](Self::cancel), [`retry`](Self::retry), [`retry_all`](Self::retry_all) |
+/// | write | [`put`](Self::put), [`put_all`](Self::put_all), [`cancel`](Self::cancel) |
+/// | operate | [`pause`](Self::pause), [`resume`](Self::resume), [`trigger`](Self::trigger), [`retry`](Self::retry), [`retry_all`](Self::retry_all) |
 /// | read | [`get`](Self::get), [`list`](Self::list), [`list_dead`](Self::list_dead) |
 /// | deliver | [`claim`](Self::claim), then [`acknowledge`](Self::acknowledge), [`fail`](Self::fail) or [`release`](Self::release) |
 #[derive(Clone)]
 #[must_use]
 pub struct Queue {
-    name: Arc<str>,
+    pub(crate) name: Arc<str>,
     pub(crate) lease: Duration,
     max_attempts: u32,
     first_back_off: Duration,
     longest_back_off: Duration,
     clock: Option<Arc<dyn Fn() -> Timestamp + Send + Sync>>,
+    unreadable: Unreadable,
 }
 
 /// The queue named `default`.
@@ -56,6 +67,7 @@ impl Default for Queue {
             first_back_off: Duration::from_secs(1),
             longest_back_off: Duration::from_hours(1),
             clock: None,
+            unreadable: Unreadable::default(),
         }
     }
 }
@@ -118,42 +130,29 @@ impl Queue {
         }
     }
 
-    fn now(&self, sql: &mut dyn Sql) -> Result<Micros, Error> {
-        self.clock
-            .as_ref()
-            .map_or_else(|| sql.now(), |clock| Ok(clock().as_microsecond()))
+    async fn now_by(&self, sql: &mut impl Driver) -> Result<Micros, Error> {
+        match &self.clock {
+            Some(clock) => Ok(clock().as_microsecond()),
+            None => sql.now().await,
+        }
+    }
+
+    fn now(&self, sql: &mut Session<'_>) -> Result<Micros, Error> {
+        at_once(self.now_by(sql))
     }
 
     fn name(&self) -> Value<'_> {
         Value::from(&*self.name)
     }
 
-    /// Runs `statement`, which ends in its `WHERE` clause, on those of `keys` that it matches.
-    /// Its own parameters start at `$2`. Returns how many rows it changed.
-    fn change_keys(
-        &self,
-        sql: &mut dyn Sql,
-        statement: &str,
-        parameters: &[Value<'_>],
-        keys: &[&str],
-    ) -> Result<usize, Error> {
-        let mut changed = 0;
-        for keys in keys.chunks(ROWS_PER_STATEMENT) {
-            let mut all = [&[self.name()], parameters].concat();
-            let list = placeholders(all.len() + 1, keys.len());
-            all.extend(keys.iter().map(|key| Value::Bytes(key.as_bytes())));
-            changed += sql.change(
-                &format!("{statement} AND queue = $1 AND key IN ({list}) RETURNING 1"),
-                &all,
-            )?;
-        }
-        Ok(changed)
+    fn batch<'a, const VALUES: usize>(
+        &'a self,
+        sql: &impl Driver,
+        action: Action<'_>,
+        rows: impl IntoIterator<Item = (&'a str, [Value<'a>; VALUES])>,
+    ) -> Batch<'a> {
+        Batch::new(sql.dialect(), &self.name, action, rows)
     }
-}
-
-/// `$first, $first+1, ...`
-fn placeholders(first: usize, count: usize) -> String {
-    Vec::from_iter((first..first + count).map(|number| format!("${number}"))).join(", ")
 }
 
 impl fmt::Debug for Queue {

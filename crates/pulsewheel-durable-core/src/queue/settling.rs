@@ -1,14 +1,16 @@
 //! Ending or extending a claim. Every statement here asks for the claim's token, so a stale one
 //! changes nothing.
 
-use std::collections::BTreeMap;
 use std::slice;
 use std::sync::atomic::Ordering;
 
 use super::Queue;
-use crate::store::{Sql, Value, atomically};
+use crate::join::{Driver, at_once};
+use crate::store::{Action, Session, Value, atomically};
 use crate::time::{self, Micros};
 use crate::{Connection, Delivery, Error};
+
+const IS_CURRENT: &str = "token = $3";
 
 /// The most of a failure's reason that is kept, in characters.
 const LONGEST_REASON: usize = 1_000;
@@ -21,13 +23,18 @@ fn one_or_stale(changed: usize) -> Result<(), Error> {
     }
 }
 
-/// The keys of the deliveries that have each `by` in common, so that one statement serves them all.
-fn grouped<K: Ord>(deliveries: &[Delivery], by: impl Fn(&Delivery) -> K) -> BTreeMap<K, Vec<&str>> {
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for delivery in deliveries {
-        groups.entry(by(delivery)).or_default().push(delivery.key());
+/// What is kept of a failure's reason.
+fn shortened(reason: &str, only_ascii: bool) -> String {
+    let mut kept = String::new();
+    for character in reason.chars().take(LONGEST_REASON) {
+        match character {
+            // PostgreSQL's text cannot hold a NUL.
+            '\0' => kept += "\\0",
+            '\u{80}'.. if only_ascii => kept.extend(character.escape_unicode()),
+            _ => kept.push(character),
+        }
     }
-    groups
+    kept
 }
 
 /// Has a worker that holds these claims look whether they have ended.
@@ -35,6 +42,26 @@ fn note_settling(deliveries: &[Delivery]) {
     for delivery in deliveries {
         delivery.0.may_be_settled.store(true, Ordering::Relaxed);
     }
+}
+
+/// [`Queue::acknowledge`].
+pub async fn acknowledge(
+    queue: &Queue,
+    sql: &mut impl Driver,
+    delivery: &Delivery,
+) -> Result<(), Error> {
+    one_or_stale(acknowledge_all(queue, sql, slice::from_ref(delivery)).await?)
+}
+
+/// [`Queue::acknowledge_all`].
+pub async fn acknowledge_all(
+    queue: &Queue,
+    sql: &mut impl Driver,
+    deliveries: &[Delivery],
+) -> Result<usize, Error> {
+    note_settling(deliveries);
+    let ended = Vec::from_iter(deliveries.iter().map(|delivery| delivery.0.ended()));
+    queue.move_on(sql, &ended).await
 }
 
 impl Queue {
@@ -48,7 +75,7 @@ impl Queue {
         connection: &mut impl Connection,
         delivery: &Delivery,
     ) -> Result<(), Error> {
-        one_or_stale(self.acknowledge_all(connection, slice::from_ref(delivery))?)
+        atomically(connection, |sql| at_once(acknowledge(self, sql, delivery)))
     }
 
     /// [`acknowledge`](Self::acknowledge) for many, and far quicker. Stale ones are passed over, so
@@ -58,94 +85,69 @@ impl Queue {
         connection: &mut impl Connection,
         deliveries: &[Delivery],
     ) -> Result<usize, Error> {
-        note_settling(deliveries);
-        let groups = grouped(deliveries, |delivery| {
-            (delivery.0.token, delivery.0.next_due)
-        });
         atomically(connection, |sql| {
-            groups
-                .iter()
-                .map(|(&(token, next_due), keys)| self.move_on(sql, next_due, Some(token), keys))
-                .sum()
+            at_once(acknowledge_all(self, sql, deliveries))
         })
     }
 
-    /// Ends the current run of each of these deadlines whose token is `token`.
-    pub(super) fn move_on(
-        &self,
-        sql: &mut dyn Sql,
-        next_due: Option<Micros>,
-        token: Option<i64>,
-        keys: &[&str],
-    ) -> Result<usize, Error> {
-        let token = Value::from(token.unwrap_or(0));
-        let Some(next_due) = next_due else {
-            return self.change_keys(
-                sql,
-                "DELETE FROM pulsewheel_deadlines WHERE coalesce(token, 0) = $2",
-                &[token],
-                keys,
-            );
-        };
-        let repeat = "UPDATE pulsewheel_deadlines SET due = $3, ready_at = $3, token = NULL, attempts = 0, runs = 0,
-                      last_error = NULL WHERE coalesce(token, 0) = $2";
-        self.change_keys(sql, repeat, &[token, next_due.into()], keys)
-    }
-
     /// Reports that a run failed. It is delivered again after the [back-off](Self::back_off), or is
-    /// dead if this was its [last attempt](Self::max_attempts). A dead repeat stops until it is retried.
+    /// dead if this was its [last attempt](Self::max_attempts). A dead repeat stops until it is retried,
+    /// unless it [outlives](crate::Repeat::outlive_dead_runs) its dead runs.
     pub fn fail(
         &self,
         connection: &mut impl Connection,
         delivery: &Delivery,
         reason: &str,
     ) -> Result<(), Error> {
-        one_or_stale(atomically(connection, |sql| {
-            self.fail_one(sql, delivery, reason)
-        })?)
+        one_or_stale(self.fail_all(connection, &[(delivery.clone(), reason.into())])?)
     }
 
-    /// [`fail`](Self::fail) for many, each with its reason. Stale ones are passed over.
+    /// [`fail`](Self::fail) for many, each with its reason. Returns how many were not stale.
     pub(crate) fn fail_all(
         &self,
         connection: &mut impl Connection,
         failures: &[(Delivery, String)],
-    ) -> Result<(), Error> {
-        atomically(connection, |sql| {
-            failures
-                .iter()
-                .try_for_each(|(delivery, reason)| self.fail_one(sql, delivery, reason).map(drop))
-        })
+    ) -> Result<usize, Error> {
+        let mut record = |only_ascii| {
+            atomically(connection, |sql| {
+                let now = self.now(sql)?;
+                let fail = |(delivery, reason): &(Delivery, String)| {
+                    self.fail_one(sql, delivery, &shortened(reason, only_ascii), now)
+                };
+                failures.iter().map(fail).sum()
+            })
+        };
+        // Only the database knows what its encoding can hold.
+        match record(false) {
+            Err(error) if error.is_untranslatable() => record(true),
+            result => result,
+        }
     }
 
     fn fail_one(
         &self,
-        sql: &mut dyn Sql,
+        sql: &mut Session<'_>,
         delivery: &Delivery,
         reason: &str,
+        now: Micros,
     ) -> Result<usize, Error> {
         note_settling(slice::from_ref(delivery));
-        let doubling = 2_u32.saturating_pow(delivery.attempt() - 1);
-        let wait = time::from_duration(
-            self.first_back_off
-                .saturating_mul(doubling)
-                .min(self.longest_back_off),
-        );
-        let is_last = delivery.attempt() >= self.max_attempts;
-        // PostgreSQL's text cannot hold a NUL.
-        let reason = String::from_iter(reason.chars().take(LONGEST_REASON)).replace('\0', "\\0");
-        let ready_at = Some(self.now(sql)? + wait).filter(|_| !is_last);
-        let fail = "UPDATE pulsewheel_deadlines SET ready_at = $3, token = NULL, last_error = $4 WHERE token = $2";
-        let parameters = [
-            delivery.0.token.into(),
-            Value::Integer(ready_at),
-            Value::from(&*reason),
-        ];
-        let failed = self.change_keys(sql, fail, &parameters, &[delivery.key()])?;
-        if is_last && failed == 1 {
-            tracing::error!(queue = ?self.name, key = ?delivery.key(), ?reason, "a deadline is dead");
+        let Delivery(claim) = delivery;
+        if claim.attempt >= self.max_attempts {
+            return self.bury(sql, &claim.run(), claim.ended(), claim.is_outlived, reason);
         }
-        Ok(failed)
+        let doubling = 2_u32.saturating_pow(claim.attempt - 1);
+        let wait = self.first_back_off.saturating_mul(doubling);
+        let ready_at = now + time::from_duration(wait.min(self.longest_back_off));
+        let back_off = Action::Update {
+            set: "ready_at = $4, token = NULL, last_error = $5",
+            when: IS_CURRENT,
+        };
+        let row = (
+            &*claim.key,
+            [claim.token.into(), ready_at.into(), reason.into()],
+        );
+        sql.change(&self.batch(sql, back_off, [row]).readying([ready_at]))
     }
 
     /// Gives claims back untried, at no cost in attempts. A repeat that was on its first attempt
@@ -156,20 +158,19 @@ impl Queue {
         deliveries: &[Delivery],
     ) -> Result<usize, Error> {
         note_settling(deliveries);
-        let undecide = "UPDATE pulsewheel_deadlines SET due = $3, runs = 0 WHERE token = $2";
-        let release = "UPDATE pulsewheel_deadlines SET ready_at = due, token = NULL, attempts = attempts - 1 WHERE token = $2";
-        let groups = grouped(deliveries, |delivery| {
-            (delivery.0.token, delivery.0.caught_up_from)
-        });
+        let release = Action::Update {
+            set: "due = coalesce($4, due), ready_at = coalesce($4, due), token = NULL, attempts = attempts - 1,
+                  runs = CASE WHEN $4 IS NULL THEN runs ELSE 0 END",
+            when: IS_CURRENT,
+        };
         atomically(connection, |sql| {
-            let mut released = 0;
-            for (&(token, caught_up_from), keys) in &groups {
-                if let Some(due) = caught_up_from {
-                    self.change_keys(sql, undecide, &[token.into(), due.into()], keys)?;
-                }
-                released += self.change_keys(sql, release, &[token.into()], keys)?;
-            }
-            Ok(released)
+            let claims = deliveries.iter().map(|Delivery(claim)| {
+                (
+                    &*claim.key,
+                    [claim.token.into(), Value::Integer(claim.caught_up_from)],
+                )
+            });
+            sql.change(&self.batch(sql, release, claims).readying([Micros::MIN]))
         })
     }
 
@@ -179,16 +180,16 @@ impl Queue {
         connection: &mut impl Connection,
         deliveries: &[Delivery],
     ) -> Result<usize, Error> {
-        let renew = "UPDATE pulsewheel_deadlines SET ready_at = $3 WHERE token = $2";
-        let groups = grouped(deliveries, |delivery| delivery.0.token);
+        let renew = Action::Update {
+            set: "ready_at = $4",
+            when: IS_CURRENT,
+        };
         atomically(connection, |sql| {
-            let until = self.lease_end(self.now(sql)?);
-            groups
+            let until = self.lease_end(self.now(sql)?).into();
+            let claims = deliveries
                 .iter()
-                .map(|(&token, keys)| {
-                    self.change_keys(sql, renew, &[token.into(), until.into()], keys)
-                })
-                .sum()
+                .map(|Delivery(claim)| (&*claim.key, [claim.token.into(), until]));
+            sql.change(&self.batch(sql, renew, claims))
         })
     }
 }

@@ -1,19 +1,13 @@
-//! Putting, cancelling and reviving deadlines.
+//! Putting and cancelling deadlines.
 
 use std::collections::BTreeMap;
 use std::slice;
 
-use super::{Queue, ROWS_PER_STATEMENT, placeholders};
-use crate::store::{Sql, Value, atomically};
+use super::{FRESH_RUN, Queue};
+use crate::join::{Driver, at_once};
+use crate::store::{Action, Value, atomically};
+use crate::time::Micros;
 use crate::{Connection, Deadline, Error, IfExists, Put};
-
-const REPLACE: &str =
-    "UPDATE SET payload = excluded.payload, due = excluded.due, repeat = excluded.repeat,
-    ready_at = excluded.ready_at, token = NULL, attempts = 0, runs = 0, last_error = NULL";
-const IF_CHANGED: &str = "WHERE pulsewheel_deadlines.payload <> excluded.payload
-    OR pulsewheel_deadlines.repeat IS DISTINCT FROM excluded.repeat";
-const REVIVE: &str =
-    "UPDATE pulsewheel_deadlines SET ready_at = due, attempts = 0 WHERE ready_at IS NULL";
 
 impl Queue {
     /// Stores a deadline, unless `if_exists` keeps an old one.
@@ -23,16 +17,8 @@ impl Queue {
         deadline: &Deadline,
         if_exists: IfExists,
     ) -> Result<Put, Error> {
-        let deadline = slice::from_ref(deadline);
         atomically(connection, |sql| {
-            // In two steps, as an upsert does not say which of its halves it did.
-            Ok(if self.insert(sql, deadline, IfExists::Keep)? == 1 {
-                Put::Added
-            } else if if_exists != IfExists::Keep && self.insert(sql, deadline, if_exists)? == 1 {
-                Put::Replaced
-            } else {
-                Put::Kept
-            })
+            at_once(put(self, sql, deadline, if_exists))
         })
     }
 
@@ -43,86 +29,150 @@ impl Queue {
         deadlines: &[Deadline],
         if_exists: IfExists,
     ) -> Result<usize, Error> {
-        atomically(connection, |sql| self.insert(sql, deadlines, if_exists))
-    }
-
-    fn insert(
-        &self,
-        sql: &mut dyn Sql,
-        deadlines: &[Deadline],
-        if_exists: IfExists,
-    ) -> Result<usize, Error> {
-        let (on_conflict, condition) = match if_exists {
-            IfExists::Keep => ("NOTHING", ""),
-            IfExists::Replace => (REPLACE, ""),
-            IfExists::ReplaceIfChanged => (REPLACE, IF_CHANGED),
-        };
-        let now = self.now(sql)?;
-        // One row for each key, as PostgreSQL demands, and in order, so that two callers cannot deadlock.
-        let mut rows = BTreeMap::new();
-        for deadline in deadlines {
-            let due = deadline.first_due(now)?;
-            if if_exists != IfExists::Keep || !rows.contains_key(&deadline.key) {
-                rows.insert(
-                    &deadline.key,
-                    (
-                        deadline,
-                        due,
-                        deadline.repeat.as_ref().map(ToString::to_string),
-                    ),
-                );
-            }
-        }
-        let mut stored = 0;
-        for rows in Vec::from_iter(rows.into_values()).chunks(ROWS_PER_STATEMENT) {
-            let (mut parameters, mut tuples) = (vec![self.name()], Vec::new());
-            for (deadline, due, repeat) in rows {
-                let first = parameters.len() + 1;
-                tuples.push(format!("($1, ${first}, {})", placeholders(first, 4)));
-                let (key, payload) = (
-                    Value::Bytes(deadline.key.as_bytes()),
-                    Value::Bytes(&deadline.payload),
-                );
-                parameters.extend([(*due).into(), key, payload, Value::Text(repeat.as_deref())]);
-            }
-            let statement = format!(
-                    "INSERT INTO pulsewheel_deadlines (queue, ready_at, due, key, payload, repeat) VALUES {}
-                     ON CONFLICT (queue, key) DO {on_conflict} {condition} RETURNING 1",
-                    tuples.join(", ")
-                );
-            stored += sql.change(&statement, &parameters)?;
-        }
-        Ok(stored)
+        atomically(connection, |sql| {
+            at_once(put_all(self, sql, deadlines, if_exists))
+        })
     }
 
     /// Removes a deadline in any state, and says whether there was one. A delivery that is already on
     /// its way still arrives, but its acknowledgement is stale.
     pub fn cancel(&self, connection: &mut impl Connection, key: &str) -> Result<bool, Error> {
-        atomically(connection, |sql| {
-            Ok(self.change_keys(
-                sql,
-                "DELETE FROM pulsewheel_deadlines WHERE TRUE",
-                &[],
-                &[key],
-            )? == 1)
-        })
+        atomically(connection, |sql| at_once(cancel(self, sql, key)))
     }
+}
 
-    /// Makes a [dead](crate::State::Dead) deadline due now, with all its attempts again. Says whether
-    /// there was a dead one.
-    pub fn retry(&self, connection: &mut impl Connection, key: &str) -> Result<bool, Error> {
-        atomically(connection, |sql| {
-            Ok(self.change_keys(sql, REVIVE, &[], &[key])? == 1)
-        })
-    }
+/// [`Queue::put`].
+pub async fn put(
+    queue: &Queue,
+    sql: &mut impl Driver,
+    deadline: &Deadline,
+    if_exists: IfExists,
+) -> Result<Put, Error> {
+    let rows = rows(
+        slice::from_ref(deadline),
+        if_exists,
+        queue.now_by(sql).await?,
+    )?;
+    // In two steps, as an upsert does not say which of its halves it did.
+    Ok(if insert(queue, sql, &rows, IfExists::Keep).await? == 1 {
+        Put::Added
+    } else if if_exists != IfExists::Keep && insert(queue, sql, &rows, if_exists).await? == 1 {
+        Put::Replaced
+    } else {
+        Put::Kept
+    })
+}
 
-    /// [`retry`](Self::retry) for every dead deadline. Returns how many there were.
-    pub fn retry_all(&self, connection: &mut impl Connection) -> Result<usize, Error> {
-        atomically(connection, |sql| {
-            sql.change(
-                &format!("{REVIVE} AND queue = $1 RETURNING 1"),
-                &[self.name()],
-            )
-        })
+/// [`Queue::put_all`].
+pub async fn put_all(
+    queue: &Queue,
+    sql: &mut impl Driver,
+    deadlines: &[Deadline],
+    if_exists: IfExists,
+) -> Result<usize, Error> {
+    let rows = rows(deadlines, if_exists, queue.now_by(sql).await?)?;
+    insert(queue, sql, &rows, if_exists).await
+}
+
+/// [`Queue::cancel`].
+pub async fn cancel(queue: &Queue, sql: &mut impl Driver, key: &str) -> Result<bool, Error> {
+    let cancel = queue.batch(sql, Action::Delete { when: "TRUE" }, [(key, [])]);
+    Ok(sql.execute(&cancel).await? == 1)
+}
+
+struct NewRow<'a> {
+    deadline: &'a Deadline,
+    due: Micros,
+    repeat: Option<String>,
+    /// A stored repeat that is due later than this is put right.
+    latest_due: Option<Micros>,
+}
+
+/// One row for each key, as PostgreSQL demands.
+fn rows(
+    deadlines: &[Deadline],
+    if_exists: IfExists,
+    now: Micros,
+) -> Result<Vec<NewRow<'_>>, Error> {
+    let mut rows = BTreeMap::new();
+    for deadline in deadlines {
+        let due = deadline.first_due(now)?;
+        if if_exists == IfExists::Keep && rows.contains_key(&deadline.key) {
+            continue;
+        }
+        let row = NewRow {
+            deadline,
+            due,
+            repeat: deadline.repeat.as_ref().map(ToString::to_string),
+            latest_due: match if_exists {
+                IfExists::ReplaceIfChanged => deadline.latest_due(due, now),
+                _ => None,
+            },
+        };
+        rows.insert(&deadline.key, row);
     }
+    Ok(rows.into_values().collect())
+}
+
+async fn insert(
+    queue: &Queue,
+    sql: &mut impl Driver,
+    rows: &[NewRow<'_>],
+    if_exists: IfExists,
+) -> Result<usize, Error> {
+    let replace = format!(
+        "UPDATE SET payload = excluded.payload, repeat = excluded.repeat, due = excluded.due,
+         ready_at = excluded.ready_at, {FRESH_RUN}"
+    );
+    let on_conflict = match if_exists {
+        IfExists::Keep => "NOTHING".into(),
+        IfExists::Replace => replace,
+        IfExists::ReplaceIfChanged => format!(
+            "{replace} WHERE pulsewheel_deadlines.payload <> excluded.payload
+             OR pulsewheel_deadlines.repeat IS DISTINCT FROM excluded.repeat"
+        ),
+    };
+    let insert = Action::Insert {
+        columns: "due, ready_at, payload, repeat",
+        on_conflict: &on_conflict,
+    };
+    let values = rows.iter().map(|row| {
+        let Deadline { key, payload, .. } = row.deadline;
+        let (due, repeat) = (row.due.into(), Value::Text(row.repeat.as_deref()));
+        (key.as_str(), [due, due, Value::Bytes(payload), repeat])
+    });
+    let insert = queue.batch(sql, insert, values);
+    let insert = insert.readying(rows.iter().map(|row| row.due));
+    let mut stored = sql.execute(&insert).await?;
+    if if_exists == IfExists::ReplaceIfChanged && stored < rows.len() {
+        stored += bring_back(queue, sql, rows).await?;
+    }
+    Ok(stored)
+}
+
+/// A repeat that ran while the clock was fast would otherwise wait for that time to come again.
+async fn bring_back(
+    queue: &Queue,
+    sql: &mut impl Driver,
+    rows: &[NewRow<'_>],
+) -> Result<usize, Error> {
+    let reset = Action::Update {
+        set: &format!("due = $3, ready_at = $3, {FRESH_RUN}"),
+        when: "due > $4",
+    };
+    let repeats = rows.iter().filter_map(|row| {
+        let values = [row.due.into(), row.latest_due?.into()];
+        Some((row.deadline.key.as_str(), values))
+    });
+    let reset = queue.batch(sql, reset, repeats);
+    let reset = reset.readying(rows.iter().map(|row| row.due));
+    let repeats = sql.execute(&reset).await?;
+    if repeats > 0 {
+        let key = (rows.len() == 1).then(|| tracing::field::debug(&rows[0].deadline.key));
+        tracing::warn!(
+            queue = ?queue.name, key, repeats,
+            "a repeat was over two periods ahead, as a wrong clock leaves it; it starts afresh"
+        );
+    }
+    Ok(repeats)
 }

@@ -1,13 +1,16 @@
 //! The little of a database that the queue needs, so that its SQL is written once. Statements number
 //! their parameters `$1`, `$2`; nothing from a user is ever part of their text.
 
+use super::{Batch, Bookmarks, schema};
 use crate::Error;
 use crate::time::Micros;
 
+/// Which database's SQL.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Dialect {
+pub enum Dialect {
+    /// SQLite's.
     Sqlite,
-    #[cfg(feature = "postgres")]
+    /// PostgreSQL's.
     Postgres,
 }
 
@@ -55,10 +58,51 @@ pub(crate) trait Sql {
         parameters: &[Value<'_>],
         each: EachRow<'_>,
     ) -> Result<(), Error>;
+    /// Returns how many rows it changed.
+    fn execute(&mut self, statement: &str, parameters: &[Value<'_>]) -> Result<usize, Error>;
+    /// Returns how many rows it changed.
+    fn execute_batch(&mut self, batch: &Batch<'_>) -> Result<usize, Error>;
+    fn query_batch(&mut self, batch: &Batch<'_>, each: EachRow<'_>) -> Result<(), Error>;
     /// The time by the database's clock.
     fn now(&mut self) -> Result<Micros, Error>;
     /// A number higher than any given before.
     fn next_token(&mut self) -> Result<i64, Error>;
+}
+
+/// What one call of a queue works with.
+pub(crate) struct Session<'a> {
+    pub(crate) sql: &'a mut dyn Sql,
+    /// What to read the deadlines from.
+    pub(crate) table: &'static str,
+    /// They last only for this call, unless they are a PostgreSQL store's.
+    pub(crate) bookmarks: &'a mut Bookmarks,
+}
+
+impl Session<'_> {
+    /// For a user's transaction, of which nothing is known or kept.
+    pub(super) fn run_alone(sql: &mut dyn Sql, work: Work<'_>) -> Result<(), Error> {
+        work(&mut Session {
+            sql,
+            table: schema::TABLE,
+            bookmarks: &mut Bookmarks::default(),
+        })
+    }
+
+    /// Returns how many rows it changed.
+    pub(crate) fn change(&mut self, batch: &Batch<'_>) -> Result<usize, Error> {
+        self.bookmarks.go_back(batch.queue, batch.ready_from);
+        self.sql.execute_batch(batch)
+    }
+
+    /// The first column of the first row.
+    pub(crate) fn integer(
+        &mut self,
+        statement: &str,
+        parameters: &[Value<'_>],
+    ) -> Result<Option<i64>, Error> {
+        let rows = self.sql.rows(statement, parameters, |row| row.integer(0))?;
+        Ok(rows.first().copied().flatten())
+    }
 }
 
 impl dyn Sql + '_ {
@@ -74,56 +118,34 @@ impl dyn Sql + '_ {
         })?;
         Ok(rows)
     }
-
-    /// Runs a statement that ends in `RETURNING 1`, and returns how many rows it changed.
-    pub(crate) fn change(
-        &mut self,
-        statement: &str,
-        parameters: &[Value<'_>],
-    ) -> Result<usize, Error> {
-        Ok(self.rows(statement, parameters, |_| Ok(()))?.len())
-    }
-
-    /// The first column of the first row.
-    pub(crate) fn integer(
-        &mut self,
-        statement: &str,
-        parameters: &[Value<'_>],
-    ) -> Result<Option<i64>, Error> {
-        Ok(self
-            .rows(statement, parameters, |row| row.integer(0))?
-            .first()
-            .copied()
-            .flatten())
-    }
 }
 
-pub(crate) type Work<'a> = &'a mut dyn FnMut(&mut dyn Sql) -> Result<(), Error>;
+pub(crate) type Work<'a> = &'a mut (dyn FnMut(&mut Session<'_>) -> Result<(), Error> + Send);
 
 pub(crate) trait Atomic {
     /// Runs `work` once, and keeps all of its writes or none.
     fn run(&mut self, writes: bool, work: Work<'_>) -> Result<(), Error>;
 }
 
-pub(crate) fn atomically<T>(
+pub(crate) fn atomically<T: Send>(
     connection: &mut impl Atomic,
-    work: impl FnMut(&mut dyn Sql) -> Result<T, Error>,
+    work: impl FnMut(&mut Session<'_>) -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
     run(connection, true, work)
 }
 
 /// [`atomically`] for work that only reads, which need not wait for SQLite's one writer.
-pub(crate) fn reading<T>(
+pub(crate) fn reading<T: Send>(
     connection: &mut impl Atomic,
-    work: impl FnMut(&mut dyn Sql) -> Result<T, Error>,
+    work: impl FnMut(&mut Session<'_>) -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
     run(connection, false, work)
 }
 
-fn run<T>(
+fn run<T: Send>(
     connection: &mut impl Atomic,
     writes: bool,
-    mut work: impl FnMut(&mut dyn Sql) -> Result<T, Error>,
+    mut work: impl FnMut(&mut Session<'_>) -> Result<T, Error> + Send,
 ) -> Result<T, Error> {
     let mut result = None;
     connection.run(writes, &mut |sql| {

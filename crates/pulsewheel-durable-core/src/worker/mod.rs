@@ -22,7 +22,8 @@ use outlet::ToMailbox;
 use shared::Shared;
 use thread::{Request, Thread};
 
-/// How long dropping a worker waits for its thread.
+/// How long dropping a worker waits for its thread, and how long a game that has closed its mailbox
+/// has to settle what it holds.
 const GRACE: Duration = Duration::from_secs(5);
 
 /// Requests that can wait for the database before more are refused.
@@ -165,7 +166,7 @@ impl Worker {
             lock_error
         };
         // Refused here, since during an outage the thread may be waiting for the database.
-        let sent = match self.status().outage {
+        let sent = match self.shared.edit(|state| state.store_outage()) {
             Some(outage) => Err(Error::database(outage)),
             None => self.send(Request::Call(Box::new(call))),
         };

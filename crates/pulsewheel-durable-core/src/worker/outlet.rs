@@ -13,8 +13,9 @@ pub(super) trait Outlet: Send {
     /// Runs the game's own code, which may panic.
     fn send(&mut self, delivery: Delivery) -> Result<(), Reason>;
 
-    /// The deliveries that the game has cleared from its mailbox since the last call, oldest first.
-    fn take_cleared(&mut self) -> Vec<Delivery>;
+    /// The deliveries that the game has cleared from its mailbox, or dropped with it, since the last
+    /// call, oldest first.
+    fn take_returned(&mut self) -> Vec<Delivery>;
 
     fn is_closed(&self) -> bool;
 }
@@ -56,21 +57,21 @@ impl<E: Event + Send, F: Fn(Delivery) -> E + Send> Outlet for ToMailbox<E, F> {
         Ok(())
     }
 
-    fn take_cleared(&mut self) -> Vec<Delivery> {
-        let mut cleared = Vec::new();
+    fn take_returned(&mut self) -> Vec<Delivery> {
+        let mut deliveries = Vec::new();
         while let Some(sent) = self.unanswered.pop_front_if(|sent| sent.receipt.is_ready()) {
             // Only a failure that is left unread is counted and logged by the mailbox.
-            if self.mailbox.totals().abandoned == sent.abandoned_before || self.is_closed() {
+            if self.mailbox.totals().abandoned == sent.abandoned_before {
                 continue;
             }
             if let Err(returned) = sent.receipt.wait()
-                && returned.reason == Reason::Cleared
+                && matches!(returned.reason, Reason::Cleared | Reason::Closed)
             {
                 // The returned event is what keeps the claim alive.
-                cleared.extend(sent.claim.upgrade().map(Delivery));
+                deliveries.extend(sent.claim.upgrade().map(Delivery));
             }
         }
-        cleared
+        deliveries
     }
 
     fn is_closed(&self) -> bool {

@@ -21,6 +21,8 @@ const STUCK: Duration = Duration::from_secs(15);
 pub struct Status {
     /// Why the database cannot be used, while it cannot: it is away or locked, a call has taken over
     /// 15 s, or the worker's thread has died. New requests then fail at once.
+    ///
+    /// It also says if the [mailbox has closed](Self::mailbox_closed), which refuses no request.
     pub outage: Option<String>,
     /// Deliveries that are claimed and not yet settled. At 1,024, no more are claimed.
     pub held: usize,
@@ -33,7 +35,8 @@ pub struct Status {
     /// Requests that ended in an error.
     pub failed_requests: u64,
     /// Whether its mailbox has been closed or dropped. It then delivers nothing more, though it still
-    /// serves requests. Drop it to give back its claims, and spawn another with a live sender.
+    /// serves requests. It gives back its claims, those that the game has received after 5 s. Spawn
+    /// another with a live sender.
     pub mailbox_closed: bool,
 }
 
@@ -49,6 +52,17 @@ pub(super) struct State {
     clock: SystemClock,
 }
 
+impl State {
+    /// Why requests are refused, if they are.
+    pub(super) fn store_outage(&self) -> Option<String> {
+        self.status.outage.clone().or_else(|| {
+            let time = self.busy_since?.elapsed();
+            let seconds = time.as_secs();
+            (time > STUCK).then(|| format!("a call to the store has been stuck for {seconds} s"))
+        })
+    }
+}
+
 #[derive(Clone, Default)]
 pub(super) struct Shared(Arc<Mutex<State>>);
 
@@ -59,16 +73,13 @@ impl Shared {
 
     pub(super) fn status(&self) -> Status {
         self.edit(|state| {
-            let mut status = state.status.clone();
-            status.held = state.claims.count();
-            let busy_for = state.busy_since.map(|since| since.elapsed());
-            if let (None, Some(time)) = (&status.outage, busy_for.filter(|&time| time > STUCK)) {
-                status.outage = Some(format!(
-                    "a call to the store has been stuck for {} s",
-                    time.as_secs()
-                ));
+            let closure = "the worker's mailbox is closed, so it delivers nothing";
+            let closure = || state.status.mailbox_closed.then(|| closure.into());
+            Status {
+                outage: state.store_outage().or_else(closure),
+                held: state.claims.count(),
+                ..state.status.clone()
             }
-            status
         })
     }
 

@@ -4,18 +4,19 @@
 //! and a cancel from any process is heeded until the last moment.
 
 use std::collections::VecDeque;
+use std::mem;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use pulsewheel::__panics::catch;
-use pulsewheel::mailbox::Reason;
 
-use super::MOST_REQUESTS;
 use super::outlet::Outlet;
 use super::quarantine::Quarantine;
 use super::shared::Shared;
+use super::{GRACE, MOST_REQUESTS};
 use crate::queue::{Claimed, Suspects};
 use crate::store::atomically;
+use crate::time::{self, Micros};
 use crate::{Delivery, Error, Queue, Store};
 
 /// The most deliveries that are claimed and not yet settled.
@@ -35,6 +36,9 @@ const RECONNECT: Duration = Duration::from_millis(500);
 /// A lock that is refused sooner than this, as with `NOWAIT`, holds up no other request.
 const LOCK_WAIT: Duration = Duration::from_millis(100);
 
+/// The store's clock may be stepped back by this much without a warning.
+const CLOCK_SLACK: Duration = Duration::from_secs(5);
+
 /// It is given the store, or why that cannot be used. It returns its error if it was refused a lock.
 type Call = Box<dyn FnOnce(&Queue, Result<&mut Store, Error>) -> Option<String> + Send>;
 
@@ -53,7 +57,10 @@ pub(super) struct Thread {
     acknowledgements: Vec<Delivery>,
     renewed_at: Instant,
     outage: Option<String>,
-    mailbox_is_closed: bool,
+    /// By the store's clock.
+    last_round_at: Micros,
+    mailbox_closed_at: Option<Instant>,
+    has_logged_closure: bool,
 }
 
 impl Thread {
@@ -73,7 +80,9 @@ impl Thread {
             acknowledgements: Vec::new(),
             renewed_at: Instant::now(),
             outage: None,
-            mailbox_is_closed: false,
+            last_round_at: Micros::MIN,
+            mailbox_closed_at: None,
+            has_logged_closure: false,
         }
     }
 
@@ -170,13 +179,12 @@ impl Thread {
         self.settle()?;
         let renewal = self.queue.lease / 3;
         self.review_claims(renewal)?;
-        self.send();
         let longest = POLL.min(renewal);
-        let idle = self.queue.time_until_ready(&mut self.store)?;
-        let idle = idle.unwrap_or(longest).min(longest);
-        if self.mailbox_is_closed {
-            return Ok(longest);
+        if let Some(closed_at) = self.mailbox_closed_at {
+            return self.give_back(closed_at, longest).map(|()| longest);
         }
+        self.send();
+        let idle = self.idleness(longest)?;
         let held = self.shared.edit(|state| state.claims.held());
         let room = LOOK_AHEAD.saturating_sub(held.len()).min(CLAIM_BATCH);
         if room == 0 || !self.unsent.is_empty() {
@@ -205,15 +213,52 @@ impl Thread {
         Ok(Duration::ZERO)
     }
 
+    /// How long there is nothing to claim, up to `longest`.
+    fn idleness(&mut self, longest: Duration) -> Result<Duration, Error> {
+        let (now, idle) = self.queue.time_and_idleness(&mut self.store, longest)?;
+        let step = time::between(now, mem::replace(&mut self.last_round_at, now));
+        if step > CLOCK_SLACK {
+            tracing::warn!(
+                ?step,
+                "the deadline store's clock has gone back; repeats that ran before that are too far ahead, until they are put again"
+            );
+        }
+        Ok(idle)
+    }
+
     fn review_mailbox(&mut self) {
-        for delivery in self.outlet.take_cleared().into_iter().rev() {
+        for delivery in self.outlet.take_returned().into_iter().rev() {
             if !delivery.is_stale() {
                 self.unsent.push_front(delivery);
             }
         }
         if self.outlet.is_closed() {
+            self.mailbox_closed_at.get_or_insert_with(Instant::now);
             self.shared.edit(|state| state.status.mailbox_closed = true);
         }
+    }
+
+    /// Lets other workers have what a closed mailbox cannot take. What the game has already received
+    /// stays for a while, since a game that is shutting down closes its mailbox and then finishes its work.
+    fn give_back(&mut self, closed_at: Instant, longest: Duration) -> Result<(), Error> {
+        let claims = if closed_at.elapsed() < GRACE {
+            Vec::from(self.unsent.clone())
+        } else {
+            self.shared.edit(|state| state.claims.held())
+        };
+        if !claims.is_empty() {
+            self.queue.release(&mut self.store, &claims)?;
+            self.shared.edit(|state| state.claims.forget(&claims));
+        }
+        self.unsent.clear();
+        // Not logged sooner, since a mailbox also closes at every clean shutdown.
+        if self.idleness(longest)?.is_zero() && !mem::replace(&mut self.has_logged_closure, true) {
+            tracing::error!(
+                queue = ?self.queue.name,
+                "a deadline is due, but its worker's mailbox is closed; this worker will deliver no more"
+            );
+        }
+        Ok(())
     }
 
     /// Renews the leases if it is time to, and forgets the claims that have ended.
@@ -235,17 +280,7 @@ impl Thread {
         while let Some(delivery) = self.unsent.front() {
             match catch(|| self.outlet.send(delivery.clone())) {
                 Ok(Ok(())) => self.shared.edit(|state| state.status.delivered += 1),
-                Ok(Err(reason)) => {
-                    // Not logged sooner, since a mailbox also closes at every clean shutdown.
-                    if reason == Reason::Closed && !self.mailbox_is_closed {
-                        self.mailbox_is_closed = true;
-                        tracing::error!(
-                            key = delivery.key(),
-                            "a deadline is due, but its worker's mailbox is closed; this worker will deliver no more"
-                        );
-                    }
-                    return;
-                }
+                Ok(Err(_)) => return,
                 Err(panic) => {
                     self.shared.log_panic("event", &panic);
                     let reason = format!("making its event panicked: {panic}");

@@ -21,14 +21,12 @@ pub(crate) struct Game {
 
 impl Game {
     pub(crate) fn start(rig: &Rig, queue: Queue) -> Game {
+        Game::start_on(Store::open(&rig.address).unwrap(), queue)
+    }
+
+    pub(crate) fn start_on(store: Store, queue: Queue) -> Game {
         let mailbox = Mailbox::with_limits(Limits::default().capacity(100)).unwrap();
-        let worker = Worker::spawn(
-            Store::open(&rig.address).unwrap(),
-            queue,
-            mailbox.sender(),
-            |delivery| delivery,
-        )
-        .unwrap();
+        let worker = Worker::spawn(store, queue, mailbox.sender(), |delivery| delivery).unwrap();
         Game {
             worker,
             mailbox,

@@ -1,7 +1,5 @@
 //! A worker whose mailbox is cleared, closed, or in front of a scheduler that refuses.
 
-use std::sync::{LazyLock, Mutex};
-
 use pulsewheel::{Config, Scheduler};
 
 use crate::*;
@@ -11,6 +9,8 @@ on_each_store!(
     a_cleared_delivery_that_was_cancelled_does_not_come_again,
     a_refused_delivery_is_left_for_the_mailbox_to_report,
     a_closed_mailbox_shows_in_the_status_and_the_log,
+    a_closed_mailbox_gives_back_at_once_what_it_never_applied,
+    a_game_can_finish_after_closing_its_mailbox_and_the_rest_is_given_back,
 );
 
 fn cleared_deliveries_come_again_at_no_cost_and_the_worker_goes_on(mut rig: Rig) {
@@ -56,46 +56,57 @@ fn a_refused_delivery_is_left_for_the_mailbox_to_report(mut rig: Rig) {
     eventually(|| game.mailbox.totals().unclaimed == 1 && game.worker.status().held == 1);
 }
 
-static LOG: Mutex<Vec<u8>> = Mutex::new(Vec::new());
-
-/// Global, since the worker logs from a thread of its own.
-static SUBSCRIBER: LazyLock<()> = LazyLock::new(|| {
-    struct ToLog;
-    impl std::io::Write for ToLog {
-        fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
-            LOG.lock().unwrap().write(bytes)
-        }
-        fn flush(&mut self) -> std::io::Result<()> {
-            Ok(())
-        }
-    }
-    tracing_subscriber::fmt().with_writer(|| ToLog).init();
-});
-
 fn a_closed_mailbox_shows_in_the_status_and_the_log(rig: Rig) {
-    LazyLock::force(&SUBSCRIBER);
-    let key = format!("stranded:{}", fastrand::u64(..));
-    let complaints = || {
-        let log = String::from_utf8(LOG.lock().unwrap().clone()).unwrap();
-        let lines = log.lines().filter(|line| line.contains(&key));
-        Vec::from_iter(lines.map(str::to_owned))
-    };
-    let mut game = Game::start(&rig, long_lease());
+    let name = format!("stranded:{}", fastrand::u64(..));
+    let (queue, log) = (Queue::named(&name).unwrap(), Log::about(&name));
+    let mut game = Game::start(&rig, queue.clone());
     game.mailbox = Default::default();
     eventually(|| game.worker.status().mailbox_closed);
+    assert!(
+        game.worker
+            .status()
+            .outage
+            .unwrap()
+            .contains("mailbox is closed")
+    );
 
-    let stranded = Deadline::after(&key, Duration::ZERO);
+    let stranded = Deadline::after("ban", Duration::ZERO);
     game.worker.put(stranded, IfExists::Keep).wait().unwrap();
-    eventually(|| !complaints().is_empty());
-    assert_eq!(game.worker.status().outage, None);
+    eventually(|| !log.lines().is_empty());
+    let [delivery] = Game::start(&rig, queue).gather(1).try_into().unwrap();
+    assert_eq!((delivery.key(), delivery.attempt()), ("ban", 1));
 
     drop(game);
-    let [complaint] = complaints().try_into().unwrap();
+    let [complaint] = log.lines().try_into().unwrap();
     assert!(complaint.contains("ERROR"), "{complaint}");
     assert!(complaint.contains("mailbox is closed"), "{complaint}");
-    let [delivery] = Game::start(&rig, long_lease())
+}
+
+fn a_closed_mailbox_gives_back_at_once_what_it_never_applied(mut rig: Rig) {
+    // The mailbox has room for 100, so the worker is left with the rest.
+    put_due(&mut rig, 120);
+    let mut game = Game::start(&rig, long_lease());
+    eventually(|| game.worker.status().delivered == 100);
+    game.mailbox = Default::default();
+
+    let deliveries = Game::start(&rig, long_lease()).gather(120);
+    assert!(deliveries.iter().all(|delivery| delivery.attempt() == 1));
+    eventually(|| game.worker.status().held == 0);
+}
+
+fn a_game_can_finish_after_closing_its_mailbox_and_the_rest_is_given_back(mut rig: Rig) {
+    put_due(&mut rig, 2);
+    let mut game = Game::start(&rig, long_lease());
+    let [finished, kept] = game.gather(2).try_into().unwrap();
+    game.mailbox.close();
+    eventually(|| game.worker.status().mailbox_closed);
+    game.worker.acknowledge(finished).unwrap();
+
+    let [again] = Game::start(&rig, long_lease())
         .gather(1)
         .try_into()
         .unwrap();
-    assert_eq!((delivery.key(), delivery.attempt()), (key.as_str(), 1));
+    assert_eq!((again.key(), again.attempt()), (kept.key(), 1));
+    eventually(|| kept.is_stale());
+    assert_eq!(game.worker.status().acknowledged, 1);
 }

@@ -6,8 +6,12 @@ mod calendars;
 mod delivery;
 mod game;
 mod held;
+mod log;
+mod long_queues;
 mod mailbox;
 mod model;
+mod opening;
+mod operating;
 mod repeats;
 mod rig;
 mod schema;
@@ -22,6 +26,7 @@ use jiff::Timestamp;
 use pulsewheel_durable::{Deadline, Delivery, Error, IfExists, Put, Queue, State, Store};
 
 use game::{Game, eventually, long_lease, put_due};
+use log::Log;
 use rig::{Rig, on_each_store};
 
 fn time(text: &str) -> Timestamp {

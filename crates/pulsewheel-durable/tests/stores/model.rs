@@ -16,6 +16,7 @@ struct Row {
     /// Which of all the deliveries so far holds it.
     holder: Option<usize>,
     attempts: u32,
+    is_paused: bool,
 }
 
 fn a_queue_agrees_with_a_plain_map(mut rig: Rig) {
@@ -31,7 +32,7 @@ fn a_queue_agrees_with_a_plain_map(mut rig: Rig) {
     let mut dice = fastrand::Rng::with_seed(1);
     for step in 0..1_500 {
         let (key, store) = (dice.u8(..8).to_string(), &mut rig.store);
-        match dice.u8(..12) {
+        match dice.u8(..13) {
             0..3 => {
                 let (delay, replaces) = (dice.u64(..40), dice.u8(..4) == 0);
                 let if_exists = if replaces {
@@ -52,6 +53,7 @@ fn a_queue_agrees_with_a_plain_map(mut rig: Rig) {
                     "step {step}"
                 );
                 if put != Put::Kept {
+                    let is_paused = rows.get(&key).is_some_and(|row| row.is_paused);
                     rows.insert(
                         key,
                         Row {
@@ -59,6 +61,7 @@ fn a_queue_agrees_with_a_plain_map(mut rig: Rig) {
                             ready: Some(now + delay),
                             holder: None,
                             attempts: 0,
+                            is_paused,
                         },
                     );
                 }
@@ -78,10 +81,9 @@ fn a_queue_agrees_with_a_plain_map(mut rig: Rig) {
                 );
             }
             4..7 => {
-                let mut ready = Vec::from_iter(
-                    rows.iter_mut()
-                        .filter(|(_, row)| row.ready.is_some_and(|ready| ready <= now)),
-                );
+                let mut ready = Vec::from_iter(rows.iter_mut().filter(|(_, row)| {
+                    !row.is_paused && row.ready.is_some_and(|ready| ready <= now)
+                }));
                 ready.sort_by_key(|(_, row)| row.ready);
                 let mut expected = Vec::new();
                 for (key, row) in ready {
@@ -130,6 +132,21 @@ fn a_queue_agrees_with_a_plain_map(mut rig: Rig) {
                     (Some(_), Ok(())) => _ = rows.remove(delivery.key()),
                     (None, Err(Error::Stale)) => {}
                     (_, result) => panic!("step {step}: {result:?}"),
+                }
+            }
+            10 => {
+                let pauses = dice.u8(..3) == 0;
+                let found = match pauses {
+                    true => queue.pause(store, &key),
+                    false => queue.resume(store, &key),
+                };
+                assert_eq!(found.unwrap(), rows.contains_key(&key), "step {step}");
+                if let Some(row) = rows.get_mut(&key) {
+                    row.is_paused = pauses;
+                    // A pause ends a back-off.
+                    if pauses && row.holder.is_none() {
+                        row.ready = row.ready.map(|_| row.due);
+                    }
                 }
             }
             _ => {

@@ -12,7 +12,7 @@ on_each_store!(
     a_released_retry_is_still_the_same_run,
     start_up_keeps_a_missed_run_unless_the_repeat_or_payload_has_changed,
     local_times_follow_the_clocks,
-    a_repeat_that_cannot_be_read_is_buried_with_the_reason,
+    a_repeat_that_cannot_be_read_is_left_to_a_worker_that_can,
 );
 
 fn hourly(downtime: Downtime) -> Deadline {
@@ -212,7 +212,7 @@ fn local_times_follow_the_clocks(mut rig: Rig) {
     }
 }
 
-fn a_repeat_that_cannot_be_read_is_buried_with_the_reason(mut rig: Rig) {
+fn a_repeat_that_cannot_be_read_is_left_to_a_worker_that_can(mut rig: Rig) {
     rig.put(hourly(Downtime::Once));
     rig.script("UPDATE pulsewheel_deadlines SET repeat = 'every day at 04:00:00 in Mars/Olympus; after downtime: once'");
     rig.put(Deadline::after("other", seconds(3_600)));
@@ -225,6 +225,13 @@ fn a_repeat_that_cannot_be_read_is_buried_with_the_reason(mut rig: Rig) {
             .unwrap()
             .contains("Mars/Olympus")
     );
+    let until_others_lease_ends = rig.queue.time_until_ready(&mut rig.store).unwrap();
+    assert_eq!(until_others_lease_ends, Some(seconds(30)));
+
+    // What a machine that knows the zone finds.
+    rig.script("UPDATE pulsewheel_deadlines SET repeat = replace(repeat, 'Mars/Olympus', 'UTC')");
+    let run = rig.claim_one();
+    assert_eq!((run.key(), run.attempt()), ("job", 1));
 }
 
 #[test]

@@ -35,7 +35,8 @@ fn a_panic_in_making_an_event_fails_only_that_delivery(mut rig: Rig) {
 
 fn a_dead_thread_is_an_outage(mut rig: Rig) {
     put_due(&mut rig, 1);
-    let worker = Game::start(&rig, Queue::default().clock(|| panic!("no time"))).worker;
+    let game = Game::start(&rig, Queue::default().clock(|| panic!("no time")));
+    let worker = &game.worker;
     eventually(|| worker.status().outage.is_some());
     let error = worker.cancel("0").wait().unwrap_err().to_string();
     assert!(error.contains("has died: no time"), "{error}");
@@ -64,7 +65,8 @@ fn settling_fails_a_delivery_with_the_real_error(mut rig: Rig) {
 }
 
 fn a_lock_held_elsewhere_is_an_outage_that_fails_the_queued_requests(mut rig: Rig) {
-    let worker = Game::start(&rig, Queue::default()).worker;
+    let game = Game::start(&rig, Queue::default());
+    let worker = &game.worker;
     let shorten_the_wait = worker.run(|_, store| {
         #[cfg(feature = "postgres")]
         if let Ok(client) = store.postgres() {

@@ -1,110 +1,73 @@
-//! PostgreSQL.
+//! PostgreSQL: keeping a connection, in `dial` and here, and using it, in `transaction`.
 
 mod dial;
+mod transaction;
 
-use postgres::types::{ToSql, Type};
-use postgres::{Client, GenericClient, Transaction};
+use std::{panic, thread};
 
-use super::sql::{EachRow, Work};
-use super::{Atomic, Connection, Dialect, Row, Sql, Value};
+use postgres::Client;
+
+use super::Sql;
 use crate::Error;
-use crate::time::Micros;
 use dial::Dialer;
 
 pub(super) struct Server {
     dialer: Dialer,
-    client: Client,
+    client: Option<Client>,
 }
 
 impl Server {
     /// `url` is what follows the scheme's colon.
     pub(super) fn connect(url: &str) -> Result<Server, Error> {
-        let dialer = Dialer::new(url)?;
-        let client = dialer.dial()?;
-        Ok(Server { dialer, client })
+        let mut server = Server {
+            dialer: Dialer::new(url)?,
+            client: None,
+        };
+        server.client()?;
+        Ok(server)
     }
 
     pub(super) fn client(&mut self) -> Result<&mut Client, Error> {
-        if self.client.is_closed() {
-            self.client = self.dialer.dial()?;
+        if self.client.as_ref().is_some_and(Client::is_closed) {
+            self.hang_up();
         }
-        Ok(&mut self.client)
-    }
-}
-
-/// Inside a transaction, this makes a savepoint.
-pub(super) fn run(client: &mut impl GenericClient, work: Work<'_>) -> Result<(), Error> {
-    let mut session = Session(client.transaction()?);
-    work(&mut session)?;
-    Ok(session.0.commit()?)
-}
-
-impl Connection for Transaction<'_> {}
-
-impl Atomic for Transaction<'_> {
-    fn run(&mut self, _writes: bool, work: Work<'_>) -> Result<(), Error> {
-        run(self, work)
-    }
-}
-
-struct Session<'a>(Transaction<'a>);
-
-impl Session<'_> {
-    fn number(&mut self, statement: &str) -> Result<i64, Error> {
-        Ok(self.0.query_typed_one(statement, &[])?.try_get(0)?)
-    }
-}
-
-impl Sql for Session<'_> {
-    fn dialect(&self) -> Dialect {
-        Dialect::Postgres
+        let client = match self.client.take() {
+            Some(client) => client,
+            None => outside_tokio(|| self.dialer.dial())?,
+        };
+        Ok(self.client.insert(client))
     }
 
-    fn script(&mut self, statements: &str) -> Result<(), Error> {
-        Ok(self.0.batch_execute(statements)?)
-    }
-
-    fn query(
+    pub(super) fn run(
         &mut self,
-        statement: &str,
-        parameters: &[Value<'_>],
-        each: EachRow<'_>,
+        work: impl FnOnce(&mut dyn Sql) -> Result<(), Error> + Send,
     ) -> Result<(), Error> {
-        let typed = parameters
-            .iter()
-            .map(|value| -> (&(dyn ToSql + Sync), Type) {
-                match value {
-                    Value::Integer(integer) => (integer, Type::INT8),
-                    Value::Text(text) => (text, Type::TEXT),
-                    Value::Bytes(bytes) => (bytes, Type::BYTEA),
-                }
-            });
-        // With types given, a statement is one round trip and leaves nothing prepared on the server.
-        self.0
-            .query_typed(statement, &typed.collect::<Vec<_>>())?
-            .iter()
-            .try_for_each(|row| each(row))
+        let client = self.client()?;
+        let result = outside_tokio(|| transaction::run(client, work));
+        // After a failover, the old primary may well stay up. A new connection can find the new one.
+        if result.as_ref().is_err_and(Error::is_read_only) {
+            self.hang_up();
+        }
+        result
     }
 
-    fn now(&mut self) -> Result<Micros, Error> {
-        self.number("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint")
-    }
-
-    fn next_token(&mut self) -> Result<i64, Error> {
-        self.number("SELECT nextval('pulsewheel_tokens')")
+    fn hang_up(&mut self) {
+        let client = self.client.take();
+        outside_tokio(|| drop(client));
     }
 }
 
-impl Row for postgres::Row {
-    fn integer(&self, column: usize) -> Result<Option<i64>, Error> {
-        Ok(self.try_get(column)?)
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.hang_up();
     }
+}
 
-    fn text(&self, column: usize) -> Result<Option<String>, Error> {
-        Ok(self.try_get(column)?)
+/// The driver has a tokio runtime of its own, and panics on a thread that is running another. An
+/// async server opens its store in such a thread.
+fn outside_tokio<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    if tokio::runtime::Handle::try_current().is_err() {
+        return work();
     }
-
-    fn bytes(&self, column: usize) -> Result<Vec<u8>, Error> {
-        Ok(self.try_get(column)?)
-    }
+    thread::scope(|scope| scope.spawn(work).join()).unwrap_or_else(|it| panic::resume_unwind(it))
 }
