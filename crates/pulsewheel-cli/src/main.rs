@@ -31,7 +31,7 @@ enum Command {
     Simulate(simulate::Args),
     /// Stagger periodic sweeps so that they share as few pulses as they can
     Plan(plan::Args),
-    /// Add, list, cancel, retry and take durable deadlines
+    /// Add, list, change and take durable deadlines
     Deadlines(deadlines::Args),
     /// Open a capture in the console's page
     View(view::Args),

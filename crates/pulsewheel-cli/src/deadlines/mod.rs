@@ -1,18 +1,21 @@
 //! `pulsewheel deadlines`: an operator's way into a store of durable deadlines.
 //!
-//! `change` writes one deadline, `list` reads them all, `take` delivers those that are due, and
-//! `show` turns them into text.
+//! `add` and `change` write one deadline, `list` reads them all, `take` delivers those that are due,
+//! `tables` finds and upgrades the store's tables, and `show` turns deadlines into text.
 
+mod add;
 mod change;
 mod list;
 mod show;
-mod stop;
+mod tables;
 mod take;
 
 use anyhow::{Context, Result, bail};
-use pulsewheel_durable::{Queue, Store};
+use pulsewheel_durable::Queue;
 
-use crate::{output, password};
+use change::confirm;
+
+use crate::output;
 
 // Not `Debug`, since the store's address may hold a password.
 #[derive(clap::Args)]
@@ -29,15 +32,18 @@ pub(crate) struct Args {
 
 #[derive(clap::Subcommand)]
 enum Command {
-    /// Store a deadline, in place of a one-shot with the same key
-    Add(change::Add),
+    /// Store a deadline or a repeat, in place of a one-shot with the same key
+    Add(add::Args),
     /// Show the deadlines, in the order of their keys
     List(list::Args),
     /// Remove a deadline
-    Cancel {
-        /// The deadline's key
-        key: String,
-    },
+    Cancel(Key),
+    /// Hold a deadline back until it is resumed
+    Pause(Key),
+    /// Let a paused deadline run again
+    Resume(Key),
+    /// Run a repeat once now, and leave its schedule as it is
+    Trigger(Key),
     /// Make a dead deadline due again
     #[command(group = clap::ArgGroup::new("which").required(true))]
     Retry {
@@ -53,6 +59,14 @@ enum Command {
         after_help = "Warning: what this takes, a game on the same queue never gets. Give it a --queue of its own, and use `list` to look."
     )]
     Take(take::Args),
+    /// Make the store's tables, or bring them up to date
+    Upgrade,
+}
+
+#[derive(clap::Args)]
+struct Key {
+    /// The deadline's key
+    key: String,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
@@ -60,38 +74,44 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let address = args.store.as_deref().context(
         "no store was named; give --store sqlite:PATH or a postgres:// URL, or set PULSEWHEEL_STORE",
     )?;
-    let may_create = match &args.command {
-        Command::Add(_) => true,
-        Command::Take(take) => take.follow,
-        _ => false,
+    let existing = || match tables::open_if_present(address)? {
+        Some(store) => Ok(store),
+        None => bail!(tables::absence(address)),
     };
-    let store = if may_create {
-        Store::open(address).map(Some)
-    } else {
-        Store::open_existing(address)
-    };
-    let Some(store) = &mut store.context("cannot open the store")? else {
-        return without_a_file(address, queue, &args.command);
-    };
+    // The address may be mistyped, or nothing may have been added yet.
+    let warn_of_absence = || output::tell(&format!("warning: {}", tables::absence(address)));
     match &args.command {
-        Command::Add(add) => change::add(store, &queue, add),
-        Command::List(list) => list::run(store, &queue, list),
-        Command::Cancel { key } => change::cancel(store, &queue, key),
-        Command::Retry { key: Some(key), .. } => change::retry(store, &queue, key),
-        Command::Retry { key: None, .. } => change::retry_all(store, &queue),
-        Command::Take(take) => take::run(store, queue, take),
+        Command::Add(add) => {
+            let repeat = add.repeat()?;
+            add::run(&mut tables::open(address)?, &queue, add, repeat.as_ref())
+        }
+        Command::List(list) => match tables::open_read_only(address)? {
+            Some(mut store) => list::run(&mut store, &queue, list),
+            None => list::print_empty(list).map(|()| warn_of_absence()),
+        },
+        Command::Cancel(Key { key }) => {
+            confirm("cancelled", key, queue.cancel(&mut existing()?, key)?)
+        }
+        Command::Pause(Key { key }) => confirm("paused", key, queue.pause(&mut existing()?, key)?),
+        Command::Resume(Key { key }) => {
+            confirm("resumed", key, queue.resume(&mut existing()?, key)?)
+        }
+        Command::Trigger(Key { key }) => {
+            confirm("triggered", key, queue.trigger(&mut existing()?, key)?)
+        }
+        Command::Retry { key: Some(key), .. } => change::retry(&mut existing()?, &queue, key),
+        Command::Retry { key: None, .. } => change::retry_all(&mut existing()?, &queue),
+        Command::Take(take) => {
+            let queue = queue.lease(take.lease)?;
+            if take.follow {
+                take::run(&mut tables::open(address)?, queue, take)
+            } else if let Some(mut store) = tables::open_if_present(address)? {
+                take::run(&mut store, queue, take)
+            } else {
+                warn_of_absence();
+                Ok(())
+            }
+        }
+        Command::Upgrade => tables::upgrade(address),
     }
-}
-
-/// The path may be mistyped, or nothing may have been added yet.
-fn without_a_file(address: &str, queue: Queue, command: &Command) -> Result<()> {
-    let address = show::quoted(password::hide(address).as_bytes());
-    let absence = format!("the file of the store {address} does not exist");
-    match command {
-        Command::List(list) => list::print_empty(list)?,
-        Command::Take(take) => drop(queue.lease(take.lease)?),
-        _ => bail!(absence),
-    }
-    output::tell(&format!("warning: {absence}"));
-    Ok(())
 }

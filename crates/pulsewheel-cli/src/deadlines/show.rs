@@ -8,7 +8,7 @@ use pulsewheel_durable::jiff::Timestamp;
 use pulsewheel_durable::{Delivery, Entry, State};
 use serde::Serialize;
 
-use crate::text;
+use crate::{password, text};
 
 #[derive(Serialize)]
 struct Basics<'a> {
@@ -63,8 +63,12 @@ pub(super) fn entry_json(entry: &Entry) -> Result<String> {
 
 /// JSON itself escapes only the ASCII controls.
 fn json(value: &impl Serialize) -> Result<String> {
-    let mut line = String::new();
-    for c in serde_json::to_string(value)?.chars() {
+    let plain = serde_json::to_string(value)?;
+    if plain.is_ascii() && !plain.contains('\x7f') {
+        return Ok(plain);
+    }
+    let mut line = String::with_capacity(plain.len());
+    for c in plain.chars() {
         if text::steers_terminal(c) {
             line += &format!("\\u{:04x}", u32::from(c));
         } else {
@@ -105,12 +109,18 @@ pub(super) fn state(state: State) -> &'static str {
         State::Claimed { .. } => "claimed",
         State::BackingOff { .. } => "backing-off",
         State::Dead => "dead",
+        State::Paused => "paused",
         _ => "unknown",
     }
 }
 
+/// [`quoted`], for an argument. A store's URL is easily typed where the key belongs.
+pub(super) fn typed(argument: &str) -> String {
+    quoted(password::hide(argument).as_bytes())
+}
+
 /// In double quotes, with `\xff` for a byte that is not UTF-8.
-pub(super) fn quoted(bytes: &[u8]) -> String {
+fn quoted(bytes: &[u8]) -> String {
     let inside = String::from_iter(bytes.utf8_chunks().map(|chunk| {
         let valid = chunk.valid().replace('\\', r"\\").replace('"', "\\\"");
         format!(

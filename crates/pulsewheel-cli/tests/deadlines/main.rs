@@ -3,8 +3,11 @@
 mod changing;
 mod crashes;
 mod listing;
+mod outputs;
 mod passwords;
 mod postgres;
+mod repeating;
+mod tables;
 mod taking;
 
 use std::io::{BufRead, BufReader, Read};

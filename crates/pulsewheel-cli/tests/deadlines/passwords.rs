@@ -70,6 +70,9 @@ fn a_url_in_the_wrong_place_does_not_show_it() {
         &["take", "--lease", url],
         &["cancel", url],
         &["retry", url],
+        &["pause", url],
+        &["add", "key", "--cron", url, "--zone", "UTC"],
+        &["add", "key", "--cron", "@daily", "--zone", url],
         &["add", url, "--in", "1h"],
         &["add", "--help"],
     ] {

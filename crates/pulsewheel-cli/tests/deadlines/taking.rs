@@ -96,6 +96,21 @@ fn follow_outlasts_a_failing_store() {
 }
 
 #[test]
+fn follow_warns_of_a_call_that_is_stuck() {
+    let store = Fixture::sqlite();
+    let keys = store.put_due(1, b"");
+    let (_, mut connection) = store.open();
+    let writer = connection.sqlite().unwrap();
+    writer.execute_batch("BEGIN IMMEDIATE").unwrap();
+    let mut follower = store.follow();
+    follower.says("waiting for the store: it has not answered");
+    writer.execute_batch("ROLLBACK").unwrap();
+    follower.says("the store is back");
+    assert_eq!(follower.next_key(), keys[0]);
+    follower.process.ends_cleanly_on(Signal::TERM);
+}
+
+#[test]
 fn the_help_warns_that_take_competes_with_the_game() {
     let help = Fixture::sqlite().run(&["take", "--help"]);
     assert!(
