@@ -1,31 +1,29 @@
 //! What only PostgreSQL has: a server that crashes, TLS, and many processes at once.
 //!
-//! Each test starts a cluster of its own, so `initdb` and `pg_ctl` must be on the PATH, as
-//! `.ci/with-postgres` has them.
+//! Each test starts a cluster of its own, so PostgreSQL's server programs and `pgbouncer` must be on
+//! the PATH, as `.ci/with-postgres` has them.
 #![cfg(unix)]
 
 mod cluster;
+mod drill;
+mod encodings;
 mod exactly_once;
+mod failover;
 mod game;
 mod migration;
 mod outage;
+mod pooling;
+mod read_only;
+mod rights;
+mod scaling;
 mod tls;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use pulsewheel_durable::{Deadline, Delivery, Error, IfExists, Put, Queue, Store};
 
-use cluster::Cluster;
+use cluster::{Cluster, eventually};
 use game::Game;
-
-#[track_caller]
-fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let give_up = Instant::now() + Duration::from_secs(120);
-    while !holds() {
-        assert!(Instant::now() < give_up, "it never happened that {what}");
-        std::thread::sleep(Duration::from_millis(10));
-    }
-}
 
 fn script(store: &mut Store, statements: &str) {
     store.postgres().unwrap().batch_execute(statements).unwrap();
