@@ -25,7 +25,7 @@ pub enum Error {
     },
     /// The database failed or could not be reached. A write whose connection broke as it committed
     /// may still have been made; every write here is safe to repeat.
-    #[error("database error: {}", Causes(.0.as_ref()))]
+    #[error("database error: {}", with_causes(.0.as_ref()))]
     Database(Box<dyn std::error::Error + Send + Sync>),
     /// The [`Worker`](crate::Worker) has too many requests waiting. Nothing was written.
     #[error("the deadline worker has too many requests waiting")]
@@ -96,18 +96,23 @@ impl From<postgres::Error> for Error {
     }
 }
 
-/// An error with its sources, since PostgreSQL's driver keeps the useful part there.
-struct Causes<'a>(&'a (dyn std::error::Error + 'static));
-
-impl fmt::Display for Causes<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Display::fmt(self.0, f)?;
-        let source = self.0.source();
-        // SQLite's sources only repeat its message.
-        #[cfg(feature = "sqlite")]
-        let source = source.filter(|_| !self.0.is::<rusqlite::Error>());
-        source.map_or(Ok(()), |source| write!(f, ": {}", Causes(source)))
+/// An error with its sources, since PostgreSQL's driver keeps the useful part there. Other drivers'
+/// messages already quote theirs.
+fn with_causes(error: &(dyn std::error::Error + 'static)) -> String {
+    let mut message = error.to_string();
+    // SQLite's sources say the same in other words.
+    #[cfg(feature = "sqlite")]
+    if error.is::<rusqlite::Error>() {
+        return message;
     }
+    if let Some(causes) = error
+        .source()
+        .map(with_causes)
+        .filter(|it| !message.contains(it))
+    {
+        message = format!("{message}: {causes}");
+    }
+    message
 }
 
 pub(crate) fn within<T: Ord + fmt::Debug>(

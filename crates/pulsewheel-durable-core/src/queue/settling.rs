@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 
 use super::Queue;
 use crate::join::{Driver, at_once};
-use crate::store::{Action, Session, Value, atomically};
+use crate::store::{Action, Dialect, Session, Value, atomically};
 use crate::time::{self, Micros};
 use crate::{Connection, Delivery, Error};
 
@@ -180,16 +180,44 @@ impl Queue {
         connection: &mut impl Connection,
         deliveries: &[Delivery],
     ) -> Result<usize, Error> {
+        atomically(connection, |sql| {
+            self.renew_where(sql, deliveries, IS_CURRENT)
+        })
+    }
+
+    /// [`renew`](Self::renew), but it passes over rows that another transaction has locked, as the
+    /// game's does while it settles one. No one can claim those, and waiting would hold up the rest.
+    pub(crate) fn renew_unlocked(
+        &self,
+        connection: &mut impl Connection,
+        deliveries: &[Delivery],
+    ) -> Result<usize, Error> {
+        atomically(connection, |sql| {
+            let when = match sql.dialect() {
+                Dialect::Sqlite => IS_CURRENT,
+                Dialect::Postgres => &format!(
+                    "{IS_CURRENT} AND EXISTS (SELECT FROM pulsewheel_deadlines AS same
+                     WHERE same.ctid = pulsewheel_deadlines.ctid FOR UPDATE SKIP LOCKED)"
+                ),
+            };
+            self.renew_where(sql, deliveries, when)
+        })
+    }
+
+    fn renew_where(
+        &self,
+        sql: &mut Session<'_>,
+        deliveries: &[Delivery],
+        when: &str,
+    ) -> Result<usize, Error> {
         let renew = Action::Update {
             set: "ready_at = $4",
-            when: IS_CURRENT,
+            when,
         };
-        atomically(connection, |sql| {
-            let until = self.lease_end(self.now(sql)?).into();
-            let claims = deliveries
-                .iter()
-                .map(|Delivery(claim)| (&*claim.key, [claim.token.into(), until]));
-            sql.change(&self.batch(sql, renew, claims))
-        })
+        let until = self.lease_end(self.now(sql)?).into();
+        let claims = deliveries
+            .iter()
+            .map(|Delivery(claim)| (&*claim.key, [claim.token.into(), until]));
+        sql.change(&self.batch(sql, renew, claims))
     }
 }

@@ -266,7 +266,7 @@ impl Thread {
         let mut doubtful = self.shared.edit(|state| state.claims.take_doubtful());
         if self.renewed_at.elapsed() >= renewal {
             let held = self.shared.edit(|state| state.claims.held());
-            if !held.is_empty() && self.queue.renew(&mut self.store, &held)? < held.len() {
+            if !held.is_empty() && self.queue.renew_unlocked(&mut self.store, &held)? < held.len() {
                 doubtful = held;
             }
             self.renewed_at = Instant::now();
