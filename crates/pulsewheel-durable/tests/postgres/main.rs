@@ -4,19 +4,24 @@
 //! the PATH, as `.ci/with-postgres` has them.
 #![cfg(unix)]
 
+mod certificates;
 mod cluster;
 mod drill;
 mod encodings;
+mod dialing;
 mod exactly_once;
 mod failover;
 mod game;
 mod migration;
+mod openssl;
+mod options;
 mod outage;
 mod pooling;
 mod read_only;
 mod rights;
 mod scaling;
 mod tls;
+mod user;
 
 use std::time::Duration;
 
