@@ -78,8 +78,9 @@ impl User {
 /// The one beside the server's programs, since Debian's usual one is a slow script.
 fn psql() -> std::path::PathBuf {
     let path = env::var_os("PATH").unwrap();
-    let mut folders = env::split_paths(&path).filter(|folder| folder.join("initdb").exists());
-    folders.next().expect("use .ci/with-postgres").join("psql")
+    let mut programs = env::split_paths(&path).map(|folder| folder.join("psql"));
+    let found = programs.find(|psql| psql.exists() && psql.with_file_name("initdb").exists());
+    found.expect("psql should be beside initdb on the PATH; use .ci/with-postgres")
 }
 
 /// Runs one test alone, in a process with no environment.
