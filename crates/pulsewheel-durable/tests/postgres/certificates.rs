@@ -25,7 +25,12 @@ impl Bench {
     fn new() -> Bench {
         let (cluster, openssl) = (Cluster::start(), Openssl::new());
         openssl.root("root", RSA, "root");
-        Bench { admin: cluster.open(), cluster, openssl, user: User::asking(CHANNEL) }
+        Bench {
+            admin: cluster.open(),
+            cluster,
+            openssl,
+            user: User::asking(CHANNEL),
+        }
     }
 
     /// Serves a certificate of version 1 for [`HOST`], from `root`.
@@ -41,7 +46,8 @@ impl Bench {
         let (name, _) = chain.split_once('.').unwrap();
         let key = self.openssl.read(&format!("{name}.key"));
         self.cluster.write("data/server.key", &key);
-        self.cluster.write("data/server.crt", &self.openssl.read(chain));
+        self.cluster
+            .write("data/server.crt", &self.openssl.read(chain));
         self.set("ssl = on");
     }
 
@@ -59,12 +65,17 @@ impl Bench {
         let loaded = "SELECT (extract(epoch FROM pg_conf_load_time()) * 1e6)::bigint";
         let before = number(&mut self.admin, loaded);
         script(&mut self.admin, "SELECT pg_reload_conf()");
-        eventually("the server reloads", || number(&mut self.admin, loaded) != before);
+        eventually("the server reloads", || {
+            number(&mut self.admin, loaded) != before
+        });
     }
 
     /// The server goes by `host`. A `$` in `options` stands for the folder of certificates.
     fn url(&self, host: &str, options: &str) -> String {
-        let url = self.cluster.url().replace("@127.0.0.1", &format!("@{host}"));
+        let url = self
+            .cluster
+            .url()
+            .replace("@127.0.0.1", &format!("@{host}"));
         let options = options.replace('$', &self.openssl.path(""));
         format!("{url}?hostaddr=127.0.0.1&{options}")
     }
@@ -76,7 +87,8 @@ impl Bench {
 
     #[track_caller]
     fn both_get_with(&self, variables: Variables<'_>, options: &str, expected: Expected<'_>) {
-        self.user.both_get(&self.url(HOST, options), variables, expected);
+        self.user
+            .both_get(&self.url(HOST, options), variables, expected);
     }
 
     #[track_caller]
@@ -92,12 +104,15 @@ impl Bench {
         self.serve(chain);
         let file = chain.replace(' ', "+") + ".roots";
         self.openssl.write(&file, &self.openssl.read(roots));
-        self.both_get("", ENCRYPTED);
         self.both_get("sslmode=require", ENCRYPTED);
         for mode in ["require", "verify-ca", "verify-full"] {
             self.both_get(&format!("sslmode={mode}&sslrootcert=${file}"), verdict);
         }
-        self.differ(&format!("sslmode=prefer&sslrootcert=${file}"), verdict, verdict.or(CLEAR).ok());
+        self.differ(
+            &format!("sslmode=prefer&sslrootcert=${file}"),
+            verdict,
+            verdict.or(CLEAR).ok(),
+        );
     }
 }
 
@@ -117,7 +132,12 @@ fn the_manuals_three_recipes_work_with_each_kind_of_key_and_protocol() {
     openssl.sign("edwards", "root", "", "-sha512");
     openssl.request("pss", P256, HOST);
     let pss = "-sigopt rsa_padding_mode:pss -sigopt rsa_pss_saltlen:digest";
-    openssl.sign("pss", "root", "certificatePolicies = critical, 1.2.3.4", pss);
+    openssl.sign(
+        "pss",
+        "root",
+        "certificatePolicies = critical, 1.2.3.4",
+        pss,
+    );
 
     for (chain, root) in [
         ("alone.crt", "alone.crt"),
@@ -128,13 +148,22 @@ fn the_manuals_three_recipes_work_with_each_kind_of_key_and_protocol() {
         ("pss.crt", "root.crt"),
     ] {
         bench.judge(chain, root, ENCRYPTED);
+        bench.both_get("", ENCRYPTED);
         for version in ["TLSv1.2", "TLSv1.3"] {
-            let options = format!("sslmode=verify-full&sslrootcert=${root}&channel_binding=require");
-            bench.both_get(&format!("{options}&ssl_max_protocol_version={version}"), Ok(version));
+            let options =
+                format!("sslmode=verify-full&sslrootcert=${root}&channel_binding=require");
+            bench.both_get(
+                &format!("{options}&ssl_max_protocol_version={version}"),
+                Ok(version),
+            );
         }
     }
     bench.judge("under-middle.crt", "root.crt middle.crt", ENCRYPTED);
-    bench.differ("sslmode=verify-full&sslrootcert=$middle.crt", ENCRYPTED, None);
+    bench.differ(
+        "sslmode=verify-full&sslrootcert=$middle.crt",
+        ENCRYPTED,
+        None,
+    );
 }
 
 #[test]
@@ -150,11 +179,19 @@ fn a_bad_certificate_is_refused_whenever_there_is_a_root_to_check_it_by() {
     for (name, start, end) in [("expired", 2001, 2002), ("early", 2101, 2102)] {
         openssl.request(name, P256, HOST);
         let dates = format!("-startdate {start}0101000000Z -enddate {end}0101000000Z");
-        openssl.as_authority("root", &[&format!("-in {name}.csr -out {name}.crt {dates}")]);
+        openssl.as_authority(
+            "root",
+            &[&format!("-in {name}.csr -out {name}.crt {dates}")],
+        );
     }
     openssl.issue("old-leaf", "other.game.test", "root", "");
     openssl.issue("under-old-leaf", HOST, "old-leaf", "");
-    openssl.issue("new-leaf", "other.game.test", "root", "basicConstraints = CA:FALSE");
+    openssl.issue(
+        "new-leaf",
+        "other.game.test",
+        "root",
+        "basicConstraints = CA:FALSE",
+    );
     openssl.issue("under-new-leaf", HOST, "new-leaf", "");
     openssl.issue("client", HOST, "root", "extendedKeyUsage = clientAuth");
     openssl.issue("strange", HOST, "root", "1.2.3.4 = critical, ASN1:NULL");
@@ -162,12 +199,28 @@ fn a_bad_certificate_is_refused_whenever_there_is_a_root_to_check_it_by() {
     for (chain, root, why) in [
         ("alone.crt", "root.crt", "no trusted authority"),
         ("leaf.crt root.crt", "alone.crt", "no trusted authority"),
-        ("namesake.crt", "alone.crt", "signature or an issuer's is wrong"),
-        ("altered.crt", "root.crt", "signature or an issuer's is wrong"),
+        (
+            "namesake.crt",
+            "alone.crt",
+            "signature or an issuer's is wrong",
+        ),
+        (
+            "altered.crt",
+            "root.crt",
+            "signature or an issuer's is wrong",
+        ),
         ("expired.crt", "root.crt", "has expired"),
         ("early.crt", "root.crt", "not valid yet"),
-        ("under-old-leaf.crt old-leaf.crt", "root.crt", "invalid peer certificate"),
-        ("under-new-leaf.crt new-leaf.crt", "root.crt", "not an authority"),
+        (
+            "under-old-leaf.crt old-leaf.crt",
+            "root.crt",
+            "invalid peer certificate",
+        ),
+        (
+            "under-new-leaf.crt new-leaf.crt",
+            "root.crt",
+            "not an authority",
+        ),
         ("client.crt", "root.crt", "not meant for a server"),
         ("strange.crt", "root.crt", "UnsupportedCriticalExtension"),
     ] {
@@ -181,14 +234,39 @@ fn only_verify_full_checks_the_name_and_by_libpqs_rules() {
     let mut bench = Bench::new();
     // The common name, the alternative names, hosts that fit, and hosts that do not.
     let cases: [(_, _, &[_], &[_]); 9] = [
-        (HOST, "", &["DB.Game.test"], &["game.test", "db.game.test.org", "127.0.0.1"]),
-        ("*.game.test", "", &[HOST], &["game.test", "a.db.game.test", "dbgame.test"]),
+        (
+            HOST,
+            "",
+            &["DB.Game.test"],
+            &["game.test", "db.game.test.org", "127.0.0.1"],
+        ),
+        (
+            "*.game.test",
+            "",
+            &[HOST],
+            &["game.test", "a.db.game.test", "dbgame.test"],
+        ),
         ("d*.game.test", "", &[], &[HOST]),
         ("127.0.0.1", "", &["127.0.0.1"], &["127.0.0.2"]),
-        (HOST, "DNS:a.test, DNS:*.b.test", &["a.test", "x.b.test"], &[HOST, "b.test"]),
-        (HOST, "IP:127.0.0.1, IP:::1", &[HOST, "127.0.0.1", "[0::1]"], &["127.0.0.2"]),
+        (
+            HOST,
+            "DNS:a.test, DNS:*.b.test",
+            &["a.test", "x.b.test"],
+            &[HOST, "b.test"],
+        ),
+        (
+            HOST,
+            "IP:127.0.0.1, IP:::1",
+            &[HOST, "127.0.0.1", "[0::1]"],
+            &["127.0.0.2"],
+        ),
         ("127.0.0.1", "IP:127.0.0.2", &["127.0.0.2"], &["127.0.0.1"]),
-        ("127.0.0.1", "DNS:127.0.0.2", &["127.0.0.1", "127.0.0.2"], &["127.0.0.3"]),
+        (
+            "127.0.0.1",
+            "DNS:127.0.0.2",
+            &["127.0.0.1", "127.0.0.2"],
+            &["127.0.0.3"],
+        ),
         ("my_db", "email:admin@game.test", &["my_db"], &["game.test"]),
     ];
     for (common_name, others, fitting, unfitting) in cases {
@@ -196,7 +274,9 @@ fn only_verify_full_checks_the_name_and_by_libpqs_rules() {
             "" => String::new(),
             _ => format!("subjectAltName = {others}"),
         };
-        bench.openssl.issue("server", common_name, "root", &extension);
+        bench
+            .openssl
+            .issue("server", common_name, "root", &extension);
         bench.serve("server.crt");
         for (hosts, verdict) in [(fitting, ENCRYPTED), (unfitting, WRONG_NAME)] {
             for host in hosts {
@@ -227,7 +307,14 @@ fn revocation_lists_of_both_versions_are_heeded_for_the_whole_chain() {
     openssl.issue("server", HOST, "middle", "");
     openssl.root("namesake", P256, "middle");
     let past = "-crl_lastupdate 20010101000000Z -crl_nextupdate 20020101000000Z";
-    openssl.as_authority("root", &["-gencrl -out root-none", "-revoke middle.crt", "-gencrl -out root-middle"]);
+    openssl.as_authority(
+        "root",
+        &[
+            "-gencrl -out root-none",
+            "-revoke middle.crt",
+            "-gencrl -out root-middle",
+        ],
+    );
     openssl.as_authority("namesake", &["-gencrl -out namesake-none"]);
     openssl.as_authority(
         "middle",
@@ -254,8 +341,14 @@ fn revocation_lists_of_both_versions_are_heeded_for_the_whole_chain() {
         ("none", Err("has no revocation list")),
     ] {
         openssl.write("lists", &openssl.read(lists));
-        bench.both_get("sslmode=verify-full&sslrootcert=$root.crt&sslcrl=$lists", verdict);
-        bench.both_get("sslmode=require&sslrootcert=$both.crt&sslcrl=$lists", verdict);
+        bench.both_get(
+            "sslmode=verify-full&sslrootcert=$root.crt&sslcrl=$lists",
+            verdict,
+        );
+        bench.both_get(
+            "sslmode=require&sslrootcert=$both.crt&sslcrl=$lists",
+            verdict,
+        );
     }
 
     let verified = "sslmode=verify-ca&sslrootcert=$root.crt";
@@ -266,11 +359,21 @@ fn revocation_lists_of_both_versions_are_heeded_for_the_whole_chain() {
         openssl.run("rehash folder");
         bench.both_get(&format!("{verified}&sslcrldir=$folder"), verdict);
     }
-    bench.differ(&format!("{verified}&sslcrl=$missing"), Err("cannot read sslcrl"), ENCRYPTED.ok());
+    bench.differ(
+        &format!("{verified}&sslcrl=$missing"),
+        Err("cannot read sslcrl"),
+        ENCRYPTED.ok(),
+    );
 
     openssl.write("lists", &openssl.read("root-none server-v1"));
-    bench.both_get_with(&[("PGSSLCRL", &openssl.path("lists"))], verified, Err("is revoked"));
-    bench.user.keep(".postgresql/root.crl", &openssl.read("lists"));
+    bench.both_get_with(
+        &[("PGSSLCRL", &openssl.path("lists"))],
+        verified,
+        Err("is revoked"),
+    );
+    bench
+        .user
+        .keep(".postgresql/root.crl", &openssl.read("lists"));
     bench.both_get(verified, Err("is revoked"));
 }
 
@@ -280,14 +383,21 @@ fn a_client_certificate_logs_in_from_each_place_and_form_of_key() {
     const KNOWN: Expected = Ok("TLSv1.3/CN=pulsewheel");
     const MISSING: Expected = Err("requires a valid client certificate");
     let mut bench = Bench::serving();
-    bench.cluster.write("data/clients.crt", &bench.openssl.read("root.crt"));
+    bench
+        .cluster
+        .write("data/clients.crt", &bench.openssl.read("root.crt"));
     bench.set("ssl_ca_file = 'clients.crt'");
     bench.admit("hostssl all all 127.0.0.1/32 cert");
     let (openssl, user) = (&bench.openssl, &bench.user);
     openssl.request("me", RSA, "pulsewheel");
     openssl.sign("me", "root", "", "");
     openssl.issue("middle", "middle", "root", AUTHORITY);
-    openssl.issue("far", "pulsewheel", "middle", "extendedKeyUsage = clientAuth");
+    openssl.issue(
+        "far",
+        "pulsewheel",
+        "middle",
+        "extendedKeyUsage = clientAuth",
+    );
     openssl.root("stranger", P256, "pulsewheel");
     openssl.write("chain.crt", &openssl.read("far.crt middle.crt"));
     openssl.write("both.crt", &openssl.read("root.crt middle.crt"));
@@ -304,18 +414,33 @@ fn a_client_certificate_logs_in_from_each_place_and_form_of_key() {
     for (options, verdict) in [
         ("", MISSING),
         ("sslcert=$me.crt&sslkey=$me.key", KNOWN),
-        ("sslcert=$me.crt&sslkey=$me.key&ssl_max_protocol_version=TLSv1.2", Ok("TLSv1.2/CN=pulsewheel")),
+        (
+            "sslcert=$me.crt&sslkey=$me.key&ssl_max_protocol_version=TLSv1.2",
+            Ok("TLSv1.2/CN=pulsewheel"),
+        ),
         ("sslcert=$me.crt&sslkey=$old.key", KNOWN),
         ("sslcert=$me.crt&sslkey=$der.key", KNOWN),
         ("sslcert=$me.crt&sslkey=$aes.key&sslpassword=sesame", KNOWN),
         ("sslcert=$me.crt&sslkey=$des.key&sslpassword=sesame", KNOWN),
         ("sslcert=$chain.crt&sslkey=$far.key", KNOWN),
-        ("sslcert=$far.crt&sslkey=$far.key&sslrootcert=$both.crt", KNOWN),
-        ("sslcert=$me.crt&sslkey=$aes.key&sslpassword=barley", Err("does not decrypt")),
+        (
+            "sslcert=$far.crt&sslkey=$far.key&sslrootcert=$both.crt",
+            KNOWN,
+        ),
+        (
+            "sslcert=$me.crt&sslkey=$aes.key&sslpassword=barley",
+            Err("does not decrypt"),
+        ),
         ("sslcert=$me.crt&sslkey=$far.key", Err("is not the key of")),
-        ("sslcert=$me.crt&sslkey=$me.crt", Err("holds no private key")),
+        (
+            "sslcert=$me.crt&sslkey=$me.crt",
+            Err("holds no private key"),
+        ),
         ("sslcert=$me.crt", Err("give it as sslkey")),
-        ("sslcert=$stranger.crt&sslkey=$stranger.key", Err("database error")),
+        (
+            "sslcert=$stranger.crt&sslkey=$stranger.key",
+            Err("database error"),
+        ),
     ] {
         bench.both_get(options, verdict);
     }
@@ -325,7 +450,11 @@ fn a_client_certificate_logs_in_from_each_place_and_form_of_key() {
     user.we_get(&locked, &[], Err("give its password as sslpassword"));
 
     let (certificate, key) = (openssl.path("me.crt"), openssl.path("me.key"));
-    bench.both_get_with(&[("PGSSLCERT", &certificate), ("PGSSLKEY", &key)], "", KNOWN);
+    bench.both_get_with(
+        &[("PGSSLCERT", &certificate), ("PGSSLKEY", &key)],
+        "",
+        KNOWN,
+    );
     user.keep(".postgresql/postgresql.crt", &openssl.read("me.crt"));
     bench.both_get("", MISSING);
     user.keep(".postgresql/postgresql.key", &openssl.read("me.key"));
@@ -339,14 +468,25 @@ fn variables_and_the_home_folder_count_where_the_url_is_silent() {
     const NO_TLS: Expected = Err("does not support TLS");
     let mut bench = Bench::new();
     bench.openssl.root("other", P256, "other");
-    let (root, other) = (&bench.openssl.path("root.crt"), &bench.openssl.path("other.crt"));
-    bench.both_get_with(&[("PGSSLMODE", "verify-full"), ("PGSSLROOTCERT", root)], "", NO_TLS);
+    let (root, other) = (
+        &bench.openssl.path("root.crt"),
+        &bench.openssl.path("other.crt"),
+    );
+    bench.both_get_with(
+        &[("PGSSLMODE", "verify-full"), ("PGSSLROOTCERT", root)],
+        "",
+        NO_TLS,
+    );
     bench.both_get_with(&[("PGSSLMODE", "require")], "sslmode=prefer", CLEAR);
     bench.both_get_with(&[("PGREQUIRESSL", "1")], "", NO_TLS);
     bench.both_get_with(&[("PGREQUIRESSL", "1"), ("PGSSLMODE", "prefer")], "", CLEAR);
     bench.both_get_with(&[("PGSSLMODE", "disable")], "requiressl=1", NO_TLS);
     bench.both_get("ssl=true", NO_TLS);
-    bench.both_get_with(&[("PGCHANNELBINDING", "require")], "", Err("channel binding"));
+    bench.both_get_with(
+        &[("PGCHANNELBINDING", "require")],
+        "",
+        Err("channel binding"),
+    );
 
     bench.openssl.issue("server", HOST, "root", "");
     bench.serve("server.crt");
@@ -359,17 +499,33 @@ fn variables_and_the_home_folder_count_where_the_url_is_silent() {
 
     // The system's roots always need the right name.
     let (user, system): (_, Variables) = (&bench.user, &[("SSL_CERT_FILE", root)]);
-    for options in ["sslmode=verify-ca", "sslmode=verify-full", "sslrootcert=system"] {
+    for options in [
+        "sslmode=verify-ca",
+        "sslmode=verify-full",
+        "sslrootcert=system",
+    ] {
         user.we_get(&bench.url(HOST, options), system, ENCRYPTED);
         user.we_get(&bench.url("other.test", options), system, WRONG_NAME);
     }
     let variables = [("SSL_CERT_FILE", &**root), ("PGSSLMODE", "disable")];
-    user.we_get(&bench.url(HOST, "sslrootcert=system"), &variables, ENCRYPTED);
+    user.we_get(
+        &bench.url(HOST, "sslrootcert=system"),
+        &variables,
+        ENCRYPTED,
+    );
 
     user.keep(".postgresql/root.crt", &bench.openssl.read("root.crt"));
     bench.both_get("sslmode=verify-full", ENCRYPTED);
-    user.both_get(&bench.url("other.test", "sslmode=verify-ca"), &[], ENCRYPTED);
-    user.both_get(&bench.url("other.test", "sslmode=verify-full"), &[], WRONG_NAME);
+    user.both_get(
+        &bench.url("other.test", "sslmode=verify-ca"),
+        &[],
+        ENCRYPTED,
+    );
+    user.both_get(
+        &bench.url("other.test", "sslmode=verify-full"),
+        &[],
+        WRONG_NAME,
+    );
     user.keep(".postgresql/root.crt", &bench.openssl.read("other.crt"));
     bench.both_get("sslmode=verify-ca", UNTRUSTED);
     bench.differ("sslmode=require", ENCRYPTED, None);
@@ -377,7 +533,11 @@ fn variables_and_the_home_folder_count_where_the_url_is_silent() {
 
     bench.set("ssl_max_protocol_version = 'TLSv1.2'");
     let newest: Variables = &[("PGSSLMINPROTOCOLVERSION", "TLSv1.3")];
-    bench.both_get_with(newest, "sslmode=require&sslrootcert=$root.crt", Err("ProtocolVersion"));
+    bench.both_get_with(
+        newest,
+        "sslmode=require&sslrootcert=$root.crt",
+        Err("ProtocolVersion"),
+    );
 }
 
 #[test]
@@ -391,7 +551,10 @@ fn allow_and_prefer_try_the_other_way_when_the_first_is_refused() {
         ("hostnossl", [CLEAR, CLEAR, CLEAR, REFUSED]),
     ] {
         bench.admit(&format!("{kind} all all 127.0.0.1/32 scram-sha-256"));
-        for (mode, verdict) in ["disable", "allow", "prefer", "require"].iter().zip(verdicts) {
+        for (mode, verdict) in ["disable", "allow", "prefer", "require"]
+            .iter()
+            .zip(verdicts)
+        {
             bench.both_get(&format!("sslmode={mode}"), verdict);
         }
     }
@@ -399,19 +562,40 @@ fn allow_and_prefer_try_the_other_way_when_the_first_is_refused() {
     bench.both_get("ssl_min_protocol_version=TLSv1.3", CLEAR);
 
     bench.admit("host all all 127.0.0.1/32 password");
-    bench.user.we_get(&bench.url(HOST, "password=wrong"), &[], Err("password authentication failed"));
-    let failures = bench.cluster.log().matches("password authentication failed").count();
+    bench.user.we_get(
+        &bench.url(HOST, "password=wrong"),
+        &[],
+        Err("password authentication failed"),
+    );
+    let failures = bench
+        .cluster
+        .log()
+        .matches("password authentication failed")
+        .count();
     assert_eq!(failures, 1, "a wrong password was sent again in clear");
+
+    bench.openssl.root(
+        "p521",
+        "-algorithm EC -pkeyopt ec_paramgen_curve:P-521",
+        HOST,
+    );
+    bench.serve("p521.crt");
+    bench.differ("sslmode=prefer", Err("HandshakeFailure"), Some("TLSv1.2"));
 }
 
 #[test]
 #[ignore = "needs PostgreSQL's server programs"]
 fn reconnecting_reads_renewed_files_and_outlives_lost_ones() {
     let mut bench = Bench::serving();
-    let mut store = Store::open(&bench.url(HOST, "sslmode=verify-full&sslrootcert=$root.crt")).unwrap();
+    let mut store =
+        Store::open(&bench.url(HOST, "sslmode=verify-full&sslrootcert=$root.crt")).unwrap();
     let mut reconnect = || {
         let hang_up = "SELECT pg_terminate_backend(pg_backend_pid())";
-        store.postgres().unwrap().batch_execute(hang_up).unwrap_err();
+        store
+            .postgres()
+            .unwrap()
+            .batch_execute(hang_up)
+            .unwrap_err();
         eventually("it reconnects", || {
             (store.postgres()).is_ok_and(|client| client.batch_execute("SELECT").is_ok())
         });

@@ -38,7 +38,9 @@ impl Silent {
                 while let Ok((mut caller, _)) = listener.accept() {
                     caller.set_nonblocking(false).unwrap();
                     for answer in answers {
-                        _ = caller.read(&mut [0; 1024]).and_then(|_| caller.write_all(answer));
+                        _ = caller
+                            .read(&mut [0; 1024])
+                            .and_then(|_| caller.write_all(answer));
                     }
                     callers.push(caller);
                 }
@@ -47,7 +49,11 @@ impl Silent {
                 }
             }
         });
-        Silent { port, stop, callers }
+        Silent {
+            port,
+            stop,
+            callers,
+        }
     }
 
     pub(crate) fn port(&self) -> u16 {
@@ -59,7 +65,9 @@ impl Silent {
         drop(self.stop);
         let callers = self.callers.join().unwrap();
         for mut caller in &callers {
-            caller.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+            caller
+                .set_read_timeout(Some(Duration::from_secs(60)))
+                .unwrap();
             io::copy(&mut caller, &mut io::sink()).expect("the caller should hang up");
         }
         callers.len()
@@ -74,7 +82,10 @@ pub(crate) fn port_of(cluster: &Cluster) -> u16 {
 
 fn url(ports: &[u16], options: &str) -> String {
     let hosts = Vec::from_iter(ports.iter().map(|port| format!("127.0.0.1:{port}")));
-    format!("postgres://pulsewheel:{PASSWORD}@{}/postgres?{options}", hosts.join(","))
+    format!(
+        "postgres://pulsewheel:{PASSWORD}@{}/postgres?{options}",
+        hosts.join(",")
+    )
 }
 
 #[test]
@@ -85,7 +96,10 @@ fn silence_at_any_step_is_given_up_on_and_leaves_no_socket() {
             scope.spawn(move || {
                 let server = Silent::after(answers);
                 let error = Store::open(&url(&[server.port], "connect_timeout=1")).unwrap_err();
-                assert!(error.to_string().contains("did not answer within 1s"), "{error}");
+                assert!(
+                    error.to_string().contains("did not answer within 1s"),
+                    "{error}"
+                );
                 assert_eq!(server.hung_up_callers(), 1);
             });
         }
@@ -103,14 +117,25 @@ fn silent_hosts_leave_no_thread_or_file_open_and_each_is_named() {
         return assert!(report.contains(" 1 passed"), "{output:?}");
     }
     // Neither accepts, like a frozen server.
-    let (folder, by_tcp) = (TempDir::new().unwrap(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let (folder, by_tcp) = (
+        TempDir::new().unwrap(),
+        TcpListener::bind("127.0.0.1:0").unwrap(),
+    );
     let port = by_tcp.local_addr().unwrap().port();
     let _by_socket = UnixListener::bind(folder.path().join(format!(".s.PGSQL.{port}"))).unwrap();
     let folder = folder.path().display();
-    let held = || ["task", "fd"].map(|kind| std::fs::read_dir(format!("/proc/self/{kind}")).unwrap().count());
+    let held = || {
+        ["task", "fd"].map(|kind| {
+            std::fs::read_dir(format!("/proc/self/{kind}"))
+                .unwrap()
+                .count()
+        })
+    };
 
     let before = held();
-    let url = format!("postgres://game@/game?host=127.0.0.1,{folder},{folder}/none&port={port}&connect_timeout=1");
+    let url = format!(
+        "postgres://game@/game?host=127.0.0.1,{folder},{folder}/none&port={port}&connect_timeout=1"
+    );
     let error = Store::open(&url).unwrap_err().to_string();
     assert_eq!(held(), before);
     for reason in [
@@ -126,7 +151,8 @@ fn silent_hosts_leave_no_thread_or_file_open_and_each_is_named() {
 #[ignore = "needs PostgreSQL's server programs"]
 fn a_silent_host_does_not_keep_us_from_the_next_whose_limit_ends_with_its_start_up() {
     let (silent, cluster) = (Silent::at_once(), Cluster::start());
-    let mut store = Store::open(&url(&[silent.port, port_of(&cluster)], "connect_timeout=2")).unwrap();
+    let mut store =
+        Store::open(&url(&[silent.port, port_of(&cluster)], "connect_timeout=2")).unwrap();
     assert_eq!(silent.hung_up_callers(), 1);
     script(&mut store, "SELECT pg_sleep(2.1)");
 }
@@ -137,9 +163,15 @@ fn each_target_picks_its_kind_of_server() {
     let clusters = [(); 3].map(|()| Cluster::start());
     for (cluster, name) in clusters.iter().zip(["writer", "reader", "standby"]) {
         let mut store = cluster.open();
-        script(&mut store, &format!("CREATE VIEW server AS SELECT '{name}'"));
+        script(
+            &mut store,
+            &format!("CREATE VIEW server AS SELECT '{name}'"),
+        );
         if name == "reader" {
-            script(&mut store, "ALTER DATABASE postgres SET default_transaction_read_only = on");
+            script(
+                &mut store,
+                "ALTER DATABASE postgres SET default_transaction_read_only = on",
+            );
         }
     }
     clusters[2].shut_down();
@@ -151,7 +183,11 @@ fn each_target_picks_its_kind_of_server() {
     let cases: [(_, &[_], _); 11] = [
         ("any", &[standby, writer], Ok("standby")),
         ("read-write", &[standby, reader, writer], Ok("writer")),
-        ("read-write", &[standby, reader], Err("the session is read-only; 127.0.0.1")),
+        (
+            "read-write",
+            &[standby, reader],
+            Err("the session is read-only; 127.0.0.1"),
+        ),
         ("read-only", &[writer, reader, standby], Ok("reader")),
         ("read-only", &[writer], Err("the session is not read-only")),
         ("primary", &[standby, reader, writer], Ok("reader")),
@@ -162,7 +198,11 @@ fn each_target_picks_its_kind_of_server() {
         ("prefer-standby", &[reader, writer], Ok("reader")),
     ];
     for (target, ports, expected) in cases {
-        user.both_get(&url(ports, &format!("target_session_attrs={target}")), &[], expected);
+        user.both_get(
+            &url(ports, &format!("target_session_attrs={target}")),
+            &[],
+            expected,
+        );
     }
 
     user.we_get(&url(&[standby, reader, writer], ""), &[], Ok("writer"));

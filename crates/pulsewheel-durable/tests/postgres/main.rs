@@ -12,6 +12,7 @@ mod dialing;
 mod exactly_once;
 mod failover;
 mod game;
+mod handshake;
 mod migration;
 mod openssl;
 mod options;

@@ -40,7 +40,9 @@ impl Openssl {
 
     pub(crate) fn run(&self, arguments: &str) -> String {
         let mut command = Command::new("openssl");
-        command.args(arguments.split_whitespace()).current_dir(&self.0);
+        command
+            .args(arguments.split_whitespace())
+            .current_dir(&self.0);
         let output = command.output().expect("openssl should be installed");
         let complaint = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success(), "openssl {arguments}: {complaint}");
@@ -50,18 +52,26 @@ impl Openssl {
     /// Signed by itself, and so marked as an authority.
     pub(crate) fn root(&self, name: &str, key: &str, common_name: &str) {
         self.run(&format!("genpkey {key} -out {name}.key"));
-        self.run(&format!("req -new -x509 -text -key {name}.key -subj /CN={common_name} -out {name}.crt"));
+        self.run(&format!(
+            "req -new -x509 -text -key {name}.key -subj /CN={common_name} -out {name}.crt"
+        ));
     }
 
     pub(crate) fn request(&self, name: &str, key: &str, common_name: &str) {
         self.run(&format!("genpkey {key} -out {name}.key"));
-        self.run(&format!("req -new -key {name}.key -subj /CN={common_name} -out {name}.csr"));
+        self.run(&format!(
+            "req -new -key {name}.key -subj /CN={common_name} -out {name}.csr"
+        ));
     }
 
     /// With no `extensions`, OpenSSL before 3.2 makes a certificate of version 1.
     pub(crate) fn sign(&self, name: &str, issuer: &str, extensions: &str, options: &str) {
         self.write("extensions", extensions);
-        let extensions = if extensions.is_empty() { "" } else { "-extfile extensions" };
+        let extensions = if extensions.is_empty() {
+            ""
+        } else {
+            "-extfile extensions"
+        };
         self.run(&format!(
             "x509 -req -text -in {name}.csr -CA {issuer}.crt -CAkey {issuer}.key -CAcreateserial {extensions} {options} -out {name}.crt"
         ));
@@ -76,7 +86,9 @@ impl Openssl {
     pub(crate) fn as_authority(&self, issuer: &str, steps: &[&str]) {
         self.write("index", "");
         for step in steps {
-            self.run(&format!("ca -batch -config ca.cnf -cert {issuer}.crt -keyfile {issuer}.key {step}"));
+            self.run(&format!(
+                "ca -batch -config ca.cnf -cert {issuer}.crt -keyfile {issuer}.key {step}"
+            ));
         }
     }
 
@@ -84,7 +96,9 @@ impl Openssl {
     pub(crate) fn alter(&self, name: &str, from: &str, to: &str) {
         self.run(&format!("x509 -in {name}.crt -outform DER -out altered"));
         let mut bytes = fs::read(self.path("altered")).unwrap();
-        let start = bytes.windows(from.len()).position(|text| text == from.as_bytes());
+        let start = bytes
+            .windows(from.len())
+            .position(|text| text == from.as_bytes());
         bytes[start.unwrap()..][..from.len()].copy_from_slice(to.as_bytes());
         fs::write(self.path("altered"), bytes).unwrap();
         self.run(&format!("x509 -in altered -inform DER -out {name}.crt"));

@@ -10,7 +10,8 @@ use crate::dialing::{Silent, port_of};
 use crate::user::User;
 use crate::*;
 
-const WHO: &str = "SELECT concat_ws(' ', user, current_database(), coalesce(host(inet_server_addr()), 'socket'))";
+const WHO: &str =
+    "SELECT concat_ws(' ', user, current_database(), coalesce(host(inet_server_addr()), 'socket'))";
 const BY_TCP: &str = "pulsewheel postgres 127.0.0.1";
 
 #[test]
@@ -39,7 +40,11 @@ fn urls_mean_what_they_mean_to_psql() {
         format!("/postgres?host={folder}&port={port}&sslmode=verify-full"),
         format!("{}:{port}/postgres", folder.replace('/', "%2F")),
     ] {
-        user.both_get(&format!("{login}{rest}"), &[], Ok("pulsewheel postgres socket"));
+        user.both_get(
+            &format!("{login}{rest}"),
+            &[],
+            Ok("pulsewheel postgres socket"),
+        );
     }
     for options in [
         "keepalives=1&keepalives_idle=5&keepalives_interval=1&keepalives_count=3&tcp_user_timeout=9000",
@@ -53,10 +58,15 @@ fn urls_mean_what_they_mean_to_psql() {
     user.we_get(&format!("{url}?{ours}"), &[], Ok(BY_TCP));
     let added = format!("{login}127.0.0.1:{port}/postgres?host={nowhere}");
     user.we_get(&added, &[], Ok(BY_TCP));
-    let elsewhere = [("PGHOST", &*nowhere), ("PGDATABASE", "other"), ("PGOPTIONS", "-c wrong=1")];
+    let elsewhere = [
+        ("PGHOST", &*nowhere),
+        ("PGDATABASE", "other"),
+        ("PGOPTIONS", "-c wrong=1"),
+    ];
     user.we_get(&url, &elsewhere, Ok(BY_TCP));
 
-    let settings = User::asking("SELECT current_setting('application_name') || current_setting('work_mem')");
+    let settings =
+        User::asking("SELECT current_setting('application_name') || current_setting('work_mem')");
     let options = "application_name=a%20b+&fallback_application_name=c&options=-c%20work_mem%3D7MB";
     settings.both_get(&format!("{url}?{options}"), &[], Ok("a b+7MB"));
 }
@@ -65,7 +75,10 @@ fn urls_mean_what_they_mean_to_psql() {
 #[ignore = "needs PostgreSQL's server programs"]
 fn a_password_comes_from_the_url_or_a_variable_or_a_file_in_that_order() {
     let cluster = Cluster::start();
-    script(&mut cluster.open(), "ALTER ROLE pulsewheel PASSWORD 'a:b/c?d=e'");
+    script(
+        &mut cluster.open(),
+        "ALTER ROLE pulsewheel PASSWORD 'a:b/c?d=e'",
+    );
     let (user, port) = (User::asking(WHO), port_of(&cluster));
     let url = cluster.url().replace(&format!(":{PASSWORD}"), "");
     let (right, wrong) = ([("PGPASSWORD", "a:b/c?d=e")], [("PGPASSWORD", "wrong")]);
@@ -73,8 +86,16 @@ fn a_password_comes_from_the_url_or_a_variable_or_a_file_in_that_order() {
     user.both_get(&url, &[], Err("password missing"));
     user.both_get(&url, &right, Ok(BY_TCP));
     user.both_get(&format!("{url}?password=a:b/c?d%3De"), &wrong, Ok(BY_TCP));
-    user.both_get(&cluster.url().replace(PASSWORD, "a%3Ab%2Fc%3Fd=e"), &wrong, Ok(BY_TCP));
-    user.we_get(&cluster.url().replace(PASSWORD, "a:b/c?d=e"), &[], Ok(BY_TCP));
+    user.both_get(
+        &cluster.url().replace(PASSWORD, "a%3Ab%2Fc%3Fd=e"),
+        &wrong,
+        Ok(BY_TCP),
+    );
+    user.we_get(
+        &cluster.url().replace(PASSWORD, "a:b/c?d=e"),
+        &[],
+        Ok(BY_TCP),
+    );
 
     let lines = format!(
         "# A comment\nother:*:*:*:wrong\n*:1:*:*:wrong\n*:*:other:*:wrong\n*:*:*:other:wrong\n\
@@ -106,35 +127,77 @@ fn a_wrong_url_is_refused_with_its_fault_named_and_no_piece_of_a_password() {
     for (url, words) in [
         ("//HOST/game?colour=red", "`colour` is unknown"),
         ("//game:hunter2@HOST/game?colour=red", "`colour` is unknown"),
-        ("//HOST/game?pgbouncer=true", "`pgbouncer` is not supported; write pooler=true"),
-        ("//HOST/game?password=hunter2&service=game", "`service` is not supported"),
+        (
+            "//HOST/game?pgbouncer=true",
+            "`pgbouncer` is not supported; write pooler=true",
+        ),
+        (
+            "//HOST/game?password=hunter2&service=game",
+            "`service` is not supported",
+        ),
         ("//HOST/game?pooler=yes", "pooler must be true or false"),
         ("//HOST/game?sslmode=", "sslmode must be disable, allow,"),
         ("//HOST/game?sslmode=hunter", "sslmode must be"),
-        ("//HOST/game?target_session_attrs=hunter", "standby or prefer-standby"),
-        ("//HOST/game?keepalives_count=hunter", "keepalives_count must be a whole number"),
-        ("//HOST/game?client_encoding=LATIN1", "client_encoding must be UTF8"),
-        ("//HOST/game?gssencmode=require", "gssencmode must be disable or prefer"),
+        (
+            "//HOST/game?target_session_attrs=hunter",
+            "standby or prefer-standby",
+        ),
+        (
+            "//HOST/game?keepalives_count=hunter",
+            "keepalives_count must be a whole number",
+        ),
+        (
+            "//HOST/game?client_encoding=LATIN1",
+            "client_encoding must be UTF8",
+        ),
+        (
+            "//HOST/game?gssencmode=require",
+            "gssencmode must be disable or prefer",
+        ),
         ("//HOST/game?user=%FF", "user must be UTF-8"),
-        ("//HOST/game?hostaddr=hunter", "hostaddr must hold IP addresses"),
-        ("//HOST,HOST/game?hostaddr=127.0.0.1", "a hostaddr for each host, but has 1 for 2"),
-        ("//HOST/game?port=1,2", "a port for each host, but has 2 for 1"),
+        (
+            "//HOST/game?hostaddr=hunter",
+            "hostaddr must hold IP addresses",
+        ),
+        (
+            "//HOST,HOST/game?hostaddr=127.0.0.1",
+            "a hostaddr for each host, but has 1 for 2",
+        ),
+        (
+            "//HOST/game?port=1,2",
+            "a port for each host, but has 2 for 1",
+        ),
         ("//game:hunter2/game", "a port is not a number"),
         ("//[::1/game", "does not end with `]`"),
         ("///game", "names no host"),
         ("game:hunter2@HOST", "lacks `//`"),
         ("//game:hunter@hunter@HOST/game", "more than one `@`"),
-        ("//game:hunter@hunter?hunter=hunter@HOST/game", "option number 1 is unknown"),
-        ("//HOST/game?password=hunter&hunter=2", "option number 2 is unknown"),
-        ("//HOST/game?sslpassword=hunter&hunter", "option number 2 has no `=`"),
-        ("//HOST/game?password=hunter@hunter&pooler=yes", "pooler must be"),
+        (
+            "//game:hunter@hunter?hunter=hunter@HOST/game",
+            "option number 1 is unknown",
+        ),
+        (
+            "//HOST/game?password=hunter&hunter=2",
+            "option number 2 is unknown",
+        ),
+        (
+            "//HOST/game?sslpassword=hunter&hunter",
+            "option number 2 has no `=`",
+        ),
+        (
+            "//HOST/game?password=hunter@hunter&pooler=yes",
+            "pooler must be",
+        ),
     ] {
         let url = url.replace("HOST", &format!("127.0.0.1:{}", server.port()));
         let error = Store::open(&format!("postgres:{url}")).unwrap_err();
         let Error::Invalid(message) = error else {
             panic!("{url}: {error}");
         };
-        assert!(message.contains(words) && !message.contains("hunter"), "{url}: {message}");
+        assert!(
+            message.contains(words) && !message.contains("hunter"),
+            "{url}: {message}"
+        );
     }
     assert_eq!(server.hung_up_callers(), 0);
 }

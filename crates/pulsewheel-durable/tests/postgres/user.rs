@@ -54,14 +54,19 @@ impl User {
             Ok(answer) => status.success() && said == answer,
             Err(words) => status.code() == Some(1) && said.contains(words),
         };
-        assert!(is_right, "{url} {variables:?}: expected {expected:?}, got {said}");
+        assert!(
+            is_right,
+            "{url} {variables:?}: expected {expected:?}, got {said}"
+        );
         assert!(!said.contains(PASSWORD), "{said}");
     }
 
     #[track_caller]
     pub(crate) fn psql_gets(&self, url: &str, variables: Variables<'_>, expected: Option<&str>) {
         let mut command = Command::new(psql());
-        command.env_clear().args(["-XAtw", "-c", self.question, url]);
+        command
+            .env_clear()
+            .args(["-XAtw", "-c", self.question, url]);
         let output = self.run(command, variables);
         let answer = str::from_utf8(&output.stdout).unwrap().trim_end();
         let complaint = String::from_utf8_lossy(&output.stderr);
@@ -70,7 +75,9 @@ impl User {
     }
 
     fn run(&self, mut command: Command, variables: Variables<'_>) -> Output {
-        command.env("HOME", self.home.path()).envs(variables.iter().copied());
+        command
+            .env("HOME", self.home.path())
+            .envs(variables.iter().copied());
         command.output().unwrap()
     }
 }
@@ -86,7 +93,9 @@ fn psql() -> std::path::PathBuf {
 /// Runs one test alone, in a process with no environment.
 pub(crate) fn this_test(name: &str) -> Command {
     let mut command = Command::new(env::current_exe().unwrap());
-    command.env_clear().args([name, "--exact", "--include-ignored", "--nocapture"]);
+    command
+        .env_clear()
+        .args([name, "--exact", "--include-ignored", "--nocapture"]);
     command
 }
 
@@ -130,6 +139,10 @@ fn a_variable_that_cannot_be_honoured_is_refused_by_name() {
         user.we_get(&url, &[(variable, value)], Err(variable));
     }
     let socket = format!("postgres:///game?host={}", user.home.path().display());
-    user.we_get(&socket, &[("PGREQUIREPEER", "postgres")], Err("PGREQUIREPEER"));
+    user.we_get(
+        &socket,
+        &[("PGREQUIREPEER", "postgres")],
+        Err("PGREQUIREPEER"),
+    );
     assert_eq!(server.hung_up_callers(), 0);
 }

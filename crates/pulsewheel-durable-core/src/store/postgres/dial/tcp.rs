@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use postgres::Config;
 use postgres::config::{SslMode, SslNegotiation};
 use postgres::error::SqlState;
+use rustls::AlertDescription;
 
 use super::failure::{Failures, silence};
 use super::session::{Preparation, Session};
@@ -85,7 +86,15 @@ pub(super) fn start(
 fn may_go_without_tls(handshake: &Handshake, error: &postgres::Error) -> bool {
     match error.code() {
         Some(code) => *code == SqlState::INVALID_AUTHORIZATION_SPECIFICATION,
-        None => cause(error).is_some() && !handshake.verifies,
+        None => !handshake.verifies && cause(error).is_some_and(is_refusal),
+    }
+}
+
+/// Not a key or a cipher that only we lack: there `psql` would have encrypted.
+fn is_refusal(error: &io::Error) -> bool {
+    match error.get_ref().and_then(|cause| cause.downcast_ref()) {
+        Some(rustls::Error::AlertReceived(alert)) => *alert != AlertDescription::HandshakeFailure,
+        _ => error.kind() != io::ErrorKind::InvalidData,
     }
 }
 
