@@ -21,7 +21,11 @@ fn shake(
     version: &'static SupportedProtocolVersion,
     options: &str,
 ) -> Option<ServerConnection> {
-    let builder = ServerConfig::builder_with_protocol_versions(&[version]);
+    #[expect(deprecated, reason = "it is the provider that the store uses")]
+    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let builder = ServerConfig::builder_with_provider(provider)
+        .with_protocol_versions(&[version])
+        .unwrap();
     let key = PrivateKeyDer::from_pem_file(openssl.path(key)).unwrap();
     let identity = CertifiedKey::new(
         vec![CertificateDer::from_pem_file(openssl.path("server.crt")).unwrap()],

@@ -6,9 +6,9 @@
 
 mod certificates;
 mod cluster;
+mod dialing;
 mod drill;
 mod encodings;
-mod dialing;
 mod exactly_once;
 mod failover;
 mod game;
