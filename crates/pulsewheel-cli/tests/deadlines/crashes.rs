@@ -1,4 +1,4 @@
-//! SIGKILL at random points loses no deadline that `add` confirmed.
+//! SIGKILL at random points loses no deadline that `add` confirmed. Nor does a crash of the server.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
@@ -6,12 +6,13 @@ use std::os::unix::process::ExitStatusExt;
 use std::thread;
 use std::time::{Duration, Instant};
 
+use pulsewheel_durable::Store;
 use rustix::process::Signal;
 
+use crate::cluster::{Cluster, Pair, Pooler, eventually};
 use crate::{Fixture, key_of};
 
 const SEED: u64 = 0x5eed;
-const KILLS_OF_EACH: usize = 100;
 const TAKE: [&str; 3] = ["take", "--lease", "100ms"];
 
 /// Runs a command, kills it after `delay`, and returns its whole lines and whether it was still running.
@@ -34,14 +35,15 @@ fn kill_after(store: &Fixture, args: &[&str], delay: Duration) -> (Vec<String>, 
     (whole.map(str::to_owned).collect(), was_killed)
 }
 
-#[test]
-fn two_hundred_kills_lose_no_confirmed_deadline() {
-    let store = Fixture::sqlite();
+/// Kills `add` and `take` so many times each. `midway` comes straight after an `add` has confirmed.
+fn kills_lose_nothing(store: &Fixture, kills_of_each: usize, midway: impl FnOnce()) {
+    let mut midway = Some(midway);
     let mut random = fastrand::Rng::with_seed(SEED);
     let (mut confirmed, mut printed) = (BTreeSet::new(), BTreeSet::new());
     let (mut killed_adds, mut killed_takes) = (0, 0);
     for round in 0.. {
-        if killed_adds.min(killed_takes) >= KILLS_OF_EACH {
+        let kills = killed_adds.min(killed_takes);
+        if kills >= kills_of_each {
             break;
         }
         // An add that runs to its end shows how long a process lives on this machine just now.
@@ -49,28 +51,55 @@ fn two_hundred_kills_lose_no_confirmed_deadline() {
         store.run(&["add", &key, "--in", "0s"]);
         let life = began.elapsed();
         confirmed.insert(key);
+        if let Some(midway) = midway.take_if(|_| kills >= kills_of_each / 2) {
+            midway();
+        }
 
         let key = format!("cut:{round}");
         let delay = life.mul_f64(random.f64() * 1.2);
-        let (lines, was_killed) = kill_after(&store, &["add", &key, "--in", "0s"], delay);
+        let (lines, was_killed) = kill_after(store, &["add", &key, "--in", "0s"], delay);
         killed_adds += usize::from(was_killed);
         confirmed.extend(lines.first().map(|_| key));
 
-        let (lines, was_killed) = kill_after(&store, &TAKE, life.mul_f64(random.f64() * 1.5));
+        let (lines, was_killed) = kill_after(store, &TAKE, life.mul_f64(random.f64() * 1.5));
         killed_takes += usize::from(was_killed);
         printed.extend(lines.iter().map(|line| key_of(line)));
     }
     assert!(!printed.is_empty(), "every take was killed before it began");
 
     // The last claims must run out first. One that was cut short ten times is dead, not lost.
-    thread::sleep(Duration::from_millis(150));
-    printed.extend(store.run(&TAKE).lines().map(key_of));
-    for dead in store.list() {
-        store.run(&["retry", dead["key"].as_str().unwrap()]);
-    }
-    printed.extend(store.run(&TAKE).lines().map(key_of));
+    let (queue, mut connection) = store.open();
+    eventually("the queue is empty", || {
+        queue.retry_all(&mut connection).unwrap();
+        printed.extend(store.run(&TAKE).lines().map(key_of));
+        store.list().is_empty()
+    });
 
     let lost = Vec::from_iter(confirmed.difference(&printed));
     assert!(lost.is_empty(), "seed {SEED} lost {lost:?}");
-    assert!(store.list().is_empty());
+}
+
+#[test]
+fn two_hundred_kills_lose_no_confirmed_deadline() {
+    kills_lose_nothing(&Fixture::sqlite(), 100, || {});
+}
+
+#[test]
+#[ignore = "needs PostgreSQL's server programs and PgBouncer"]
+fn kills_and_a_crash_behind_a_pooler_lose_no_confirmed_deadline() {
+    // Left to itself, this server confirms a commit long before it writes it.
+    let cluster = Cluster::start_with("synchronous_commit = off\nwal_writer_delay = 10s", &[]);
+    let pooler = Pooler::start(&cluster, 1);
+    kills_lose_nothing(&Fixture::at(pooler.url()), 25, || {
+        cluster.crash();
+        cluster.start_again();
+        eventually("the pooler is back", || Store::open(&pooler.url()).is_ok());
+    });
+}
+
+#[test]
+#[ignore = "needs PostgreSQL's server programs"]
+fn kills_and_the_promotion_of_a_standby_lose_no_confirmed_deadline() {
+    let pair = Pair::around(Cluster::start());
+    kills_lose_nothing(&Fixture::at(pair.url()), 25, || pair.fail_over());
 }

@@ -1,6 +1,9 @@
 //! Runs `pulsewheel deadlines` on real stores.
 
 mod changing;
+#[path = "../../../pulsewheel-durable/tests/postgres/cluster/mod.rs"]
+#[allow(dead_code, reason = "the library's tests use the rest")]
+mod cluster;
 mod crashes;
 mod listing;
 mod outputs;
