@@ -1,22 +1,32 @@
 //! Durable deadlines, on SQLite and, if `PULSEWHEEL_TEST_POSTGRES` names a scratch database, on that.
 
+mod backlog;
 mod start_up;
 mod throughput;
 
 use pulsewheel_durable::Store;
 
 use crate::harness::{Report, Scale};
+use backlog::Statistics;
 
 pub(crate) use start_up::start_once;
 
 const POSTGRES: &str = "PULSEWHEEL_TEST_POSTGRES";
+const BATCH: u64 = 500;
+const PAYLOAD: [u8; 64] = [7; 64];
 
 pub(crate) fn run(scale: Scale) -> Report {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
     let file = |name: &str| format!("sqlite:{}", folder.path().join(name).display());
     let mut reports = vec![measure("sqlite", file, scale)];
     match std::env::var(POSTGRES) {
-        Ok(url) => reports.push(measure("postgres", |name| own_schema(&url, name), scale)),
+        Ok(url) => {
+            let schema = |name: &str| own_schema(&url, name);
+            reports.extend([
+                measure("postgres", schema, scale),
+                measure_strain(schema, scale),
+            ]);
+        }
         Err(_) => eprintln!("warning: PostgreSQL is not measured, as {POSTGRES} is not set"),
     }
     reports.into_iter().collect()
@@ -27,9 +37,22 @@ fn measure(store: &str, address: impl Fn(&str) -> String, scale: Scale) -> Repor
     [
         throughput::run(store, &address("busy"), scale),
         start_up::run(store, [address("small"), address("large")], scale),
+        backlog::command_against_library(store, &address("take"), scale),
     ]
     .into_iter()
     .collect()
+}
+
+/// What slows a queue only on PostgreSQL.
+fn measure_strain(address: impl Fn(&str) -> String, scale: Scale) -> Report {
+    let backlogs = [
+        ("postgres_long_queue", Statistics::Fresh),
+        ("postgres_long_queue_stale", Statistics::Stale),
+        ("postgres_long_queue_emptied", Statistics::Emptied),
+    ]
+    .map(|(name, statistics)| backlog::long_against_short(name, &address, statistics, scale));
+    let snapshot = throughput::under_a_snapshot(&address("snapshot"), scale);
+    backlogs.into_iter().chain([snapshot]).collect()
 }
 
 fn own_schema(url: &str, name: &str) -> String {

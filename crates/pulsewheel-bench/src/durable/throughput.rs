@@ -1,15 +1,13 @@
 //! A deadline's whole life, in three durable commits for each batch, against one plain insert.
 
+use std::ops::Range;
 use std::time::Duration;
 
 use pulsewheel_durable::{Deadline, IfExists, Queue, Store};
 
-use super::{execute, open};
-use crate::harness::Bound::AtLeast;
+use super::{BATCH, PAYLOAD, execute, open};
+use crate::harness::Bound::{AtLeast, AtMost};
 use crate::harness::{Contender, Figure, Report, Scale, Tally, cost_ratio_named};
-
-const BATCH: u64 = 500;
-const PAYLOAD: [u8; 64] = [7; 64];
 
 pub(super) fn run(store: &str, address: &str, scale: Scale) -> Report {
     let batches = scale.of(20);
@@ -23,10 +21,33 @@ pub(super) fn run(store: &str, address: &str, scale: Scale) -> Report {
         batched("deadline", batches, open(address), put_claim_acknowledge),
     ];
     let name = format!("{store}_vs_inserts");
-    let mut report = cost_ratio_named(&name, cases, |ratio| ratio);
+    let mut report = cost_ratio_named(&name, cases, |ratio| {
+        ratio.required(AtMost(12.0)).aim(AtMost(6.0))
+    });
     let rate = 1e9 / report.value(&format!("{name}_deadline_ns"));
     report.add(Figure::new(format!("{store}_deadlines"), rate, "/s").required(AtLeast(5_000.0)));
     report
+}
+
+/// While another client holds a snapshot, PostgreSQL can clear away nothing that has finished.
+pub(super) fn under_a_snapshot(address: &str, scale: Scale) -> Report {
+    let cases = [("free", false), ("held", true)].map(|(name, holds)| {
+        let (address, batches) = (address.to_owned(), scale.of(120));
+        Contender::new(name, move || {
+            let (mut store, mut other) = (open(&address), open(&address));
+            execute(&mut store, "TRUNCATE pulsewheel_deadlines");
+            if holds {
+                execute(
+                    &mut other,
+                    "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1",
+                );
+            }
+            in_batches(&mut store, 0..batches, put_claim_acknowledge)
+        })
+    });
+    cost_ratio_named("postgres_old_snapshot", cases, |ratio| {
+        ratio.required(AtMost(1.25))
+    })
 }
 
 fn batched(
@@ -35,16 +56,22 @@ fn batched(
     mut store: Store,
     work: fn(&mut Store, &[String]),
 ) -> Contender {
-    let mut keys = (0_u64..).map(|number| format!("auction:{number:09}"));
+    let mut done = 0;
     Contender::new(name, move || {
-        for _ in 0..batches {
-            work(
-                &mut store,
-                &Vec::from_iter(keys.by_ref().take(BATCH as usize)),
-            );
-        }
-        Tally::of(batches * BATCH)
+        done += batches;
+        in_batches(&mut store, done - batches..done, work)
     })
+}
+
+fn in_batches(store: &mut Store, batches: Range<u64>, work: fn(&mut Store, &[String])) -> Tally {
+    for batch in batches.clone() {
+        let numbers = batch * BATCH..(batch + 1) * BATCH;
+        work(
+            store,
+            &Vec::from_iter(numbers.map(|number| format!("auction:{number:09}"))),
+        );
+    }
+    Tally::of((batches.end - batches.start) * BATCH)
 }
 
 fn put_claim_acknowledge(store: &mut Store, keys: &[String]) {
