@@ -155,7 +155,7 @@ impl Store {
     #[cfg(feature = "postgres")]
     pub fn postgres(&mut self) -> Result<&mut ::postgres::Client, Error> {
         match &mut self.backend {
-            Backend::Postgres(server, _) => server.client(),
+            Backend::Postgres(server, _) => server.lend(),
             #[cfg(feature = "sqlite")]
             Backend::Sqlite(_) => Err(Error::Invalid("this store is not PostgreSQL".into())),
         }

@@ -13,6 +13,7 @@ mod exactly_once;
 mod failover;
 mod game;
 mod handshake;
+mod lending;
 mod migration;
 mod openssl;
 mod options;

@@ -13,7 +13,7 @@ fn authority(name: &str) -> CertifiedIssuer<'static, KeyPair> {
 }
 
 /// Also returns the path of its authority's certificate.
-fn cluster_with_tls() -> (Cluster, String) {
+pub(crate) fn cluster_with_tls() -> (Cluster, String) {
     let (authority, key) = (authority("ours"), KeyPair::generate().unwrap());
     let parameters = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
     let certificate = parameters.signed_by(&key, &authority).unwrap();

@@ -9,11 +9,11 @@ use postgres::Client;
 
 use super::Sql;
 use crate::Error;
-use dial::Dialer;
+use dial::{Dialer, Session};
 
 pub(super) struct Server {
     dialer: Dialer,
-    client: Option<Client>,
+    session: Option<Session>,
 }
 
 impl Server {
@@ -21,28 +21,40 @@ impl Server {
     pub(super) fn connect(url: &str) -> Result<Server, Error> {
         let mut server = Server {
             dialer: Dialer::new(url)?,
-            client: None,
+            session: None,
         };
-        server.client()?;
+        server.session()?;
         Ok(server)
     }
 
-    pub(super) fn client(&mut self) -> Result<&mut Client, Error> {
-        if self.client.as_ref().is_some_and(Client::is_closed) {
+    fn session(&mut self) -> Result<&mut Session, Error> {
+        if self
+            .session
+            .as_ref()
+            .is_some_and(|it| it.client.is_closed())
+        {
             self.hang_up();
         }
-        let client = match self.client.take() {
-            Some(client) => client,
+        let session = match self.session.take() {
+            Some(session) => session,
             None => outside_tokio(|| self.dialer.dial())?,
         };
-        Ok(self.client.insert(client))
+        Ok(self.session.insert(session))
+    }
+
+    pub(super) fn lend(&mut self) -> Result<&mut Client, Error> {
+        let session = self.session()?;
+        if !session.is_native() {
+            outside_tokio(|| session.make_native());
+        }
+        Ok(&mut session.client)
     }
 
     pub(super) fn run(
         &mut self,
         work: impl FnOnce(&mut dyn Sql) -> Result<(), Error> + Send,
     ) -> Result<(), Error> {
-        let client = self.client()?;
+        let client = &mut self.session()?.client;
         let result = outside_tokio(|| transaction::run(client, work));
         // After a failover, the old primary may well stay up. A new connection can find the new one.
         if result.as_ref().is_err_and(Error::is_read_only) {
@@ -52,8 +64,8 @@ impl Server {
     }
 
     fn hang_up(&mut self) {
-        let client = self.client.take();
-        outside_tokio(|| drop(client));
+        let session = self.session.take();
+        outside_tokio(|| drop(session));
     }
 }
 

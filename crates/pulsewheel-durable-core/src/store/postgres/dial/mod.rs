@@ -4,6 +4,7 @@ mod driver;
 mod failure;
 mod files;
 mod hosts;
+mod native;
 mod options;
 mod passfile;
 mod session;
@@ -17,14 +18,15 @@ mod url;
 
 use std::time::Duration;
 
-use postgres::{Client, Config};
+use postgres::Config;
 
 use crate::Error;
 use failure::Failures;
 use hosts::{Address, Host};
 use options::Options;
 use passfile::Passfile;
-use session::{Preparation, Session};
+use session::Preparation;
+pub(super) use session::Session;
 use target::Target;
 use tls::Tls;
 
@@ -63,7 +65,7 @@ impl Dialer {
         })
     }
 
-    pub(super) fn dial(&self) -> Result<Client, Error> {
+    pub(super) fn dial(&self) -> Result<Session, Error> {
         let (mut failures, mut second_best) = (Failures::default(), None);
         for host in self.in_order(self.hosts.iter().collect()) {
             let addresses = host.addresses().unwrap_or_else(|error| {
@@ -79,13 +81,8 @@ impl Dialer {
             let target = self.target.unwrap_or(usual);
             for address in self.in_order(addresses) {
                 match self.start(host, &address, target) {
-                    Ok(Session {
-                        client,
-                        misfit: None,
-                    }) => return Ok(client),
-                    Ok(Session { client, .. }) if target.is_preference() => {
-                        second_best.get_or_insert(client);
-                    }
+                    Ok(session @ Session { misfit: None, .. }) => return Ok(session),
+                    Ok(session) if target.is_preference() => _ = second_best.get_or_insert(session),
                     Ok(Session {
                         misfit: Some(why), ..
                     }) => {

@@ -2,6 +2,7 @@
 
 use postgres::Client;
 
+use super::native::Native;
 use super::target::Target;
 
 /// Commits must be durable, and `SKIP LOCKED` must see the latest rows, whatever the defaults are.
@@ -19,10 +20,27 @@ pub(super) struct Preparation {
     pub(super) target: Target,
 }
 
-pub(super) struct Session {
-    pub(super) client: Client,
+pub(in super::super) struct Session {
+    pub(in super::super) client: Client,
     /// Why the server is not the target, if it is not.
     pub(super) misfit: Option<&'static str>,
+    /// How to make the same connection by the driver's own start-up, if this one was not.
+    pub(super) native: Option<Native>,
+}
+
+impl Session {
+    /// Readies the connection for a user. The driver's `cancel_token` works only after the driver's
+    /// own start-up, so the first call connects again that way, if the server lets it.
+    pub(in super::super) fn make_native(&mut self) {
+        let twin = self.native.take().and_then(|native| native.start().ok());
+        if let Some(twin) = twin.filter(|twin| twin.misfit == self.misfit) {
+            *self = twin;
+        }
+    }
+
+    pub(in super::super) fn is_native(&self) -> bool {
+        self.native.is_none()
+    }
 }
 
 impl Preparation {
@@ -32,6 +50,10 @@ impl Preparation {
             client.batch_execute(SETTINGS)?;
         }
         let misfit = self.target.misfit(&mut client)?;
-        Ok(Session { client, misfit })
+        Ok(Session {
+            client,
+            misfit,
+            native: None,
+        })
     }
 }

@@ -11,6 +11,7 @@ use postgres::error::SqlState;
 use rustls::AlertDescription;
 
 use super::failure::{Failures, silence};
+use super::native::Native;
 use super::session::{Preparation, Session};
 use super::stream::{Connector, Startup};
 use super::tls::{Handshake, Mode};
@@ -35,6 +36,15 @@ pub(super) fn start(
         let client = config.connect(Connector::new(handshake.cloned(), startup.clone()));
         let session = client.and_then(|client| preparation.run(client));
         startup.finish();
+        let native = Native {
+            config: config.clone(),
+            handshake: handshake.filter(|_| startup.began_tls()).cloned(),
+            preparation,
+            patience,
+        };
+        // Direct TLS is the driver's own start-up already.
+        let native = Some(native).filter(|_| !handshake.is_some_and(|it| it.is_direct));
+        let session = session.map(|session| Session { native, ..session });
         (session, startup.began_tls())
     };
     let is_late = || Instant::now() >= deadline;

@@ -1,25 +1,23 @@
 //! Starting a session on a Unix socket, where libpq never uses TLS either.
 //!
-//! The driver keeps such a socket to itself, so its start-up cannot be cut short. We knock first,
-//! which finds a frozen server at no cost. Only a server that falls silent after that holds a
-//! thread, until it answers or hangs up.
+//! The driver keeps such a socket to itself, so only its own start-up will do. We knock first, which
+//! finds a frozen server at no cost.
 
+use std::io;
 use std::path::Path;
-use std::sync::mpsc;
 use std::time::{Duration, Instant};
-use std::{io, thread};
 
-use postgres::config::SslMode;
-use postgres::{Config, NoTls};
+use postgres::Config;
 use tokio::net::UnixStream;
 
 use super::failure::silence;
+use super::native::Native;
 use super::session::{Preparation, Session};
 use super::stream::ask_for_tls;
 use crate::Error;
 
 pub(super) fn start(
-    mut config: Config,
+    config: Config,
     socket: &Path,
     preparation: Preparation,
     patience: Duration,
@@ -30,20 +28,13 @@ pub(super) fn start(
         _ => Error::database(format!("error connecting to {socket:?}: {error}")),
     })?;
 
-    config.ssl_mode(SslMode::Disable);
-    let (done, outcome) = mpsc::channel();
-    thread::Builder::new()
-        .name("pulsewheel-dial".into())
-        .spawn(move || {
-            _ = done.send(
-                config
-                    .connect(NoTls)
-                    .and_then(|client| preparation.run(client)),
-            )
-        })
-        .map_err(Error::database)?;
-    let outcome = outcome.recv_timeout(deadline.saturating_duration_since(Instant::now()));
-    Ok(outcome.map_err(|_| silence(patience))??)
+    let native = Native {
+        config,
+        handshake: None,
+        preparation,
+        patience: deadline.saturating_duration_since(Instant::now()),
+    };
+    native.start()
 }
 
 /// The server logs nothing about a client that leaves after this one question.
