@@ -1,5 +1,6 @@
 //! A database whose encoding cannot hold every failure's reason.
 
+use pulsewheel::mailbox::Mailbox;
 use pulsewheel_durable::{State, Worker};
 
 use crate::*;
@@ -71,6 +72,25 @@ fn through_settle(url: &str) {
     assert_eq!(game.next_delivery().key(), "b");
 }
 
+/// Deliveries that are claimed together, and whose events cannot be made, are failed together.
+fn in_a_batch(url: &str) {
+    let mut store = Store::open(url).unwrap();
+    let queue = queue_of(&mut store, "batch", &["a", "b", "c", "good"]);
+    let event = |delivery: Delivery| match delivery.key() {
+        "a" | "c" => panic!("{HELD}"),
+        "b" => panic!("{FOREIGN}"),
+        _ => delivery,
+    };
+    let (mailbox, workers) = (Mailbox::new(), Store::open(url).unwrap());
+    let worker = Worker::spawn(workers, queue.clone(), mailbox.sender(), event).unwrap();
+    eventually("the good one is sent", || worker.status().delivered == 1);
+
+    assert_goes_on(&worker);
+    let [a, b, c] = ["a", "b", "c"].map(|key| reason(&queue, &mut store, key));
+    assert!(a.contains(HELD) && c.contains(HELD), "{a}; {c}");
+    assert_is_escaped(&b);
+}
+
 #[test]
 #[ignore = "needs PostgreSQL's server programs"]
 fn a_reason_that_the_database_cannot_hold_is_stored_escaped() {
@@ -80,4 +100,5 @@ fn a_reason_that_the_database_cannot_hold_is_stored_escaped() {
     let url = cluster.url_for(cluster::SUPERUSER, "latin");
     through_the_queue(&url);
     through_settle(&url);
+    in_a_batch(&url);
 }
