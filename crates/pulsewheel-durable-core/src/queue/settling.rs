@@ -119,7 +119,10 @@ impl Queue {
         };
         // Only the database knows what its encoding can hold.
         match record(false) {
-            Err(error) if error.is_untranslatable() => record(true),
+            Err(error) if error.is_untranslatable() => match failures {
+                [_] => record(true),
+                _ => (failures.chunks(1).map(|one| self.fail_all(connection, one))).sum(),
+            },
             result => result,
         }
     }
