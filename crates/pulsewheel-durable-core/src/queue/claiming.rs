@@ -11,7 +11,7 @@ use crate::delivery::Claim;
 use crate::error::within;
 use crate::join::at_once;
 use crate::repeat::CatchUp;
-use crate::store::{Action, Place, Row, Session, atomically};
+use crate::store::{Action, Dialect, Place, Row, Session, Value, atomically};
 use crate::time::{self, Micros};
 use crate::{Connection, Delivery, Entry, Error, Repeat};
 
@@ -41,11 +41,13 @@ struct Ready {
     token: i64,
     runs: u64,
     is_apart: bool,
+    address: Option<String>,
 }
 
 impl Ready {
-    /// What it reads after [`COLUMNS`].
-    const MORE_COLUMNS: &str = "runs, apart";
+    fn columns(dialect: Dialect) -> String {
+        format!("{COLUMNS}, runs, apart, {}", dialect.row_address())
+    }
 
     fn read(row: &dyn Row) -> Result<Ready, Error> {
         Ok(Ready {
@@ -54,6 +56,7 @@ impl Ready {
             token: row.integer(5)?.unwrap_or(0),
             runs: row.number(9)?.unsigned_abs(),
             is_apart: row.number(10)? != 0,
+            address: row.text(11)?,
         })
     }
 }
@@ -138,7 +141,7 @@ impl Queue {
             },
             locks: true,
         };
-        let columns = format!("{COLUMNS}, {}", Ready::MORE_COLUMNS);
+        let columns = Ready::columns(sql.sql.dialect());
         loop {
             let ready = self.search(sql.sql, sql.table, &columns, &search, Ready::read)?;
             if !ready.is_empty() || !is_thorough || search.from == Place::FRONT {
@@ -158,7 +161,9 @@ impl Queue {
         // Only once the rows are locked, or a slow claimer could bring an older token later.
         let token = sql.sql.next_token()?;
         let (mut claimed, mut reached) = (Claimed::default(), Place::FRONT);
-        for ready in ready {
+        let mut addresses = Vec::new();
+        for mut ready in ready {
+            let address = ready.address.take();
             reached.ready_at = ready.ready_at;
             ready.entry.key.as_bytes().clone_into(&mut reached.key);
             let is_suspect = self.is_suspect(&ready);
@@ -168,6 +173,7 @@ impl Queue {
             }
             if let Some(claim) = self.prepare(sql, ready, now, token)? {
                 claimed.deliveries.push(Delivery(Arc::new(claim)));
+                addresses.push(address);
                 if is_suspect {
                     claimed.met_suspect = true;
                     break;
@@ -175,17 +181,30 @@ impl Queue {
             }
         }
         // A repeat's run is stored as it was decided, so that every attempt delivers the same.
-        let lease = Action::Update {
-            set: "ready_at = $3, token = $4, attempts = attempts + 1, due = $5, runs = $6",
-            when: "TRUE",
+        let lease = Action::UpdateLocked {
+            set: "ready_at = $4, token = $5, attempts = attempts + 1, due = $6, runs = $7",
         };
-        let claims = claimed.deliveries.iter().map(|Delivery(claim)| {
-            let (due, runs) = (time::from_timestamp(claim.due), claim.runs as i64);
-            (
-                &*claim.key,
-                [self.lease_end(now), token, due, runs].map(Into::into),
-            )
-        });
+        let until = self.lease_end(now).into();
+        let claims = claimed
+            .deliveries
+            .iter()
+            .zip(&addresses)
+            .map(|(Delivery(claim), address)| {
+                let (due, runs) = (
+                    time::from_timestamp(claim.due).into(),
+                    (claim.runs as i64).into(),
+                );
+                (
+                    &*claim.key,
+                    [
+                        Value::Text(address.as_deref()),
+                        until,
+                        token.into(),
+                        due,
+                        runs,
+                    ],
+                )
+            });
         let leased = sql.change(&self.batch(sql, lease, claims))?;
         sql.bookmarks.advance(&self.name, reached, leased);
         Ok(claimed)

@@ -116,7 +116,11 @@ fn parse_fields(fields: [&str; 6]) -> Result<CronPattern, CronError> {
     let needs_both = [DAY, WEEKDAY]
         .iter()
         .any(|&index| fields[index].starts_with(['*', '?']));
-    let parser = CronParser::builder().dom_and_dow(needs_both).build();
+    // `5/15` is how many other schedulers write `5-59/15`.
+    let parser = CronParser::builder()
+        .dom_and_dow(needs_both)
+        .sloppy_ranges(true)
+        .build();
     Ok(parser.parse(&fields.join(" "))?.pattern)
 }
 

@@ -20,6 +20,11 @@ pub(crate) enum Action<'a> {
         set: &'a str,
         when: &'a str,
     },
+    /// Of rows that this transaction has locked, which cannot move. `$3` is the row's
+    /// [address](Dialect::row_address), which spares a lookup.
+    UpdateLocked {
+        set: &'a str,
+    },
     Delete {
         when: &'a str,
     },
@@ -151,6 +156,9 @@ fn for_one_row(action: Action<'_>, width: usize) -> String {
         Action::Update { set, when } => {
             format!("UPDATE pulsewheel_deadlines SET {set} WHERE {row} AND {when}")
         }
+        Action::UpdateLocked { set } => {
+            format!("UPDATE pulsewheel_deadlines SET {set} WHERE rowid = $3")
+        }
         Action::Delete { when } => {
             format!("DELETE FROM pulsewheel_deadlines WHERE {row} AND {when}")
         }
@@ -181,6 +189,14 @@ fn for_arrays(action: Action<'_>, width: usize) -> String {
         Action::Update { set, when } => {
             let (set, when) = (named(set), named(when));
             format!("UPDATE pulsewheel_deadlines SET {set} FROM {rows} AND {when}")
+        }
+        // An address is unique only within a partition, so the key is compared too, but not looked up.
+        Action::UpdateLocked { set } => {
+            format!(
+                "UPDATE pulsewheel_deadlines SET {} FROM {given} WHERE ctid = v3::tid
+                 AND (queue, key) IS NOT DISTINCT FROM ($1, v2)",
+                named(set)
+            )
         }
         Action::Delete { when } => {
             format!(

@@ -3,7 +3,7 @@
 //! PostgreSQL keeps the index entries of finished deadlines until a vacuum, and for as long as any
 //! client holds an old snapshot. They lie in front of those that are ready, so a search from the
 //! front gets slower with each claim. A store therefore goes on from its last claim, and spends a
-//! tenth of its time, at most, looking back for what other connections have left behind that place.
+//! twentieth of its time, at most, looking back for what other connections have left behind that place.
 
 use std::collections::HashMap;
 use std::time::Instant;
@@ -15,7 +15,7 @@ use crate::time::Micros;
 const CLAIMS_BEFORE_USE: usize = 1_000;
 
 /// A look back is followed by a rest that is this many times as long.
-const REST: u32 = 9;
+const REST: u32 = 19;
 
 const MOST_QUEUES: usize = 1_024;
 

@@ -14,6 +14,16 @@ pub enum Dialect {
     Postgres,
 }
 
+impl Dialect {
+    /// What to select for where a row lies, as text.
+    pub(crate) fn row_address(self) -> &'static str {
+        match self {
+            Dialect::Sqlite => "CAST(rowid AS TEXT)",
+            Dialect::Postgres => "CAST(ctid AS TEXT)",
+        }
+    }
+}
+
 /// A parameter. Nulls have a type because PostgreSQL needs one.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Value<'a> {

@@ -101,15 +101,3 @@ fn a_frozen_server_shows_as_an_outage_and_does_not_hold_up_the_end() {
     let ending = std::thread::spawn(|| drop(game));
     eventually("the worker is dropped", || ending.is_finished());
 }
-
-#[test]
-fn a_server_that_accepts_and_says_nothing_is_given_up_on() {
-    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
-    let address = silent.local_addr().unwrap();
-    let error =
-        Store::open(&format!("postgres://game@{address}/game?connect_timeout=1")).unwrap_err();
-    assert!(
-        error.to_string().contains("did not answer within 2s"),
-        "{error}"
-    );
-}

@@ -16,15 +16,23 @@ const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED;
     SELECT CASE current_setting('synchronous_commit') WHEN 'off' THEN set_config('synchronous_commit', 'on', true) END,
            CASE current_setting('lock_timeout') WHEN '0' THEN set_config('lock_timeout', '10s', true) END";
 
-/// Each of our statements has an index that serves it. A planner with old statistics would rather read
-/// and sort a whole queue. JIT is off because a plan that needs what is disabled looks dear enough for it.
-const USE_INDEXES: &str =
-    "SET LOCAL enable_sort = off; SET LOCAL enable_seqscan = off; SET LOCAL jit = off";
+/// Each of our statements has an index that serves it, so these are off. A planner with old statistics
+/// would rather read and sort a whole queue, a bitmap scan does not mark dead entries for the next to
+/// skip, and a plan that needs what is off looks dear enough for JIT.
+const PLANNING: [&str; 4] = ["enable_sort", "enable_seqscan", "enable_bitmapscan", "jit"];
 
-/// Gives the statements that undo [`USE_INDEXES`].
-const SAVE_PLANNING: &str =
-    "SELECT format('SET LOCAL enable_sort = %L; SET LOCAL enable_seqscan = %L; SET LOCAL jit = %L',
-    current_setting('enable_sort'), current_setting('enable_seqscan'), current_setting('jit'))";
+fn use_indexes() -> String {
+    PLANNING
+        .map(|name| format!("SET LOCAL {name} = off;"))
+        .concat()
+}
+
+/// A query for the statements that undo [`use_indexes`].
+fn save_planning() -> String {
+    let each =
+        PLANNING.map(|name| format!("format('SET LOCAL {name} = %L;', current_setting('{name}'))"));
+    format!("SELECT {}", each.join(" || "))
+}
 
 pub(super) fn run(
     client: &mut Client,
@@ -34,7 +42,7 @@ pub(super) fn run(
         client,
         roll_back: Some("ROLLBACK"),
     };
-    open.script(&format!("{BEGIN}; {USE_INDEXES}"))?;
+    open.script(&format!("{BEGIN}; {}", use_indexes()))?;
     work(&mut open)?;
     open.end("COMMIT")
 }
@@ -44,7 +52,11 @@ impl Connection for Transaction<'_> {}
 /// In a savepoint, so that the user's transaction outlives our failure.
 impl Atomic for Transaction<'_> {
     fn run(&mut self, _writes: bool, work: Work<'_>) -> Result<(), Error> {
-        let begin = format!("SAVEPOINT pulsewheel; {SAVE_PLANNING}; {USE_INDEXES}");
+        let begin = format!(
+            "SAVEPOINT pulsewheel; {}; {}",
+            save_planning(),
+            use_indexes()
+        );
         let answers = self.simple_query(&begin)?;
         let restore_planning = String::from_iter(answers.iter().filter_map(|it| match it {
             SimpleQueryMessage::Row(row) => row.get(0),
@@ -55,7 +67,7 @@ impl Atomic for Transaction<'_> {
             roll_back: Some("ROLLBACK TO pulsewheel; RELEASE pulsewheel"),
         };
         Session::run_alone(&mut open, work)?;
-        open.end(&format!("{restore_planning}; RELEASE pulsewheel"))
+        open.end(&format!("{restore_planning} RELEASE pulsewheel"))
     }
 }
 
