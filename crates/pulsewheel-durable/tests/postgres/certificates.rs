@@ -411,6 +411,21 @@ fn a_client_certificate_logs_in_from_each_place_and_form_of_key() {
         openssl.run(&format!("pkey -in me.key {form} -out {file}.key"));
     }
 
+    for file in ["root.crt", "me.crt", "me.key", "aes.key"] {
+        let text = openssl.read(file).replace('\n', "\r\n");
+        openssl.write(&format!("notepad-{file}"), &format!("\u{feff}{text}\r\n"));
+    }
+    for key in ["me", "aes"] {
+        let files = format!(
+            "sslrootcert=$notepad-root.crt&sslcert=$notepad-me.crt&sslkey=$notepad-{key}.key"
+        );
+        user.we_get(
+            &bench.url(HOST, &format!("{files}&sslpassword=sesame")),
+            &[],
+            KNOWN,
+        );
+    }
+
     for (options, verdict) in [
         ("", MISSING),
         ("sslcert=$me.crt&sslkey=$me.key", KNOWN),

@@ -106,6 +106,9 @@ fn a_password_comes_from_the_url_or_a_variable_or_a_file_in_that_order() {
     user.both_get(&url, &[("PGPASSFILE", &file)], Ok(BY_TCP));
     fs::set_permissions(&file, Permissions::from_mode(0o644)).unwrap();
     user.both_get(&url, &[("PGPASSFILE", &file)], Err("password missing"));
+    let own_line = lines.lines().find(|line| line.contains("c?d=e")).unwrap();
+    user.keep(".pgpass", &format!("\u{feff}{own_line}"));
+    user.we_get(&url, &[], Ok(BY_TCP));
     user.keep(".pgpass", &lines);
     user.both_get(&url, &[], Ok(BY_TCP));
     user.both_get(&url, &wrong, Err("password authentication failed"));

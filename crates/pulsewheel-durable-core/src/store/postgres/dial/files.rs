@@ -1,8 +1,8 @@
 //! The files that options name, and those that libpq looks for when they name none.
 
 use std::fmt::Display;
-use std::path::PathBuf;
-use std::{env, fs};
+use std::path::{Path, PathBuf};
+use std::{env, fs, io};
 
 use crate::Error;
 
@@ -29,7 +29,7 @@ impl File {
     }
 
     pub(super) fn read(&self) -> Result<Vec<u8>, Error> {
-        fs::read(&self.path).map_err(|error| self.unreadable(error))
+        read(&self.path).map_err(|error| self.unreadable(error))
     }
 
     pub(super) fn unreadable(&self, why: impl Display) -> Error {
@@ -38,6 +38,15 @@ impl File {
             self.origin, self.path
         ))
     }
+}
+
+/// Without the byte order mark that some editors put first.
+pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
+    let bytes = fs::read(path)?;
+    Ok(bytes
+        .strip_prefix("\u{feff}".as_bytes())
+        .unwrap_or(&bytes)
+        .to_vec())
 }
 
 #[cfg(unix)]

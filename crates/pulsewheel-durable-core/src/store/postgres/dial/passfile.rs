@@ -5,7 +5,7 @@ use std::{env, fs};
 
 use postgres::Config;
 
-use super::files::File;
+use super::files::{self, File};
 use super::hosts::Host;
 use super::options::Options;
 
@@ -25,7 +25,7 @@ impl Passfile {
 
     /// A missing file is no error, as the server may want no password.
     pub(super) fn password(&self, host: &Host, config: &Config) -> Option<Vec<u8>> {
-        let text = fs::read(self.0.as_deref().filter(|path| is_private(path))?).ok()?;
+        let text = files::read(self.0.as_deref().filter(|path| is_private(path))?).ok()?;
         let user = (config.get_user().map(String::from)).or_else(|| whoami::username().ok())?;
         let database = config.get_dbname().unwrap_or(&user);
         let (name, port) = (host.name(), host.port.to_string());
