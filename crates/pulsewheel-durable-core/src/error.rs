@@ -24,7 +24,7 @@ pub enum Error {
         supported: i64,
     },
     /// The database failed or could not be reached. A write whose connection broke as it committed
-    /// may still have been made; every write here is safe to repeat.
+    /// may still have been made; every write here but a trigger is safe to repeat.
     #[error("database error: {}", with_causes(.0.as_ref()))]
     Database(Box<dyn std::error::Error + Send + Sync>),
     /// The [`Worker`](crate::Worker) has too many requests waiting. Nothing was written.

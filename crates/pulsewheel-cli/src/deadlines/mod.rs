@@ -70,6 +70,7 @@ struct Key {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
+    output::tell_warnings();
     let queue = Queue::named(&args.queue)?;
     let address = args.store.as_deref().context(
         "no store was named; give --store sqlite:PATH or a postgres:// URL, or set PULSEWHEEL_STORE",

@@ -15,6 +15,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 pub(crate) use claiming::{Claimed, Suspects};
+pub(crate) use runs::keys_apart;
 pub use settling::{acknowledge, acknowledge_all};
 pub use writing::{cancel, put, put_all};
 

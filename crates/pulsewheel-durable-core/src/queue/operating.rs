@@ -31,6 +31,7 @@ impl Queue {
     /// whether there was a deadline; one that does not repeat is [invalid](Error::Invalid).
     ///
     /// The run is listed as a deadline of its own, `KEY@DUE`, and is delivered with the repeat's key.
+    /// Each call adds one, so look for it before you repeat a call that ended in an error.
     pub fn trigger(&self, connection: &mut impl Connection, key: &str) -> Result<bool, Error> {
         atomically(connection, |sql| {
             let Some(entry) = self.entry(sql, key)? else {

@@ -7,7 +7,7 @@ use super::{FRESH_RUN, Queue};
 use crate::Error;
 use crate::delivery::Claim;
 use crate::join::{Driver, at_once};
-use crate::store::{Action, Session, Value};
+use crate::store::{Action, Dialect, Session, Value};
 use crate::time::{self, Micros};
 
 /// Whether a row is still under the claim whose token is `$3`, or under none if that is 0.
@@ -28,6 +28,11 @@ pub(super) struct Ended<'a> {
     /// It is 0 if the run is not claimed.
     pub(super) token: i64,
     pub(super) next_due: Option<Micros>,
+}
+
+/// The keys of a repeat's runs lie between these two.
+pub(crate) fn keys_apart(key: &str) -> (String, String) {
+    (format!("{key}@"), format!("{key}A"))
 }
 
 impl Claim {
@@ -58,6 +63,11 @@ impl Queue {
         ended: &[Ended<'_>],
     ) -> Result<usize, Error> {
         let last = ended.iter().filter(|it| it.next_due.is_none());
+        // Two batches would lock the rows out of order, and could deadlock with another's one.
+        if sql.dialect() == Dialect::Postgres && (1..ended.len()).contains(&last.clone().count()) {
+            let lock = self.batch(sql, Action::Lock, ended.iter().map(|it| (it.key, [])));
+            sql.execute(&lock).await?;
+        }
         let last = last.map(|it| (it.key, [it.token.into()]));
         let remove = self.batch(sql, Action::Delete { when: IS_CURRENT }, last);
 

@@ -42,6 +42,9 @@ impl Unreadable {
 
 impl Queue {
     /// How long it is until something can be claimed, if anything ever can.
+    ///
+    /// It only reads, so it also answers on a standby. A loop that waits by it should still
+    /// [`claim`](Self::claim) every few seconds, which is how a store finds that it must fail over.
     pub fn time_until_ready(
         &self,
         connection: &mut impl Connection,
@@ -60,6 +63,12 @@ impl Queue {
         longest: Duration,
     ) -> Result<(Micros, Duration), Error> {
         reading(connection, |sql| {
+            // It fails where nothing could be claimed. A worker that has fallen back on a standby must
+            // look for the primary, even if nothing is due on the standby.
+            if sql.sql.dialect() == Dialect::Postgres {
+                sql.sql
+                    .script("SELECT FROM pulsewheel_deadlines LIMIT 0 FOR UPDATE")?;
+            }
             let now = self.now(sql)?;
             let (from, until) = (
                 self.search_start(sql, now)?,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::slice;
 
-use super::{FRESH_RUN, Queue};
+use super::{FRESH_RUN, Queue, runs};
 use crate::join::{Driver, at_once};
 use crate::store::{Action, Value, atomically};
 use crate::time::Micros;
@@ -36,6 +36,8 @@ impl Queue {
 
     /// Removes a deadline in any state, and says whether there was one. A delivery that is already on
     /// its way still arrives, but its acknowledgement is stale.
+    ///
+    /// A repeat takes with it the runs that are listed apart from it, triggered or dead.
     pub fn cancel(&self, connection: &mut impl Connection, key: &str) -> Result<bool, Error> {
         atomically(connection, |sql| at_once(cancel(self, sql, key)))
     }
@@ -77,7 +79,10 @@ pub async fn put_all(
 /// [`Queue::cancel`].
 pub async fn cancel(queue: &Queue, sql: &mut impl Driver, key: &str) -> Result<bool, Error> {
     let cancel = queue.batch(sql, Action::Delete { when: "TRUE" }, [(key, [])]);
-    Ok(sql.execute(&cancel).await? == 1)
+    let (first_run, past_runs) = runs::keys_apart(key);
+    let bounds = (&*first_run, [Value::Bytes(past_runs.as_bytes())]);
+    let cancel_runs = queue.batch(sql, Action::DeleteRuns, [bounds]);
+    Ok(sql.execute(&cancel).await? + sql.execute(&cancel_runs).await? > 0)
 }
 
 struct NewRow<'a> {

@@ -50,6 +50,13 @@ impl Cron {
         let upper_case = typed.to_uppercase();
         let words = Vec::from_iter(upper_case.split_whitespace());
         let (expression, pattern) = match words[..] {
+            // A space in a list would shift the later fields, and one of those would be blamed.
+            _ if let Some(word) = words.iter().find(|word| word.trim_matches(',') != **word) => (
+                String::new(),
+                Err(format!(
+                    "one field, {word:?}, has a loose comma; write a list without spaces, as in MON,WED"
+                )),
+            ),
             [name] if name.starts_with('@') => (name.to_lowercase(), read_nickname(name)),
             [minute, hour, day, month, weekday] => (
                 words.join(" "),
@@ -136,7 +143,7 @@ fn blame(fields: [&str; 6], error: &CronError) -> String {
         Some(fault(
             fields,
             index,
-            format!("cannot be read{detail}; it takes {takes}"),
+            format!("cannot be read{detail}; it takes {takes}, and a range runs upwards"),
         ))
     });
     faulty.unwrap_or_else(|| error.to_string())

@@ -28,10 +28,15 @@ pub(crate) enum Action<'a> {
     Delete {
         when: &'a str,
     },
+    /// Of the runs that are apart from one repeat, whose keys lie between `$2` and `$3`. Those with a
+    /// further `@` are another repeat's.
+    DeleteRuns,
     /// The keys of those that meet the condition.
     Find {
         when: &'a str,
     },
+    /// For a transaction that goes on to change them in more than one batch.
+    Lock,
 }
 
 /// A statement, and the rows that it is for.
@@ -165,6 +170,12 @@ fn for_one_row(action: Action<'_>, width: usize) -> String {
         Action::Find { when } => {
             format!("SELECT key FROM pulsewheel_deadlines WHERE {row} AND {when}")
         }
+        Action::DeleteRuns => {
+            "DELETE FROM pulsewheel_deadlines WHERE queue = $1 AND key > $2 AND key < $3
+            AND apart = 1 AND instr(substr(key, length($2) + 1), X'40') = 0"
+                .into()
+        }
+        Action::Lock => unreachable!("a transaction has the whole of SQLite locked"),
     }
 }
 
@@ -209,6 +220,14 @@ fn for_arrays(action: Action<'_>, width: usize) -> String {
                 "SELECT key FROM pulsewheel_deadlines, {rows} AND {}",
                 named(when)
             )
+        }
+        Action::DeleteRuns => {
+            "DELETE FROM pulsewheel_deadlines WHERE queue = $1 AND key > $2[1] AND key < $3[1]
+            AND apart = 1 AND position('@' IN substr(key, length($2[1]) + 1)) = 0"
+                .into()
+        }
+        Action::Lock => {
+            format!("SELECT FROM pulsewheel_deadlines, {rows} FOR UPDATE OF pulsewheel_deadlines")
         }
     }
 }

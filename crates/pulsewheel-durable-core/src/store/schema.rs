@@ -1,6 +1,9 @@
 //! Our tables, and the steps that bring an older store up to date. A step that has been released
 //! never changes; a change is a new step.
 
+use std::thread;
+use std::time::{Duration, Instant};
+
 use super::{Dialect, Session, Store, atomically, reading};
 use crate::Error;
 
@@ -15,6 +18,13 @@ const STEPS: &[[&str; 2]] = &[
         include_str!("v2.postgres.sql"),
     ],
 ];
+
+/// An upgrade waits for every transaction that has read the table, as a backup has, and all other
+/// calls wait behind it. So it tries only for this long at a time, and rests as long between.
+const TURN: Duration = Duration::from_millis(500);
+
+/// How long it goes on trying.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(super) const TABLE: &str = "pulsewheel_deadlines";
 
@@ -56,18 +66,30 @@ pub(super) fn bring_up_to_date(store: &mut Store) -> Result<(), Error> {
     if found == latest {
         return Ok(());
     }
-    atomically(store, migrate).map_err(|error| {
-        if !error.is_forbidden() {
-            return error;
+    let began = Instant::now();
+    let error = loop {
+        match atomically(store, migrate) {
+            Err(error) if error.is_locked_out() && began.elapsed() < PATIENCE => {
+                thread::sleep(TURN)
+            }
+            Err(error) => break error,
+            Ok(()) => return Ok(()),
         }
-        let need = match found {
-            0 => "are missing, and this role may not make them".into(),
-            _ => format!("are of version {found}, and this role may not upgrade them to {latest}"),
-        };
-        Error::database(format!(
-            "the deadlines' tables {need}; run `pulsewheel deadlines upgrade`, or `Store::open`, once as the role that is to own them ({error})"
-        ))
-    })
+    };
+    let need = match found {
+        0 => "are missing".into(),
+        _ => format!("need upgrading from version {found} to {latest}"),
+    };
+    let obstacle = if error.is_forbidden() {
+        "this role may not mend that; run `pulsewheel deadlines upgrade`, or `Store::open`, once as the role that is to own them"
+    } else if error.is_locked_out() && found > 0 {
+        "a long transaction, such as a backup, is using them; try again when it has ended"
+    } else {
+        return Err(error);
+    };
+    Err(Error::database(format!(
+        "the deadlines' tables {need}, but {obstacle} ({error})"
+    )))
 }
 
 fn migrate(sql: &mut Session<'_>) -> Result<(), Error> {
@@ -80,7 +102,12 @@ fn migrate(sql: &mut Session<'_>) -> Result<(), Error> {
             1
         }
     };
-    for (version, step) in (1..).zip(STEPS).skip(version(sql)?) {
+    let found = version(sql)?;
+    if found > 0 && sql.sql.dialect() == Dialect::Postgres {
+        sql.sql
+            .script(&format!("SET LOCAL lock_timeout = {}", TURN.as_millis()))?;
+    }
+    for (version, step) in (1..).zip(STEPS).skip(found) {
         sql.sql.script(step[column])?;
         sql.sql
             .script(&format!("UPDATE pulsewheel_schema SET version = {version}"))?;

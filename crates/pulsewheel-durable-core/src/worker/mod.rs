@@ -18,6 +18,7 @@ pub use receipt::{Receipt, ReceiptFuture};
 pub use shared::Status;
 
 use crate::{Deadline, Delivery, Error, IfExists, Put, Queue, Store};
+use claims::Target;
 use outlet::ToMailbox;
 use shared::Shared;
 use thread::{Request, Thread};
@@ -79,8 +80,8 @@ impl Worker {
     /// With [`IfExists::Replace`], a delivery of this key is [stale](Delivery::is_stale) at once; with
     /// the others, once the deadline has been stored.
     pub fn put(&self, deadline: Deadline, if_exists: IfExists) -> Receipt<Put> {
-        let overruling =
-            (if_exists == IfExists::Replace).then(|| self.shared.overrule(&deadline.key));
+        let overruling = (if_exists == IfExists::Replace)
+            .then(|| self.shared.overrule(Target::Deadline(deadline.key.clone())));
         let shared = self.shared.clone();
         self.run(move |queue, store| {
             let _overruling = overruling;
@@ -95,7 +96,8 @@ impl Worker {
     /// [`Queue::cancel`]. A delivery of this key is [stale](Delivery::is_stale) at once.
     pub fn cancel(&self, key: impl Into<String>) -> Receipt<bool> {
         let key = key.into();
-        let overruling = self.shared.overrule(&key);
+        let overruling = [Target::Deadline, Target::RunsOf]
+            .map(|target| self.shared.overrule(target(key.clone())));
         self.run(move |queue, store| {
             let _overruling = overruling;
             queue.cancel(store, &key)

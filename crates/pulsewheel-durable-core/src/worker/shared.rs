@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use pulsewheel::__panics::{Panic, PanicLog, Source};
 use pulsewheel::{Clock, SystemClock};
 
-use super::claims::Claims;
+use super::claims::{Claims, Target};
 use crate::Delivery;
 
 /// Longer than the stores' own time-outs, which give better reasons.
@@ -103,10 +103,10 @@ impl Shared {
         Busy(self.clone())
     }
 
-    /// Every delivery of `key` is stale, also one that is claimed before this is dropped.
-    pub(super) fn overrule(&self, key: &str) -> Overruling {
-        self.edit(|state| state.claims.begin_overruling(key));
-        Overruling(self.clone(), key.into())
+    /// Every delivery of `target` is stale, also one that is claimed before this is dropped.
+    pub(super) fn overrule(&self, target: Target) -> Overruling {
+        self.edit(|state| state.claims.begin_overruling(&target));
+        Overruling(self.clone(), target)
     }
 }
 
@@ -118,7 +118,7 @@ impl Drop for Busy {
     }
 }
 
-pub(super) struct Overruling(Shared, String);
+pub(super) struct Overruling(Shared, Target);
 
 impl Drop for Overruling {
     fn drop(&mut self) {

@@ -122,6 +122,7 @@ fn the_manuals_three_recipes_work_with_each_kind_of_key_and_protocol() {
     let mut bench = Bench::new();
     let openssl = &bench.openssl;
     openssl.root("alone", RSA, HOST);
+    openssl.pinned("pinned", HOST);
     openssl.request("under-root", RSA, HOST);
     openssl.sign("under-root", "root", "", "");
     openssl.issue("middle", "middle", "root", AUTHORITY);
@@ -141,6 +142,7 @@ fn the_manuals_three_recipes_work_with_each_kind_of_key_and_protocol() {
 
     for (chain, root) in [
         ("alone.crt", "alone.crt"),
+        ("pinned.crt", "pinned.crt"),
         ("under-root.crt", "root.crt"),
         ("under-middle.crt middle.crt", "root.crt"),
         ("p384.crt middle.crt root.crt", "root.crt"),
@@ -193,6 +195,15 @@ fn a_bad_certificate_is_refused_whenever_there_is_a_root_to_check_it_by() {
         "basicConstraints = CA:FALSE",
     );
     openssl.issue("under-new-leaf", HOST, "new-leaf", "");
+    openssl.issue(
+        "not-for-signing",
+        "middle",
+        "root",
+        &format!("{AUTHORITY}\nkeyUsage = digitalSignature"),
+    );
+    openssl.issue("under-not-for-signing", HOST, "not-for-signing", "");
+    openssl.pinned("pinned", "other.game.test");
+    openssl.issue("under-pinned", HOST, "pinned", "");
     openssl.issue("client", HOST, "root", "extendedKeyUsage = clientAuth");
     openssl.issue("strange", HOST, "root", "1.2.3.4 = critical, ASN1:NULL");
 
@@ -220,6 +231,17 @@ fn a_bad_certificate_is_refused_whenever_there_is_a_root_to_check_it_by() {
             "under-new-leaf.crt new-leaf.crt",
             "root.crt",
             "not an authority",
+        ),
+        (
+            "under-not-for-signing.crt not-for-signing.crt",
+            "root.crt",
+            "no trusted authority",
+        ),
+        ("under-pinned.crt", "pinned.crt", "no trusted authority"),
+        (
+            "under-old-leaf.crt",
+            "old-leaf.crt root.crt",
+            "no trusted authority",
         ),
         ("client.crt", "root.crt", "not meant for a server"),
         ("strange.crt", "root.crt", "UnsupportedCriticalExtension"),
@@ -470,8 +492,11 @@ fn a_client_certificate_logs_in_from_each_place_and_form_of_key() {
         "",
         KNOWN,
     );
+    user.keep(".postgresql/postgresql.crt", &openssl.read("stranger.crt"));
+    user.keep(".postgresql/postgresql.key", &openssl.read("stranger.key"));
+    user.we_get(&bench.url(HOST, "sslmode=require"), &[], MISSING);
     user.keep(".postgresql/postgresql.crt", &openssl.read("me.crt"));
-    bench.both_get("", MISSING);
+    user.we_get(&bench.url(HOST, ""), &[], MISSING);
     user.keep(".postgresql/postgresql.key", &openssl.read("me.key"));
     bench.both_get("", KNOWN);
     user.we_get(&bench.url(HOST, "sslcertmode=disable"), &[], MISSING);

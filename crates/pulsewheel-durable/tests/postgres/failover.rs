@@ -53,6 +53,12 @@ fn read_only_connections_to_a_single_host_are_replaced() {
 fn a_worker_that_fell_back_on_a_standby_returns_to_the_primary() {
     let (pair, queue) = (Pair::around(Cluster::start()), Queue::default());
     let store = Store::open(&pair.plain_url()).unwrap();
+    pair.primary.shut_down();
+
+    // Nothing is due there, so no claim of the worker's shows that it is a standby.
+    let mut game = Game::start(store, queue.clone());
+    wait_until_refused(&mut game);
+    pair.primary.start_again();
     queue
         .put(
             &mut pair.primary.open(),
@@ -60,10 +66,5 @@ fn a_worker_that_fell_back_on_a_standby_returns_to_the_primary() {
             IfExists::Keep,
         )
         .unwrap();
-    pair.primary.shut_down();
-
-    let mut game = Game::start(store, queue);
-    wait_until_refused(&mut game);
-    pair.primary.start_again();
     deliveries_go_on(&mut game, "auction");
 }

@@ -14,6 +14,7 @@ mod failover;
 mod game;
 mod handshake;
 mod lending;
+mod locking;
 mod migration;
 mod openssl;
 mod options;

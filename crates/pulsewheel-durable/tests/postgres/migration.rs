@@ -53,3 +53,29 @@ fn stores_that_open_a_fresh_database_at_once_migrate_it_once() {
         [1, 1, OPENERS]
     );
 }
+
+#[test]
+#[ignore = "needs PostgreSQL's server programs"]
+fn an_upgrade_that_waits_for_a_reader_lets_running_games_write() {
+    let cluster = Cluster::start();
+    let (mut backup, mut old_game) = (cluster.client(), cluster.client());
+    backup
+        .batch_execute(include_str!("../stores/samples/v1.postgres.sql"))
+        .unwrap();
+    backup
+        .batch_execute("BEGIN; TABLE pulsewheel_deadlines")
+        .unwrap();
+
+    let url = cluster.url();
+    let upgrade = thread::spawn(move || Store::open(&url).map(drop));
+    eventually("the upgrade waits", || {
+        !old_game
+            .query("SELECT FROM pg_locks WHERE NOT granted", &[])
+            .unwrap()
+            .is_empty()
+    });
+    let write = "SET lock_timeout = '8s'; UPDATE pulsewheel_deadlines SET attempts = 1";
+    old_game.batch_execute(write).unwrap();
+    backup.batch_execute("COMMIT").unwrap();
+    upgrade.join().unwrap().unwrap();
+}

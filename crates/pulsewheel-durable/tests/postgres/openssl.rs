@@ -57,6 +57,15 @@ impl Openssl {
         ));
     }
 
+    /// Signed by itself, but marked as no authority.
+    pub(crate) fn pinned(&self, name: &str, common_name: &str) {
+        self.request(name, P256, common_name);
+        self.write("extensions", "basicConstraints = CA:FALSE");
+        self.run(&format!(
+            "x509 -req -in {name}.csr -signkey {name}.key -extfile extensions -out {name}.crt"
+        ));
+    }
+
     pub(crate) fn request(&self, name: &str, key: &str, common_name: &str) {
         self.run(&format!("genpkey {key} -out {name}.key"));
         self.run(&format!(

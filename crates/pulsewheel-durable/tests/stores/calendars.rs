@@ -164,7 +164,7 @@ fn a_wrong_or_impossible_expression_names_the_field_at_fault() {
             "its day of the month field, \"31\", never",
         ),
         ("0 0 1 13 *", "its month field, \"13\""),
-        ("0 0 1 JAN, *", "its month field"),
+        ("0 4 * * MON, WED", "without spaces"),
         ("0 0 * * 8", "its day of the week field, \"8\""),
         ("0 0 * * FRI#6", "its day of the week field"),
         ("0 0 * * MONDAY", "SUN to SAT"),

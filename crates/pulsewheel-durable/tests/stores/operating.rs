@@ -11,6 +11,7 @@ on_each_store!(
     a_pause_outlasts_a_lease_a_replacement_and_a_death,
     a_trigger_adds_one_run_and_leaves_the_schedule,
     only_a_repeat_can_be_triggered,
+    cancelling_a_repeat_ends_its_own_runs_and_no_others,
     a_dead_run_is_listed_and_tomorrows_is_still_delivered,
     a_run_that_dies_by_its_lease_is_outlived_too,
     a_repeat_that_a_fast_clock_left_ahead_is_brought_back,
@@ -153,6 +154,27 @@ fn only_a_repeat_can_be_triggered(mut rig: Rig) {
     let refused = rig.queue.trigger(&mut rig.store, "ban");
     assert!(matches!(refused, Err(Error::Invalid(_))), "{refused:?}");
     assert_eq!(rig.claim(), []);
+}
+
+fn cancelling_a_repeat_ends_its_own_runs_and_no_others(mut rig: Rig) {
+    for key in ["siege", "siege@2"] {
+        rig.put(Deadline::repeating(key, every(3_600)));
+        assert!(rig.queue.trigger(&mut rig.store, key).unwrap());
+    }
+    rig.put(Deadline::after("siege@dawn", Duration::ZERO));
+    let mut game = Game::start(&rig, rig.queue.clone());
+    let deliveries = game.gather(3);
+
+    let cancelled = game.worker.cancel("siege");
+    let stale = Vec::from_iter(deliveries.iter().filter(|it| it.is_stale()).cloned());
+    assert_eq!(keys(&stale), ["siege"]);
+    assert!(cancelled.wait().unwrap());
+    assert!(matches!(rig.acknowledge(&stale[0]), Err(Error::Stale)));
+    let left = rig.queue.list(&mut rig.store, "", 10).unwrap();
+    assert_eq!(
+        Vec::from_iter(left.into_iter().map(|it| it.key)),
+        ["siege@2", "siege@2@2030-01-01T12:00:00Z", "siege@dawn"]
+    );
 }
 
 fn put_daily_reset(rig: &mut Rig) {

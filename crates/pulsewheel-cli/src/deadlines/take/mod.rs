@@ -31,6 +31,9 @@ const BATCH_BYTES: usize = 4 << 20;
 /// Keeps the loop from spinning while another process has the due rows locked.
 const SHORTEST_WAIT: Duration = Duration::from_millis(5);
 
+/// The longest that a follower goes without trying to claim.
+const LONGEST_WAIT: Duration = Duration::from_secs(3);
+
 #[derive(clap::Args)]
 pub(super) struct Args {
     /// Keep waiting for more, until SIGINT or SIGTERM
@@ -64,8 +67,8 @@ pub(super) fn run(store: &mut Store, queue: Queue, args: &Args) -> Result<()> {
             if reader == Reader::KeptUp && began.elapsed() < taker.spare_time() {
                 limit = grown_from(&batch);
             }
-        } else if args.follow {
-            taker.wait_until_ready()?;
+        } else if let Some(absence) = taker.absence.clone() {
+            taker.wait_until_ready(&absence);
         } else {
             return Ok(());
         }
@@ -139,17 +142,20 @@ impl Taker<'_> {
         .context("the last lines may be delivered again")
     }
 
-    /// Only reads, so that an idle follower keeps no writer waiting.
-    fn wait_until_ready(&mut self) -> Result<()> {
-        while !self.stop.is_requested() {
-            let wait = self.persist(|queue, store| queue.time_until_ready(store))?;
-            let wait = wait.flatten().unwrap_or(Duration::MAX);
+    /// Only reads, so that an idle follower keeps no writer waiting. A standby answers reads too, so
+    /// it ends at an error, or after a while, and leaves a claim to find out whether this is the primary.
+    fn wait_until_ready(&mut self, absence: &Absence) {
+        let began = Instant::now();
+        while !self.stop.is_requested() && began.elapsed() < LONGEST_WAIT {
+            let Ok(wait) = absence.during(|| self.queue.time_until_ready(self.store)) else {
+                return;
+            };
+            let wait = wait.unwrap_or(Duration::MAX);
             thread::sleep(wait.clamp(SHORTEST_WAIT, GLANCE));
             if wait <= GLANCE {
-                break;
+                return;
             }
         }
-        Ok(())
     }
 
     /// With `--follow`, repeats `call` until the database answers, or gives `None` if told to stop.

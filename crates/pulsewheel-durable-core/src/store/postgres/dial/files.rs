@@ -40,13 +40,12 @@ impl File {
     }
 }
 
-/// Without the byte order mark that some editors put first.
+/// Text comes without the byte order mark that some editors put first, also where files were joined.
 pub(super) fn read(path: &Path) -> io::Result<Vec<u8>> {
-    let bytes = fs::read(path)?;
-    Ok(bytes
-        .strip_prefix("\u{feff}".as_bytes())
-        .unwrap_or(&bytes)
-        .to_vec())
+    Ok(match String::from_utf8(fs::read(path)?) {
+        Ok(text) => text.replace('\u{feff}', "").into_bytes(),
+        Err(binary) => binary.into_bytes(),
+    })
 }
 
 #[cfg(unix)]

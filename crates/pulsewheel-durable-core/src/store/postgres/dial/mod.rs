@@ -50,6 +50,7 @@ impl Dialer {
     /// `url` is what follows the scheme's colon.
     pub(super) fn new(url: &str) -> Result<Dialer, Error> {
         let options = Options::new(url)?;
+        options.warn_of_ignored_variables();
         let orders = [("disable", false), ("random", true)];
         let answers = [("true", true), ("false", false)];
         let seconds = options.positive("connect_timeout")?;

@@ -127,6 +127,21 @@ impl Options {
         })
     }
 
+    /// Other clients, such as sqlx, heed these variables, and would then use other tables than ours.
+    pub(super) fn warn_of_ignored_variables(&self) {
+        for (name, variable) in [
+            ("dbname", "PGDATABASE"),
+            ("options", "PGOPTIONS"),
+            ("user", "PGUSER"),
+        ] {
+            if self.get(name).is_none()
+                && env::var_os(variable).is_some_and(|value| !value.is_empty())
+            {
+                tracing::warn!("{variable} is ignored; give `{name}` in the store's URL");
+            }
+        }
+    }
+
     /// From the weakest to the strongest.
     pub(super) fn all(&self, name: &str) -> impl Iterator<Item = &Setting> {
         debug_assert!(known(name).is_some(), "{name} is in no list");

@@ -9,7 +9,7 @@ use x509_cert::der::oid::db::rfc4519::COMMON_NAME;
 use x509_cert::der::{self, Decode, Encode, Tag, Tagged};
 use x509_cert::ext::Extension;
 use x509_cert::ext::pkix::name::GeneralName;
-use x509_cert::ext::pkix::{BasicConstraints, CertificatePolicies, SubjectAltName};
+use x509_cert::ext::pkix::{BasicConstraints, CertificatePolicies, KeyUsage, SubjectAltName};
 use x509_cert::name::Name;
 
 use super::super::files::File;
@@ -56,6 +56,25 @@ impl<'a> Certificate<'a> {
 
     pub(super) fn is_self_issued(&self) -> bool {
         self.issuer() == self.subject()
+    }
+
+    /// Whether it may vouch for others. One that does not say may, if it is a root.
+    pub(super) fn is_authority(&self) -> bool {
+        let says = self
+            .extension::<BasicConstraints>()
+            .map(|it| it.is_ok_and(|it| it.ca));
+        says.unwrap_or(self.is_self_issued()) && self.may_sign_certificates()
+    }
+
+    pub(super) fn may_sign_certificates(&self) -> bool {
+        (self.extension::<KeyUsage>()).is_none_or(|it| it.is_ok_and(|it| it.key_cert_sign()))
+    }
+
+    fn extension<T: AssociatedOid + for<'b> Decode<'b, Error = der::Error>>(
+        &self,
+    ) -> Option<der::Result<T>> {
+        let extension = self.extensions.iter().find(|it| it.extn_id == T::OID)?;
+        Some(T::from_der(extension.extn_value.as_bytes()))
     }
 
     /// The first, as it is encoded.

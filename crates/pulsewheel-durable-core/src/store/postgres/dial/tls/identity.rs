@@ -1,10 +1,15 @@
 //! The certificate that we show to a server that asks for one.
 
+use std::sync::Arc;
+
 use pkcs8::{EncryptedPrivateKeyInfoRef, SecretDocument};
+use rustls::SignatureScheme;
+use rustls::client::ResolvesClientCert;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use rustls::sign::CertifiedKey;
+use x509_cert::der::Encode;
 
 use super::super::files::File;
 use super::super::options::Options;
@@ -15,6 +20,33 @@ pub(super) struct IdentityFiles {
     certificate: Option<File>,
     key: Option<File>,
     password: Option<Vec<u8>>,
+}
+
+/// The certificate to show if the server asks for one.
+#[derive(Debug)]
+pub(super) struct Identity {
+    key: Arc<CertifiedKey>,
+    /// One that was only found in the user's folder may be meant for another server.
+    was_named: bool,
+}
+
+impl ResolvesClientCert for Identity {
+    fn resolve(
+        &self,
+        wanted_issuers: &[&[u8]],
+        _: &[SignatureScheme],
+    ) -> Option<Arc<CertifiedKey>> {
+        let is_wanted = |der: &CertificateDer<'_>| {
+            let issuer = Certificate::parse(der).and_then(|parsed| parsed.issuer().to_der());
+            issuer.is_ok_and(|issuer| wanted_issuers.contains(&&issuer[..]))
+        };
+        (self.was_named || wanted_issuers.is_empty() || self.key.cert.iter().any(is_wanted))
+            .then(|| self.key.clone())
+    }
+
+    fn has_certs(&self) -> bool {
+        true
+    }
 }
 
 impl IdentityFiles {
@@ -35,18 +67,22 @@ impl IdentityFiles {
         &self,
         authorities: &[CertificateDer<'static>],
         provider: &CryptoProvider,
-    ) -> Result<Option<CertifiedKey>, Error> {
+    ) -> Result<Option<Identity>, Error> {
         let usual = || File::usual("sslcert", "postgresql.crt");
         let Some(file) = self.certificate.clone().or_else(usual) else {
             return Ok(None);
         };
+        let was_named = self.certificate.is_some() || self.key.is_some();
         match self.read_pair(&file, authorities, provider) {
             // Nobody asked us to use these files, and the server may not want them.
-            Err(error) if self.certificate.is_none() && self.key.is_none() => {
+            Err(error) if !was_named => {
                 tracing::warn!(%error, "no client certificate is used");
                 Ok(None)
             }
-            pair => pair.map(Some),
+            pair => Ok(Some(Identity {
+                key: Arc::new(pair?),
+                was_named,
+            })),
         }
     }
 

@@ -18,14 +18,13 @@ use postgres::Socket;
 use rustls::client::Resumption;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::ServerName;
-use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{ClientConfig, SupportedProtocolVersion, version};
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
 
 use super::options::Options;
 use crate::Error;
-use identity::IdentityFiles;
+use identity::{Identity, IdentityFiles};
 pub(super) use mode::Mode;
 use trust::{Trust, TrustFiles};
 use verifier::Verifier;
@@ -44,7 +43,7 @@ pub(super) struct Tls {
 #[derive(Clone)]
 struct Credentials {
     trust: Option<Arc<Trust>>,
-    identity: Option<Arc<CertifiedKey>>,
+    identity: Option<Arc<Identity>>,
 }
 
 /// All that it takes to encrypt a connection to one host.
@@ -98,9 +97,7 @@ impl Tls {
             .dangerous()
             .with_custom_certificate_verifier(Arc::new(verifier));
         let mut config = match identity {
-            Some(identity) => {
-                builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(identity)))
-            }
+            Some(identity) => builder.with_client_cert_resolver(identity),
             None => builder.with_no_client_auth(),
         };
         config.enable_sni = self.sends_name;

@@ -36,6 +36,8 @@ pub(super) struct Trust {
 pub(super) struct Authorities {
     pub(super) checks_name: bool,
     anchors: Vec<TrustAnchor<'static>>,
+    /// Trusted, but no authorities, so each vouches only for itself.
+    pinned: Vec<CertificateDer<'static>>,
     intermediates: Vec<CertificateDer<'static>>,
     revoked: Vec<RevocationList>,
 }
@@ -92,7 +94,7 @@ impl TrustFiles {
             let system = rustls_native_certs::load_native_certs().certs;
             authorities.push(Authorities::new(&system, given_lists()?, true));
         }
-        authorities.retain(|authorities| !authorities.anchors.is_empty());
+        authorities.retain(|it| !it.anchors.is_empty() || !it.pinned.is_empty());
         match &self.roots {
             _ if !authorities.is_empty() => Ok(Trust {
                 own_certificates,
@@ -124,14 +126,16 @@ impl Authorities {
             revoked.is_empty()
                 || Certificate::parse(der).is_ok_and(|parsed| parsed.is_self_issued())
         };
-        let (anchors, intermediates): (Vec<_>, _) =
-            certificates.iter().cloned().partition(is_anchor);
+        let (pinned, authorities): (_, Vec<_>) = (certificates.iter().cloned())
+            .partition(|der| Certificate::parse(der).is_ok_and(|parsed| !parsed.is_authority()));
+        let (anchors, intermediates): (Vec<_>, _) = authorities.into_iter().partition(is_anchor);
         let anchors = (anchors.iter())
             .filter_map(|der| Some(webpki::anchor_from_trusted_cert(der).ok()?.to_owned()))
             .collect();
         Authorities {
             checks_name,
             anchors,
+            pinned,
             intermediates,
             revoked,
         }
@@ -139,6 +143,7 @@ impl Authorities {
 
     pub(super) fn vouch_for(
         &self,
+        as_sent: &[u8],
         leaf: &Restated,
         sent: &[CertificateDer<'_>],
         now: UnixTime,
@@ -165,15 +170,19 @@ impl Authorities {
                 .build()
         });
 
-        let (leaf, intermediates) = (
-            CertificateDer::from(&leaf.der[..]),
-            [sent, &self.intermediates].concat(),
-        );
+        let itself = self.pinned.iter().filter(|der| der.as_ref() == as_sent);
+        let itself = itself.filter_map(|der| webpki::anchor_from_trusted_cert(der).ok());
+        let anchors = Vec::from_iter(itself.chain(self.anchors.iter().cloned()));
+        // webpki does not look at what an issuer's key is for.
+        let mut intermediates = [sent, &self.intermediates].concat();
+        intermediates
+            .retain(|der| Certificate::parse(der).is_ok_and(|it| it.may_sign_certificates()));
+        let leaf = CertificateDer::from(&leaf.der[..]);
         let usage = KeyUsage::server_auth();
         EndEntityCert::try_from(&leaf)?
             .verify_for_usage(
                 &algorithms,
-                &self.anchors,
+                &anchors,
                 &intermediates,
                 now,
                 usage,

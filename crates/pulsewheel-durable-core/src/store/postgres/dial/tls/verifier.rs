@@ -35,22 +35,28 @@ impl Verifier {
     fn check(
         &self,
         authorities: &Authorities,
-        leaf: &[u8],
+        as_sent: &[u8],
         sent: &[CertificateDer<'_>],
         now: UnixTime,
     ) -> Result<(), Refusal> {
-        let leaf = Certificate::parse(leaf).map_err(Refusal::Malformed)?;
-        let naming = authorities.checks_name.then(|| naming(&leaf, &self.host));
-        let (implied, verdict) = match naming.transpose().map_err(Refusal::Malformed)? {
-            None | Some(Naming::Listed) => (None, Ok(())),
-            Some(Naming::Implied(name)) => (Some(name), Ok(())),
-            Some(Naming::Other) => (None, Err(Refusal::Name(self.host.clone()))),
+        let leaf = Certificate::parse(as_sent).map_err(Refusal::Malformed)?;
+        let (implied, is_named) = match naming(&leaf, &self.host) {
+            Ok(Naming::Listed) => (None, true),
+            Ok(Naming::Implied(name)) => (Some(name).filter(|_| authorities.checks_name), true),
+            Err(error) if authorities.checks_name => return Err(Refusal::Malformed(error)),
+            Ok(Naming::Other) | Err(_) => (None, false),
         };
         let leaf = leaf.as_leaf(implied).map_err(Refusal::Malformed)?;
         authorities
-            .vouch_for(&leaf, sent, now, self.algorithms.all)
+            .vouch_for(as_sent, &leaf, sent, now, self.algorithms.all)
             .map_err(Refusal::Path)?;
-        verdict
+        if !is_named {
+            if authorities.checks_name {
+                return Err(Refusal::Name(self.host.clone()));
+            }
+            tracing::warn!(host = ?self.host, "the server's certificate is for another name; only sslmode=verify-full refuses that");
+        }
+        Ok(())
     }
 }
 
