@@ -11,7 +11,7 @@ use crate::store::{Action, Dialect, Session, Value};
 use crate::time::{self, Micros};
 
 /// Whether a row is still under the claim whose token is `$3`, or under none if that is 0.
-const IS_CURRENT: &str = "coalesce(token, 0) = $3";
+const IS_SAME_RUN: &str = "coalesce(token, 0) = $3";
 
 pub(super) struct Run<'a> {
     pub(super) key: &'a str,
@@ -69,11 +69,11 @@ impl Queue {
             sql.execute(&lock).await?;
         }
         let last = last.map(|it| (it.key, [it.token.into()]));
-        let remove = self.batch(sql, Action::Delete { when: IS_CURRENT }, last);
+        let remove = self.batch(sql, Action::Delete { when: IS_SAME_RUN }, last);
 
         let start_next = Action::Update {
             set: &format!("due = $4, ready_at = $4, {FRESH_RUN}"),
-            when: IS_CURRENT,
+            when: IS_SAME_RUN,
         };
         let repeats = ended
             .iter()
@@ -94,7 +94,7 @@ impl Queue {
     ) -> Result<usize, Error> {
         let bury = Action::Update {
             set: "ready_at = NULL, token = NULL, last_error = $4",
-            when: IS_CURRENT,
+            when: IS_SAME_RUN,
         };
         let buried = if is_outlived {
             at_once(self.move_on(sql, &[ended]))?
