@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{MOST_AT_ONCE, Queue};
+use super::{IS_CURRENT, MOST_AT_ONCE, Queue};
 use crate::error::within;
 use crate::store::{Action, Row, Session, Value, reading};
 use crate::{Connection, Delivery, Entry, Error, State, time};
@@ -50,7 +50,7 @@ impl Queue {
             let claims = deliveries
                 .iter()
                 .map(|it| (&*it.0.key, [it.0.token.into()]));
-            let find = self.batch(sql, Action::Find { when: "token = $3" }, claims);
+            let find = self.batch(sql, Action::Find { when: IS_CURRENT }, claims);
             let mut keys = HashSet::new();
             sql.sql.query_batch(&find, &mut |row| {
                 row.bytes(0).map(|key| _ = keys.insert(key))

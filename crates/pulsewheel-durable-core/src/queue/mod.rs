@@ -29,6 +29,10 @@ use searching::Unreadable;
 /// The `ready_at` of a deadline that was waiting when it was paused.
 const NEVER: Micros = Micros::MAX;
 
+/// Whether a row is still under the claim whose token is `$3`, or under none if that is 0. No
+/// delivery's token is.
+const IS_CURRENT: &str = "coalesce(token, 0) = $3";
+
 /// The columns of a run that has yet to be claimed.
 const FRESH_RUN: &str = "token = NULL, attempts = 0, runs = 0, last_error = NULL";
 

@@ -3,15 +3,12 @@
 
 use jiff::Timestamp;
 
-use super::{FRESH_RUN, Queue};
+use super::{FRESH_RUN, IS_CURRENT, Queue};
 use crate::Error;
 use crate::delivery::Claim;
 use crate::join::{Driver, at_once};
 use crate::store::{Action, Dialect, Session, Value};
 use crate::time::{self, Micros};
-
-/// Whether a row is still under the claim whose token is `$3`, or under none if that is 0.
-const IS_SAME_RUN: &str = "coalesce(token, 0) = $3";
 
 pub(super) struct Run<'a> {
     pub(super) key: &'a str,
@@ -69,11 +66,11 @@ impl Queue {
             sql.execute(&lock).await?;
         }
         let last = last.map(|it| (it.key, [it.token.into()]));
-        let remove = self.batch(sql, Action::Delete { when: IS_SAME_RUN }, last);
+        let remove = self.batch(sql, Action::Delete { when: IS_CURRENT }, last);
 
         let start_next = Action::Update {
             set: &format!("due = $4, ready_at = $4, {FRESH_RUN}"),
-            when: IS_SAME_RUN,
+            when: IS_CURRENT,
         };
         let repeats = ended
             .iter()
@@ -92,22 +89,21 @@ impl Queue {
         is_outlived: bool,
         reason: &str,
     ) -> Result<usize, Error> {
-        let bury = Action::Update {
-            set: "ready_at = NULL, token = NULL, last_error = $4",
-            when: IS_SAME_RUN,
-        };
-        let buried = if is_outlived {
-            at_once(self.move_on(sql, &[ended]))?
+        let key = if is_outlived {
+            if at_once(self.move_on(sql, &[ended]))? == 0 {
+                return Ok(0);
+            }
+            &self.set_apart(sql, run, Some(reason))?
         } else {
+            let bury = Action::Update {
+                set: "ready_at = NULL, token = NULL, last_error = $4",
+                when: IS_CURRENT,
+            };
             let row = (run.key, [ended.token.into(), reason.into()]);
-            sql.change(&self.batch(sql, bury, [row]))?
-        };
-        if buried == 0 {
-            return Ok(0);
-        }
-        let key = match is_outlived {
-            true => &self.set_apart(sql, run, Some(reason))?,
-            false => run.key,
+            if sql.change(&self.batch(sql, bury, [row]))? == 0 {
+                return Ok(0);
+            }
+            run.key
         };
         tracing::error!(queue = ?self.name, ?key, ?reason, "a deadline is dead");
         Ok(1)

@@ -4,13 +4,11 @@
 use std::slice;
 use std::sync::atomic::Ordering;
 
-use super::Queue;
+use super::{IS_CURRENT, Queue};
 use crate::join::{Driver, at_once};
 use crate::store::{Action, Dialect, Session, Value, atomically};
 use crate::time::{self, Micros};
 use crate::{Connection, Delivery, Error};
-
-const IS_CURRENT: &str = "token = $3";
 
 /// The most of a failure's reason that is kept, in characters.
 const LONGEST_REASON: usize = 1_000;

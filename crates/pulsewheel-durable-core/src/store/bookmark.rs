@@ -20,7 +20,7 @@ const REST: u32 = 19;
 const MOST_QUEUES: usize = 1_024;
 
 /// A place in the order in which deadlines are claimed.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Place {
     pub(crate) ready_at: Micros,
     pub(crate) key: Vec<u8>,

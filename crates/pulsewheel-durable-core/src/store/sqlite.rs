@@ -38,11 +38,10 @@ fn without_options(address: &str) -> Result<&str, Error> {
     let Some((path, options)) = address.split_once('?') else {
         return Ok(address);
     };
-    let first_name = options.split_once('=').map(|(name, _)| name);
     let is_in_a_folders_name = Path::new(address)
         .parent()
         .is_some_and(|folder| folder.as_os_str().len() > path.len() && folder.is_dir());
-    if first_name.is_none() || is_in_a_folders_name {
+    if !options.contains('=') || is_in_a_folders_name {
         return Ok(address);
     }
     // Earlier releases made a file of that whole name, and it holds someone's deadlines.
