@@ -630,12 +630,7 @@ fn reconnecting_reads_renewed_files_and_outlives_lost_ones() {
     let mut store =
         Store::open(&bench.url(HOST, "sslmode=verify-full&sslrootcert=$root.crt")).unwrap();
     let mut reconnect = || {
-        let hang_up = "SELECT pg_terminate_backend(pg_backend_pid())";
-        store
-            .postgres()
-            .unwrap()
-            .batch_execute(hang_up)
-            .unwrap_err();
+        hang_up(&mut store);
         eventually("it reconnects", || {
             (store.postgres()).is_ok_and(|client| client.batch_execute("SELECT").is_ok())
         });

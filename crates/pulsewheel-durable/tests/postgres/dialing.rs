@@ -8,7 +8,7 @@ use std::thread::{self, JoinHandle};
 
 use tempfile::TempDir;
 
-use crate::cluster::PASSWORD;
+use crate::cluster::SUPERUSER;
 use crate::user::User;
 use crate::*;
 
@@ -74,18 +74,8 @@ impl Silent {
     }
 }
 
-pub(crate) fn port_of(cluster: &Cluster) -> u16 {
-    let url = cluster.url();
-    let (_, rest) = url.rsplit_once(':').unwrap();
-    rest.split('/').next().unwrap().parse().unwrap()
-}
-
 fn url(ports: &[u16], options: &str) -> String {
-    let hosts = Vec::from_iter(ports.iter().map(|port| format!("127.0.0.1:{port}")));
-    format!(
-        "postgres://pulsewheel:{PASSWORD}@{}/postgres?{options}",
-        hosts.join(",")
-    )
+    format!("{}?{options}", cluster::url(SUPERUSER, ports, "postgres"))
 }
 
 #[test]
@@ -151,8 +141,7 @@ fn silent_hosts_leave_no_thread_or_file_open_and_each_is_named() {
 #[ignore = "needs PostgreSQL's server programs"]
 fn a_silent_host_does_not_keep_us_from_the_next_whose_limit_ends_with_its_start_up() {
     let (silent, cluster) = (Silent::at_once(), Cluster::start());
-    let mut store =
-        Store::open(&url(&[silent.port, port_of(&cluster)], "connect_timeout=2")).unwrap();
+    let mut store = Store::open(&url(&[silent.port, cluster.port()], "connect_timeout=2")).unwrap();
     assert_eq!(silent.hung_up_callers(), 1);
     script(&mut store, "SELECT pg_sleep(2.1)");
 }
@@ -177,7 +166,7 @@ fn each_target_picks_its_kind_of_server() {
     clusters[2].shut_down();
     clusters[2].write("data/standby.signal", "");
     clusters[2].start_again();
-    let [writer, reader, standby] = clusters.each_ref().map(port_of);
+    let [writer, reader, standby] = clusters.each_ref().map(Cluster::port);
 
     let user = User::asking("TABLE server");
     let cases: [(_, &[_], _); 11] = [

@@ -42,6 +42,13 @@ fn number(store: &mut Store, query: &str) -> i64 {
     client.query_one(query, &[]).unwrap().get(0)
 }
 
+/// Has the server end the store's connection.
+fn hang_up(store: &mut Store) {
+    let client = store.postgres().unwrap();
+    let terminate = "SELECT pg_terminate_backend(pg_backend_pid())";
+    client.batch_execute(terminate).unwrap_err();
+}
+
 fn due_now(key: impl Into<String>) -> Deadline {
     Deadline::after(key, Duration::ZERO)
 }

@@ -6,7 +6,7 @@ use std::os::unix::fs::PermissionsExt;
 use tempfile::TempDir;
 
 use crate::cluster::PASSWORD;
-use crate::dialing::{Silent, port_of};
+use crate::dialing::Silent;
 use crate::user::User;
 use crate::*;
 
@@ -21,7 +21,7 @@ fn urls_mean_what_they_mean_to_psql() {
     fs::set_permissions(&sockets, Permissions::from_mode(0o777)).unwrap();
     let folder = sockets.path().to_str().unwrap();
     let cluster = Cluster::start_with(&format!("unix_socket_directories = '{folder}'"), &[]);
-    let (user, port, url) = (User::asking(WHO), port_of(&cluster), cluster.url());
+    let (user, port, url) = (User::asking(WHO), cluster.port(), cluster.url());
     let login = format!("postgresql://pulsewheel:{PASSWORD}@");
     let nowhere = format!("{folder}/nowhere");
 
@@ -79,7 +79,7 @@ fn a_password_comes_from_the_url_or_a_variable_or_a_file_in_that_order() {
         &mut cluster.open(),
         "ALTER ROLE pulsewheel PASSWORD 'a:b/c?d=e'",
     );
-    let (user, port) = (User::asking(WHO), port_of(&cluster));
+    let (user, port) = (User::asking(WHO), cluster.port());
     let url = cluster.url().replace(&format!(":{PASSWORD}"), "");
     let (right, wrong) = ([("PGPASSWORD", "a:b/c?d=e")], [("PGPASSWORD", "wrong")]);
 

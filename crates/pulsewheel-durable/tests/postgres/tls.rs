@@ -56,12 +56,7 @@ fn each_mode_encrypts_as_it_says_and_does_so_again_on_reconnecting() {
         let mut store = Store::open(&(cluster.url() + &options)).unwrap();
         assert_eq!(is_encrypted(&mut store), encrypts, "{options}");
 
-        let hang_up = "SELECT pg_terminate_backend(pg_backend_pid())";
-        store
-            .postgres()
-            .unwrap()
-            .batch_execute(hang_up)
-            .unwrap_err();
+        hang_up(&mut store);
         let deadline = due_now(format!("key{}", options.len()));
         eventually("it reconnects", || {
             let put = Queue::default().put(&mut store, &deadline, IfExists::Replace);

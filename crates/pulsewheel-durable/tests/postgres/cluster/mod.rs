@@ -33,7 +33,7 @@ fn ports_to_try() -> impl Iterator<Item = u16> {
     (0..10).map(|_| fastrand::u16(10_000..20_000))
 }
 
-fn url(role: &str, ports: &[u16], database: &str) -> String {
+pub(crate) fn url(role: &str, ports: &[u16], database: &str) -> String {
     let hosts = Vec::from_iter(ports.iter().map(|port| format!("127.0.0.1:{port}")));
     let hosts = hosts.join(",");
     format!("postgres://{role}:{PASSWORD}@{hosts}/{database}")
@@ -81,6 +81,10 @@ impl Cluster {
             }
         }
         panic!("the server did not start:\n{}", self.log());
+    }
+
+    pub(crate) fn port(&self) -> u16 {
+        self.port
     }
 
     pub(crate) fn url(&self) -> String {
