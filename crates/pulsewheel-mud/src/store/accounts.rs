@@ -71,11 +71,15 @@ impl Accounts {
     }
 
     pub(crate) async fn verify(&self, name: Name, password: String) -> Result<bool> {
+        self.run(move |sql| is_right(sql, &name, &password)).await
+    }
+
+    /// False if `old` is no longer the password, because another connection has just changed it.
+    pub(crate) async fn change(&self, name: Name, old: String, new: String) -> Result<bool> {
         self.run(move |sql| {
-            let hash = password_hash(sql, &name)?.context("the account is gone")?;
-            Ok(Argon2::default()
-                .verify_password(password.as_bytes(), hash.as_str())
-                .is_ok())
+            let update = "UPDATE accounts SET password_hash = ?2 WHERE name = ?1";
+            Ok(is_right(sql, &name, &old)?
+                && sql.execute(update, (name.as_str(), hash(&new)?))? == 1)
         })
         .await
     }
@@ -89,12 +93,9 @@ impl Accounts {
                 count < MOST_ACCOUNTS,
                 "there are {MOST_ACCOUNTS} accounts already"
             );
-            let hash = Argon2::default()
-                .hash_password(password.as_bytes())?
-                .to_string();
             Ok(sql.execute(
                 "INSERT OR IGNORE INTO accounts VALUES (?1, ?2)",
-                (name.as_str(), hash),
+                (name.as_str(), hash(&password)?),
             )? == 1)
         })
         .await
@@ -112,6 +113,19 @@ impl Accounts {
         }));
         answer.await?
     }
+}
+
+fn hash(password: &str) -> Result<String> {
+    Ok(Argon2::default()
+        .hash_password(password.as_bytes())?
+        .to_string())
+}
+
+fn is_right(sql: &Connection, name: &Name, password: &str) -> Result<bool> {
+    let hash = password_hash(sql, name)?.context("the account is gone")?;
+    Ok(Argon2::default()
+        .verify_password(password.as_bytes(), hash.as_str())
+        .is_ok())
 }
 
 fn password_hash(sql: &Connection, name: &Name) -> Result<Option<String>> {
