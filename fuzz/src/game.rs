@@ -8,10 +8,9 @@ use pulsewheel::pulse::PulseLoop;
 use tempfile::TempDir;
 
 use crate::config::Config;
-use crate::net::{Arrival, Link};
 use crate::store::Database;
 use crate::toml_file::TomlFile;
-use crate::world::{Atlas, World};
+use crate::world::{Arrival, Atlas, Link, World};
 use crate::{server, text};
 
 const HAMLET: &str = include_str!("../../crates/pulsewheel-mud/worlds/hamlet.toml");

@@ -9,8 +9,8 @@ mod args;
 mod commands;
 #[path = "../../crates/pulsewheel-mud/src/config.rs"]
 mod config;
-#[path = "../../crates/pulsewheel-mud/src/event.rs"]
-mod event;
+#[path = "../../crates/pulsewheel-mud/src/dispatch.rs"]
+mod dispatch;
 #[path = "../../crates/pulsewheel-mud/src/heartbeat.rs"]
 mod heartbeat;
 #[path = "../../crates/pulsewheel-mud/src/net/mod.rs"]

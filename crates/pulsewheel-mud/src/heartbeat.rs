@@ -15,11 +15,10 @@ use pulsewheel::pulse::sweeps::Sweep;
 use pulsewheel::pulse::{Context, Idle, Priority, Task};
 
 use crate::config::Interval;
-use crate::net::Arrival;
-use crate::rules::{areas, combat, hour, mobs, objects, players, rooms};
+use crate::rules::{areas, combat, hour, mobs, objects, players, rooms, triggers};
 use crate::store::saving;
-use crate::world::World;
-use crate::{commands, presence, scripting};
+use crate::world::{Arrival, World};
+use crate::{commands, presence};
 
 const TIME_FOR_ROOM_SAVING: Duration = Duration::from_millis(10);
 
@@ -62,7 +61,7 @@ fn add_tasks(context: &mut Context<World>, arrivals: Receiver<Arrival>) -> Resul
         ("mobiles", Priority::ROUND, mobs::act),
         ("water", Priority::ROUND, objects::act),
         ("rooms", Priority::ROUND, rooms::act),
-        ("onArea", Priority::ROUND, scripting::fire_on_area),
+        ("onArea", Priority::ROUND, triggers::fire_on_area),
         ("output", Priority::IO_WRITE, presence::send_output),
         ("departures", Priority::FINAL, presence::remove_departed),
     ];
@@ -126,7 +125,7 @@ fn add_jobs(world: &mut World, context: &mut Context<World>) -> Result<()> {
         Every::rate(world.config.ticks(world.config.every.hourly)),
     );
     context.jobs_mut().register(world, hourly, move |world| {
-        scripting::fire_hourly(world, &mut cursor)
+        triggers::fire_hourly(world, &mut cursor)
     })?;
 
     for key in world.config.disabled_jobs.clone() {

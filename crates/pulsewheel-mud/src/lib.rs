@@ -1,22 +1,25 @@
 //! A small playable MUD, which is `pulsewheel serve`. It is here to be read and copied, and uses
 //! only what pulsewheel's crates export.
 //!
-//! Start at `heartbeat.rs`, which says what runs when.
+//! Start at `heartbeat.rs`, which says what runs when. The modules are layers: each imports only
+//! from those before it in this table, and no files import each other in a circle.
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `server` | starting and stopping |
-//! | `world` | the state of the game, and its content |
-//! | `rules` | what happens as time passes |
-//! | `commands`, `presence` | what players do, and their coming and going |
-//! | `net` | telnet, WebSocket and logging in, off the game thread |
-//! | `store` | SQLite, off the game thread |
+//! | `text`, `toml_file`, `config`, `args` | what comes from outside: names, files, settings and flags |
+//! | `world` | the state of the game, its data types and its content |
+//! | `store` | saving and loading, with SQLite off the game thread |
+//! | `rules` | what happens as time passes, and the Lua triggers that it fires |
 //! | `scripting` | what Lua can do, and reloading it |
+//! | `commands`, `presence` | what players do, and their coming and going |
+//! | `dispatch`, `heartbeat` | which rule gets each event, and what runs when |
+//! | `net` | telnet, WebSocket and logging in, off the game thread |
+//! | `server` | starting and stopping |
 
 mod args;
 mod commands;
 mod config;
-mod event;
+mod dispatch;
 mod heartbeat;
 mod net;
 mod presence;

@@ -2,12 +2,11 @@
 
 use std::mem;
 
-use crate::commands;
-use crate::net::Arrival;
-use crate::rules::regeneration;
-use crate::store::{PlayerRecord, saving};
+use crate::rules::{affects, regeneration, sight};
+use crate::store::saving;
 use crate::text::Name;
-use crate::world::{Character, CharacterId, Player, World};
+use crate::world::records::PlayerRecord;
+use crate::world::{Arrival, Character, CharacterId, Player, World};
 
 pub(crate) fn arrive(world: &mut World, Arrival { name, link }: Arrival) {
     let who = match world.find_player(&name) {
@@ -22,7 +21,7 @@ pub(crate) fn arrive(world: &mut World, Arrival { name, link }: Arrival) {
     let player = world.player(who);
     (player.link, player.link_lost_at, player.idle_hours) = (Some(link), None, 0);
     world.tell(who, "Welcome. Type `help` to see what you can do.");
-    commands::show_room(world, who);
+    sight::show_room(world, who);
 }
 
 fn enter(world: &mut World, name: Name) -> CharacterId {
@@ -60,7 +59,7 @@ fn enter(world: &mut World, name: Name) -> CharacterId {
             world.player(who).held = Some(object);
         }
     }
-    saving::restore_affects(world, who, &record.timers);
+    affects::restore(world, who, &record.timers);
     regeneration::start(world, who);
     who
 }

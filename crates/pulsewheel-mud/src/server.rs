@@ -15,12 +15,12 @@ use signal_hook::iterator::Signals;
 
 use crate::args::Args;
 use crate::config::Config;
-use crate::net::{self, Arrival, Door};
+use crate::net::{self, Door};
 use crate::scripting::{self, ScriptFolder};
 use crate::store::{Accounts, Database, saving};
 use crate::toml_file::TomlFile;
-use crate::world::{Atlas, World};
-use crate::{event, heartbeat, presence};
+use crate::world::{Arrival, Atlas, World};
+use crate::{dispatch, heartbeat, presence};
 
 const HAMLET: &str = include_str!("../worlds/hamlet.toml");
 
@@ -96,7 +96,7 @@ pub(crate) fn assemble(
     scripting::offer_functions(&scripts)?;
     let pulse = config.pulse.clone();
     let world = |scheduler| World::new(config, atlas, calendar, scripts, scheduler);
-    let mut game = PulseLoop::with_clock(pulse, clock, world, event::handle)
+    let mut game = PulseLoop::with_clock(pulse, clock, world, dispatch::handle)
         .context("in the config's [pulse]")?;
 
     let (world, context) = game.parts();

@@ -2,10 +2,10 @@
 
 use pulsewheel::Ticks;
 
-use super::{Outcome, first_word, show_room};
-use crate::rules::spells::{self, Spell};
-use crate::rules::{combat, daze};
-use crate::world::{CharacterId, World};
+use super::words::{Outcome, first_word};
+use crate::rules::sight::show_room;
+use crate::rules::{actions, combat, daze, spells};
+use crate::world::{CharacterId, Spell, World};
 
 /// With no word, it is whoever is being fought.
 fn victim(world: &World, who: CharacterId, word: &str) -> Result<CharacterId, &'static str> {
@@ -39,7 +39,7 @@ pub(super) fn bash(world: &mut World, who: CharacterId, word: &str) -> Outcome {
     daze::set(world, victim, one_round);
     world.tell(victim, "You are knocked down, and dazed.");
     world.announce(victim, "is knocked down, and dazed.");
-    spells::interrupt(world, victim);
+    actions::interrupt(world, victim);
     Ok(())
 }
 
@@ -63,7 +63,7 @@ pub(super) fn flee(world: &mut World, who: CharacterId, _: &str) -> Outcome {
     let (way, to) = world.dice.choice(exits).ok_or("There is no way out.")?;
     let (now, one_round) = (world.scheduler.now(), rounds(world, 1));
     world.characters[who].wait.set(now, one_round);
-    spells::interrupt(world, who);
+    actions::interrupt(world, who);
     world.tell(who, format_args!("You flee {}.", way.name()));
     world.walk(who, way, to);
     show_room(world, who);

@@ -3,8 +3,9 @@
 use pulsewheel::diagnostics::Query;
 use pulsewheel::pulse::Context;
 
-use super::{Outcome, first_word, show_room};
+use super::words::{Outcome, first_word};
 use crate::rules::hour;
+use crate::rules::sight::show_room;
 use crate::text;
 use crate::world::{CharacterId, Thing, World};
 

@@ -1,6 +1,6 @@
 //! Carrying and using things.
 
-use super::Outcome;
+use super::words::Outcome;
 use crate::store::saving;
 use crate::world::content::Purpose;
 use crate::world::{CharacterId, MOST_IN_ONE_PLACE, ObjectId, Place, World};

@@ -5,15 +5,13 @@ mod immortal;
 mod items;
 mod looking;
 mod social;
+mod words;
 
 use pulsewheel::pulse::Context;
 
-pub(crate) use looking::show_room;
-
+use self::words::{Outcome, first_word};
 use crate::world::{CharacterId, Direction, World};
 
-/// An error is what to tell the player.
-type Outcome = Result<(), &'static str>;
 type Command = fn(&mut World, CharacterId, &str) -> Outcome;
 
 /// A word means the first command that it is the start of.
@@ -82,12 +80,6 @@ fn run(world: &mut World, context: &mut Context<World>, who: CharacterId, line: 
     let found = COMMANDS.iter().find(|(name, ..)| name.starts_with(&word));
     let (.., command) = found.ok_or("That is not a command. Type `help` for a list.")?;
     command(world, who, argument)
-}
-
-/// The first word in lower case, and the rest as typed.
-fn first_word(text: &str) -> (String, &str) {
-    let (word, rest) = text.trim().split_once(' ').unwrap_or((text.trim(), ""));
-    (word.to_lowercase(), rest.trim())
 }
 
 fn help(world: &mut World, who: CharacterId, _: &str) -> Outcome {

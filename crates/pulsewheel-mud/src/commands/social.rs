@@ -1,6 +1,7 @@
 //! Talking, trading and leaving. A line has been made plain before it comes here.
 
-use super::{Outcome, items};
+use super::items;
+use super::words::Outcome;
 use crate::rules::{self, combat};
 use crate::store::saving;
 use crate::world::{CharacterId, World};

@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota};
 
-use super::{Arrival, Hangup};
+use super::Hangup;
 use crate::config::Limits;
 use crate::store::Accounts;
+use crate::world::Arrival;
 
 const BYTES_A_SECOND: NonZeroU32 = NonZeroU32::new(4_096).unwrap();
 const BYTES_AT_ONCE: NonZeroU32 = NonZeroU32::new(32_768).unwrap();

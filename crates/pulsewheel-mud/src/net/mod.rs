@@ -1,8 +1,7 @@
-//! Connections, from their first byte until they are a [`Link`] for the game. None of this runs on
+//! Connections, from their first byte until they are a `Link` for the game. None of this runs on
 //! the game thread.
 
 mod door;
-mod link;
 mod login;
 mod session;
 mod telnet;
@@ -10,7 +9,6 @@ mod telnet_parser;
 mod websocket;
 
 pub(crate) use door::Door;
-pub(crate) use link::{Arrival, Link};
 pub(crate) use telnet::listen;
 pub(crate) use websocket::routes;
 

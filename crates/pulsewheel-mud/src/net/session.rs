@@ -5,8 +5,9 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use super::door::Ticket;
-use super::{Arrival, Hangup, Link, Wire, login};
+use super::{Hangup, Wire, login};
 use crate::text;
+use crate::world::{Arrival, Link};
 
 const TIME_TO_LOG_IN: Duration = Duration::from_secs(120);
 const TIME_TO_WRITE: Duration = Duration::from_secs(10);

@@ -5,7 +5,7 @@
 
 use pulsewheel::{EventId, Owner, TimeScale};
 
-use crate::world::{CharacterId, World};
+use crate::world::{CharacterId, World, key};
 
 /// Its name among a character's children. It is in saved games.
 const ACTIONS: u64 = 1;
@@ -21,6 +21,14 @@ pub(crate) fn find(world: &World, who: CharacterId, key: u64) -> Option<EventId>
     let scheduler = &world.scheduler;
     let actions = scheduler.find_child(world.find_owner(who)?, ACTIONS)?;
     scheduler.find(Some(actions), key)
+}
+
+/// Breaks any spell that is being cast.
+pub(crate) fn interrupt(world: &mut World, caster: CharacterId) {
+    let cast = find(world, caster, key::CAST);
+    if cast.is_some_and(|cast| world.scheduler.cancel(cast).is_ok()) {
+        world.tell(caster, "Your spell is broken.");
+    }
 }
 
 pub(super) fn set_speed(world: &mut World, who: CharacterId, speed: TimeScale) {

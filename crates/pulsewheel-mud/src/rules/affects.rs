@@ -1,42 +1,16 @@
 //! Short affects. An affect *is* its timer, so there is no flag to fall out of step with it, and
 //! saving a player's timers saves the affects with the time that they have left.
 
-use pulsewheel::{Every, Ticks, TimeScale, Timer};
-use serde::{Deserialize, Serialize};
+use pulsewheel::{Every, Loader, Ticks, TimeScale, Timer};
 
-use super::{actions, combat};
-use crate::event::{Event, key};
-use crate::world::{CharacterId, World};
+use super::{actions, wounds};
+use crate::world::{Affect, CharacterId, Event, World, key};
 
 const HASTE_LASTS: Ticks = Ticks(240);
 const HASTE_SPEED: TimeScale = TimeScale::percent(200);
 const POISON_BEAT: Ticks = Ticks(12);
 const POISON_BITES: u32 = 5;
 const POISON_DAMAGE: u32 = 2;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Affect {
-    Haste,
-    Poison,
-}
-
-impl Affect {
-    pub(crate) const ALL: [Affect; 2] = [Affect::Haste, Affect::Poison];
-
-    pub(crate) fn name(&self) -> &'static str {
-        match self {
-            Affect::Haste => "haste",
-            Affect::Poison => "poison",
-        }
-    }
-
-    fn key(self) -> u64 {
-        match self {
-            Affect::Haste => key::HASTE,
-            Affect::Poison => key::POISON,
-        }
-    }
-}
 
 /// A second dose renews the first.
 pub(crate) fn apply(world: &mut World, who: CharacterId, affect: Affect) {
@@ -79,7 +53,7 @@ pub(crate) fn act(
     if affect == Affect::Poison {
         let bites = u32::try_from(1 + missed).expect("`beats` bounds them");
         world.tell(bearer, "The poison burns.");
-        combat::hurt(world, bearer, POISON_DAMAGE * bites, None);
+        wounds::hurt(world, bearer, POISON_DAMAGE * bites, None);
     }
     if is_last {
         update_speed(world, bearer);
@@ -87,9 +61,26 @@ pub(crate) fn act(
     }
 }
 
+/// Loads saved affects. They keep their real length if the pulse rate has changed.
+pub(crate) fn restore(world: &mut World, who: CharacterId, timers: &[u8]) {
+    if timers.is_empty() {
+        return;
+    }
+    // The oldest saves record no rate, and the present one is the best guess.
+    let rate = world.config.pulse.pulse_rate();
+    let loader = Loader::new().rescale().assume_rate(rate);
+    let owner = world.owner(who);
+    match loader.import_owner(&mut world.scheduler, owner, timers) {
+        Ok(_) => adopt_saved(world, who),
+        Err(error) => {
+            tracing::warn!(player = %world.characters[who].name, %error, "saved affects were lost");
+        }
+    }
+}
+
 /// Brings affects that have just been loaded under the present rules. In the oldest saves haste has
 /// no speed, and poison counts its runs and not its beats.
-pub(crate) fn adopt_saved(world: &mut World, who: CharacterId) {
+fn adopt_saved(world: &mut World, who: CharacterId) {
     update_speed(world, who);
     if let Some(poison) = world.find_timer(who, key::POISON)
         && let Some(every) = world.scheduler.info(poison).and_then(|info| info.every)

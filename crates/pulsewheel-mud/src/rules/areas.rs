@@ -4,7 +4,7 @@ use std::mem;
 
 use pulsewheel::pulse::Context;
 
-use crate::scripting::fire_alone;
+use super::triggers::fire_alone;
 use crate::world::{AreaId, Mob, Thing, World};
 
 /// In steps of the area sweep.

@@ -6,9 +6,9 @@
 
 use pulsewheel_durable::Delivery;
 
-use crate::store::{Auction, Item, saving};
+use crate::store::saving;
 use crate::text::Name;
-use crate::world::{CharacterId, MOST_IN_ONE_PLACE, ObjectId, World};
+use crate::world::{Auction, CharacterId, Item, MOST_IN_ONE_PLACE, ObjectId, World};
 
 const CALLS: [&str; 2] = ["going once", "going twice"];
 

@@ -1,25 +1,14 @@
-//! Fights, wounds and death.
+//! Fights, and their rounds of blows.
 
-use super::affects::{self, Affect};
-use super::{daze, regeneration, spells};
-use crate::commands;
-use crate::scripting::fire;
+use super::triggers::fire;
+use super::wounds::{hurt, is_ghost};
+use super::{affects, daze};
 use crate::text::capitalized;
 use crate::world::content::Purpose;
-use crate::world::{CharacterId, Thing, World};
+use crate::world::{Affect, CharacterId, Thing, World};
 
 /// In player sweeps.
-const GHOST_FOR: u32 = 8;
 const OUTLAW_FOR: u32 = 30;
-const KILLS_FOR_A_LEVEL: u32 = 5;
-const HIGHEST_LEVEL: u32 = 50;
-
-pub(crate) fn is_ghost(world: &World, who: CharacterId) -> bool {
-    world
-        .players
-        .get(&who)
-        .is_some_and(|player| player.sheet.ghost_for > 0)
-}
 
 /// Starts a fight. The first blows fall in the next round.
 pub(crate) fn attack(
@@ -94,55 +83,4 @@ fn strike(world: &mut World, fighter: CharacterId, victim: CharacterId) {
         format_args!("{} hits you for {damage}.", capitalized(&fighters_name)),
     );
     hurt(world, victim, damage, Some(fighter));
-}
-
-pub(crate) fn hurt(world: &mut World, victim: CharacterId, damage: u32, by: Option<CharacterId>) {
-    let is_immortal = world.is_immortal(victim);
-    if !world.is_alive(victim) || is_ghost(world, victim) {
-        return;
-    }
-    let health = &mut world.characters[victim].vitals.health;
-    *health = health.saturating_sub(damage).max(is_immortal.into());
-    regeneration::start(world, victim);
-    if !world.is_alive(victim) {
-        die(world, victim, by);
-    }
-}
-
-fn die(world: &mut World, victim: CharacterId, killer: Option<CharacterId>) {
-    world.announce(victim, "is dead!");
-    spells::interrupt(world, victim);
-    if world.mobs.contains_key(victim) {
-        world.dead.push(victim);
-        if let Some(killer) = killer.filter(|killer| world.players.contains_key(killer))
-            && world.mobs[victim].planned.is_some()
-        {
-            reward(world, killer, world.characters[victim].vitals.level);
-        }
-        return;
-    }
-    world.tell(victim, "You die, and rise as a ghost.");
-    world.characters[victim].vitals.health = 1;
-    world.player(victim).sheet.ghost_for = GHOST_FOR;
-    world.move_to(
-        victim,
-        world
-            .atlas
-            .area_of(world.characters[victim].room)
-            .first_room,
-    );
-    commands::show_room(world, victim);
-}
-
-fn reward(world: &mut World, killer: CharacterId, level: u32) {
-    let (sheet, gold) = (&mut world.player(killer).sheet, 5 * level);
-    sheet.gold += u64::from(gold);
-    sheet.kills += 1;
-    let has_earned_a_level = sheet.kills.is_multiple_of(KILLS_FOR_A_LEVEL);
-    world.tell(killer, format_args!("You find {gold} gold."));
-    if has_earned_a_level && world.characters[killer].vitals.level < HIGHEST_LEVEL {
-        world.characters[killer].vitals.level += 1;
-        regeneration::start(world, killer);
-        world.tell(killer, "You gain a level.");
-    }
 }

@@ -4,8 +4,7 @@
 use pulsewheel::{Ticks, Timer};
 
 use super::actions;
-use crate::event::{Event, key};
-use crate::world::{CharacterId, World};
+use crate::world::{CharacterId, Event, World, key};
 
 /// Whoever gets up has a moment to act, or a gang could hold their input for ever.
 const GRACE: Ticks = Ticks(1);

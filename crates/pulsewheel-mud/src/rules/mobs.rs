@@ -2,8 +2,8 @@
 
 use std::mem;
 
+use super::triggers::fire_alone;
 use super::{combat, daze};
-use crate::scripting::fire_alone;
 use crate::world::content::Temper;
 use crate::world::{CharacterId, World};
 

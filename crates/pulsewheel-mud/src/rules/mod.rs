@@ -12,4 +12,7 @@ pub(crate) mod objects;
 pub(crate) mod players;
 pub(crate) mod regeneration;
 pub(crate) mod rooms;
+pub(crate) mod sight;
 pub(crate) mod spells;
+pub(crate) mod triggers;
+pub(crate) mod wounds;

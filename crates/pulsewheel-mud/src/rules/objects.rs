@@ -1,7 +1,7 @@
 //! What happens to objects: floating, sinking and decay.
 
 use super::players::runs_out;
-use crate::scripting::fire_alone;
+use super::triggers::fire_alone;
 use crate::text::capitalized;
 use crate::world::content::Terrain;
 use crate::world::{MOST_IN_ONE_PLACE, Object, ObjectId, Place, RoomId, Thing, World};

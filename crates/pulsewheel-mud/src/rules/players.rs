@@ -1,7 +1,7 @@
 //! Players' own timers: the short ones of the player sweep, and those of the game hour.
 
-use super::combat;
-use crate::scripting::fire_alone;
+use super::triggers::fire_alone;
+use super::wounds;
 use crate::world::content::Purpose;
 use crate::world::{CharacterId, World};
 
@@ -63,7 +63,7 @@ fn grow_hungry(world: &mut World, who: CharacterId) {
     for (hours, feeling) in [(sheet.hunger, "hungry"), (sheet.thirst, "thirsty")] {
         if hours == STARVING_AT {
             world.tell(who, format_args!("You are so {feeling} that it hurts."));
-            combat::hurt(world, who, 3, None);
+            wounds::hurt(world, who, 3, None);
         } else if hours >= HUNGRY_AT {
             world.tell(who, format_args!("You are {feeling}."));
         }

@@ -2,8 +2,7 @@
 
 use pulsewheel::{EventId, Every, Timer};
 
-use crate::event::{Event, key};
-use crate::world::{CharacterId, Vitals, World};
+use crate::world::{CharacterId, Event, Vitals, World, key};
 
 /// Call it whenever something is spent.
 pub(crate) fn start(world: &mut World, who: CharacterId) {

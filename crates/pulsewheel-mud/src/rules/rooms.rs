@@ -1,8 +1,8 @@
 //! What rooms do, and their one affect: the plague, whose rules are all in its script.
 
-use super::combat;
 use super::players::runs_out;
-use crate::scripting::{fire_alone, fire_script};
+use super::triggers::{fire_alone, fire_script};
+use super::wounds;
 use crate::world::content::Terrain;
 use crate::world::{RoomId, Thing, World};
 
@@ -20,7 +20,7 @@ pub(crate) fn dive(world: &mut World) {
     for who in world.player_ids() {
         if world.atlas[world.characters[who].room].kind.terrain == Terrain::Underwater {
             world.tell(who, "Your lungs ache for air.");
-            combat::hurt(world, who, 6, None);
+            wounds::hurt(world, who, 6, None);
         }
     }
     fire_on_plagued(world, "onSpec");

@@ -3,38 +3,11 @@
 
 use pulsewheel::{Error, Ticks, Timer};
 
-use super::affects::{self, Affect};
-use super::{actions, combat, daze, regeneration, rooms};
-use crate::event::{Event, key};
-use crate::world::{CharacterId, World};
+use super::{actions, affects, combat, daze, regeneration, rooms, wounds};
+use crate::world::{Affect, CharacterId, Event, Spell, World, key};
 
 const CASTING_TIME: Ticks = Ticks(8);
 const MANA: u32 = 5;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Spell {
-    Bolt,
-    Poison,
-    Haste,
-    Bless,
-    Plague,
-    Summon,
-}
-
-impl Spell {
-    pub(crate) const NAMES: [(&str, Spell); 6] = [
-        ("bolt", Spell::Bolt),
-        ("poison", Spell::Poison),
-        ("haste", Spell::Haste),
-        ("bless", Spell::Bless),
-        ("plague", Spell::Plague),
-        ("summon", Spell::Summon),
-    ];
-
-    pub(crate) fn needs_victim(self) -> bool {
-        matches!(self, Spell::Bolt | Spell::Poison)
-    }
-}
 
 pub(crate) fn begin(
     world: &mut World,
@@ -70,13 +43,6 @@ pub(crate) fn begin(
     Ok(())
 }
 
-pub(crate) fn interrupt(world: &mut World, caster: CharacterId) {
-    let cast = actions::find(world, caster, key::CAST);
-    if cast.is_some_and(|cast| world.scheduler.cancel(cast).is_ok()) {
-        world.tell(caster, "Your spell is broken.");
-    }
-}
-
 pub(crate) fn land(world: &mut World, caster: CharacterId, target: CharacterId, spell: Spell) {
     let room = world.characters[caster].room;
     if world.characters[target].room != room {
@@ -89,7 +55,7 @@ pub(crate) fn land(world: &mut World, caster: CharacterId, target: CharacterId, 
     }
     world.tell(caster, "Your spell takes effect.");
     match spell {
-        Spell::Bolt => combat::hurt(world, target, 12, Some(caster)),
+        Spell::Bolt => wounds::hurt(world, target, 12, Some(caster)),
         Spell::Poison => affects::apply(world, target, Affect::Poison),
         Spell::Haste => affects::apply(world, caster, Affect::Haste),
         Spell::Bless => bless(world, caster),

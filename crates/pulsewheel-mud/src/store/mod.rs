@@ -2,7 +2,6 @@
 
 mod accounts;
 mod reading;
-mod records;
 mod saver;
 pub(crate) mod saving;
 mod writing;
@@ -14,8 +13,6 @@ use anyhow::{Context, Result, bail};
 use pulsewheel_durable::Store;
 
 pub(crate) use accounts::{Accounts, Standing};
-pub(crate) use records::{Auction, Item, PlayerRecord, RoomAddress};
-pub(crate) use saver::Saver;
 
 /// Each takes the schema from its place in this list to the next version.
 const MIGRATIONS: [&str; 1] = [include_str!("v1.sql")];

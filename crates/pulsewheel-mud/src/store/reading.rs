@@ -3,10 +3,11 @@
 use anyhow::{Context, Result};
 use pulsewheel_durable::rusqlite::{Connection, Row};
 
-use super::records::Saved;
-use super::{Auction, Database, Item, PlayerRecord, RoomAddress};
+use super::Database;
 use crate::text::Name;
 use crate::world::content::ItemKind;
+use crate::world::records::{PlayerRecord, Saved};
+use crate::world::{Auction, Item, RoomAddress};
 
 impl Database {
     pub(crate) fn load(&self) -> Result<Saved> {

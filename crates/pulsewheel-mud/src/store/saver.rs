@@ -1,34 +1,17 @@
 //! Changes on their way to the disk. One batch is out at a time, and a change is kept until a batch
 //! with it has committed, so a failed write is only a late one.
 
-use std::collections::HashMap;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
 use pulsewheel::mailbox::Sender;
 use pulsewheel_durable::{Error, Queue, Receipt, Worker};
 
-use super::records::{Change, Subject};
 use super::{Database, writing};
-use crate::event::Event;
-use crate::world::CharacterId;
+use crate::world::{CharacterId, Event, Saver};
 
 /// After a crash, a step of the auction that had been claimed waits this long.
 const LEASE: Duration = Duration::from_secs(3);
-
-#[derive(Default)]
-pub(crate) struct Saver {
-    worker: Option<Worker>,
-    /// The latest change to each thing, with its number in the order of all changes.
-    unsaved: HashMap<Subject, (u64, Arc<Change>)>,
-    changes_made: u64,
-    /// The batch that is out, and the number of its last change.
-    writing: Option<(Receipt<()>, u64)>,
-    /// Players who asked to save, and the change that each waits for.
-    waiting: HashMap<CharacterId, u64>,
-    pub(super) is_failing: bool,
-}
 
 impl Saver {
     pub(crate) fn start(&mut self, database: &Database, mailbox: Sender<Event>) -> Result<()> {
@@ -36,17 +19,6 @@ impl Saver {
         queue.retry_all(&mut store)?;
         self.worker = Some(Worker::spawn(store, queue, mailbox, Event::Auction)?);
         Ok(())
-    }
-
-    pub(super) fn push(&mut self, change: Change) {
-        self.changes_made += 1;
-        self.unsaved
-            .insert(change.subject(), (self.changes_made, Arc::new(change)));
-    }
-
-    /// Has `poll` name this player once all the changes so far are on the disk.
-    pub(crate) fn confirm_to(&mut self, who: CharacterId) {
-        self.waiting.insert(who, self.changes_made);
     }
 
     /// Looks in on the batch that is out, and sends the next. It never waits.

@@ -4,15 +4,13 @@
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context as _, Result, ensure};
+use pulsewheel::Ticks;
 use pulsewheel::jobs::{Cursor, Outcome};
 use pulsewheel::maintenance::{Budget, Maintenance};
 use pulsewheel::pulse::Context;
-use pulsewheel::{Loader, Ticks};
 
-use super::PlayerRecord;
-use super::records::{Change, RoomRecord, Saved};
-use crate::rules::affects;
 use crate::text::Name;
+use crate::world::records::{Change, PlayerRecord, RoomRecord, Saved};
 use crate::world::{CharacterId, Place, RoomId, Sheet, World};
 
 const SCRIPTS_AT_A_TIME: usize = 4;
@@ -112,23 +110,6 @@ pub(crate) fn save_player(world: &mut World, who: CharacterId) -> PlayerRecord {
     };
     world.saver.push(Change::Player(record.clone()));
     record
-}
-
-/// They keep their real length if the pulse rate has changed.
-pub(crate) fn restore_affects(world: &mut World, who: CharacterId, timers: &[u8]) {
-    if timers.is_empty() {
-        return;
-    }
-    // The oldest saves record no rate, and the present one is the best guess.
-    let rate = world.config.pulse.pulse_rate();
-    let loader = Loader::new().rescale().assume_rate(rate);
-    let owner = world.owner(who);
-    match loader.import_owner(&mut world.scheduler, owner, timers) {
-        Ok(_) => affects::adopt_saved(world, who),
-        Err(error) => {
-            tracing::warn!(player = %world.characters[who].name, %error, "saved affects were lost");
-        }
-    }
 }
 
 pub(crate) fn save_absent(world: &mut World, name: &Name) {

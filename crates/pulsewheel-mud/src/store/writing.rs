@@ -5,8 +5,8 @@ use std::sync::Arc;
 use pulsewheel_durable::rusqlite::{Transaction, TransactionBehavior};
 use pulsewheel_durable::{Deadline, Error, IfExists, Queue, Store};
 
-use super::records::{Change, RoomRecord};
-use super::{Auction, Item, PlayerRecord, RoomAddress};
+use crate::world::records::{Change, PlayerRecord, RoomRecord};
+use crate::world::{Auction, Item, RoomAddress};
 
 const AUCTION: &str = "auction";
 

@@ -3,9 +3,8 @@ use std::fs::{self, File};
 use pulsewheel::Ticks;
 
 use super::*;
-use crate::event::key;
-use crate::rules::affects::{self, Affect};
-use crate::rules::combat;
+use crate::rules::{affects, wounds};
+use crate::world::{Affect, key};
 
 /// So that health shows all the damage that was dealt.
 const NO_HEALING: &str = "every.regeneration = '1000h'";
@@ -71,7 +70,7 @@ fn a_cast_slows_down_when_haste_ends_in_the_middle_of_it() {
 fn haste_outlasts_a_death_and_still_ends() {
     let (mut rig, mut bob) = with_bob();
     affects::apply(rig.world(), bob.who, Affect::Haste);
-    combat::hurt(rig.world(), bob.who, 999, None);
+    wounds::hurt(rig.world(), bob.who, 999, None);
     assert_eq!(rig.casting_time(&mut bob), 4);
     rig.until(&mut bob, "The haste wears off.");
     assert_eq!(rig.casting_time(&mut bob), 8);

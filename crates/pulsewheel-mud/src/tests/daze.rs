@@ -1,10 +1,8 @@
 use pulsewheel::Ticks;
 
 use super::*;
-use crate::event::key;
-use crate::rules::affects::{self, Affect};
-use crate::rules::{combat, daze};
-use crate::world::Thing;
+use crate::rules::{affects, combat, daze};
+use crate::world::{Affect, Thing, key};
 
 #[test]
 fn a_daze_suspends_a_cast_for_just_its_length() {

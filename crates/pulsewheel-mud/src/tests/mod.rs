@@ -6,6 +6,7 @@ mod areas;
 mod cadences;
 mod daze;
 mod files;
+mod layers;
 mod playing;
 mod saving;
 mod soak;
@@ -19,12 +20,11 @@ use pulsewheel_durable::rusqlite::Connection;
 use tempfile::TempDir;
 use tokio::sync::mpsc::{Sender, UnboundedReceiver};
 
-use crate::net::{Arrival, Link};
 use crate::server;
 use crate::store::Database;
 use crate::text::Name;
 use crate::toml_file::TomlFile;
-use crate::world::{Atlas, CharacterId, World};
+use crate::world::{Arrival, Atlas, CharacterId, Link, World};
 
 const HOUR: u64 = 240;
 

@@ -244,7 +244,7 @@ fn a_sleeping_script_dies_with_its_mob_and_its_text_is_made_plain() {
     );
     rig.until(&mut bob, "Hm[2J m\n");
     let world = rig.world();
-    crate::rules::combat::hurt(world, world.mobs.keys().next().unwrap(), 999, None);
+    crate::rules::wounds::hurt(world, world.mobs.keys().next().unwrap(), 999, None);
     rig.run(10);
     assert!(!bob.heard().contains("Awake"));
     assert_eq!(rig.world().scripts.stats()[0].errors, 0);

@@ -247,7 +247,7 @@ fn autosave_keeps_its_beat_behind_a_backlog_and_ends_with_the_clock() {
     let world = rig.world();
     let timer = pulsewheel::Timer::after(pulsewheel::Ticks(1)).owner(world.owner(bob.who));
     for _ in 0..5_000 {
-        let event = crate::event::Event::Regenerate;
+        let event = crate::world::Event::Regenerate;
         world.scheduler.schedule(timer, event).unwrap();
     }
     rig.run(2 * HOUR);

@@ -3,9 +3,8 @@
 use pulsewheel::TimeScale;
 
 use super::*;
-use crate::rules::actions;
-use crate::rules::affects::{self, Affect};
-use crate::world::Thing;
+use crate::rules::{actions, affects};
+use crate::world::{Affect, Thing};
 
 const COMMANDS: &str = "n;s;e;w;e;e;look;score;get a;get sword;drop a;hold torch;hold sword;eat bread;drink flask;kill a;\
     kill bot;bash;bash a;flee;cast bolt;cast poison a;cast haste;cast bless;cast plague;cast summon;auction a;bid 7;save;quit";

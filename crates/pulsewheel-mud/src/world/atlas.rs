@@ -5,17 +5,32 @@ use std::fmt;
 use std::ops::{Index, IndexMut};
 
 use pulsewheel::maintenance::Marker;
+use serde::Deserialize;
 
 use super::content::{RoomKind, Theme};
-use super::world_file::AreaPlan;
 use super::{AreaId, CharacterId, ObjectId, RoomId};
-use crate::store::RoomAddress;
 
 #[derive(Default)]
 pub(crate) struct Atlas {
     pub(crate) areas: Vec<Area>,
     rooms: Vec<Room>,
     by_name: HashMap<String, AreaId>,
+}
+
+/// An area as the world file gives it.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct AreaPlan {
+    pub(crate) name: String,
+    pub(crate) rooms: u32,
+    #[serde(default)]
+    pub(crate) mobs: u32,
+    #[serde(default)]
+    pub(crate) objects: u32,
+    /// It resets more often, and never counts as empty.
+    #[serde(default)]
+    pub(crate) popular: bool,
+    pub(super) theme: Option<&'static Theme>,
 }
 
 pub(crate) struct Area {
@@ -40,6 +55,13 @@ pub(crate) struct Room {
     pub(crate) objects: Vec<ObjectId>,
     /// Asks for the room to be saved.
     pub(crate) dirty: Option<Marker>,
+}
+
+/// It still means the same room when other areas are added or removed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct RoomAddress {
+    pub(crate) area: String,
+    pub(crate) number: u32,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,197 +1,31 @@
-//! The state of the game. Its methods keep the registries in step with the things in them.
+//! The state of the game, and the types that it is made of. The methods of [`World`] keep its
+//! registries in step with the things in them.
 
 mod atlas;
+mod auction;
 mod character;
 pub(crate) mod content;
+mod event;
+mod link;
+mod magic;
 mod object;
+mod owners;
+mod placing_characters;
+mod placing_objects;
+pub(crate) mod records;
+mod saver;
+mod state;
 mod telling;
 mod thing;
 mod world_file;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::mpsc::SyncSender;
-
-use pulsewheel::calendar::Calendar;
-use pulsewheel::maintenance::Maintenance;
-use pulsewheel::pulse::sweeps::Roster;
-use pulsewheel::{EventId, Host, Owner, Scheduler};
-use pulsewheel_lua::Scripts;
-use slotmap::{SecondaryMap, SlotMap};
-
-pub(crate) use atlas::{Atlas, Direction};
+pub(crate) use atlas::{Atlas, Direction, RoomAddress};
+pub(crate) use auction::Auction;
 pub(crate) use character::{Character, Mob, Player, Sheet, Vitals};
-pub(crate) use object::{MOST_IN_ONE_PLACE, Object, Place};
+pub(crate) use event::{Event, key};
+pub(crate) use link::{Arrival, Link};
+pub(crate) use magic::{Affect, Spell};
+pub(crate) use object::{Item, MOST_IN_ONE_PLACE, Object, Place};
+pub(crate) use saver::Saver;
+pub(crate) use state::World;
 pub(crate) use thing::{AreaId, CharacterId, ObjectId, RoomId, Thing};
-
-use crate::config::Config;
-use crate::event::Event;
-use crate::store::{Auction, PlayerRecord, Saver};
-use crate::text::Name;
-
-pub(crate) struct World {
-    pub(crate) config: Config,
-    pub(crate) scheduler: Scheduler<Event>,
-    pub(crate) calendar: Calendar,
-    pub(crate) scripts: Scripts<World>,
-    /// Asks the thread that watches the script files to read them all again.
-    pub(crate) reread_scripts: Option<SyncSender<()>>,
-    pub(crate) saver: Saver,
-    /// Taken out while it is drained, as its tasks are lent the world.
-    pub(crate) dirty_rooms: Option<Maintenance<World>>,
-    pub(crate) dice: fastrand::Rng,
-
-    pub(crate) atlas: Atlas,
-    pub(crate) characters: SlotMap<CharacterId, Character>,
-    pub(crate) mobs: SecondaryMap<CharacterId, Mob>,
-    pub(crate) players: BTreeMap<CharacterId, Player>,
-    /// Those who are not playing, so that logging in and being paid never wait for the database.
-    pub(crate) absent: HashMap<Name, PlayerRecord>,
-    pub(crate) objects: SlotMap<ObjectId, Object>,
-    pub(crate) next_serial: i64,
-
-    pub(crate) rosters: Rosters,
-    pub(crate) scripted: BTreeSet<Thing>,
-    /// The objects that have hours to count down.
-    pub(crate) ageing: BTreeSet<ObjectId>,
-    /// Each fighter's opponent, and each hunting mob's prey.
-    pub(crate) fights: BTreeMap<CharacterId, CharacterId>,
-    pub(crate) hunts: BTreeMap<CharacterId, CharacterId>,
-    /// With the game hours that each has left.
-    pub(crate) summoned: BTreeMap<CharacterId, u32>,
-    pub(crate) plagued: BTreeMap<RoomId, u32>,
-    /// These leave at a set point in the pulse, so no rule loses a character in the middle.
-    pub(crate) dead: Vec<CharacterId>,
-    pub(crate) departing: BTreeSet<CharacterId>,
-
-    pub(crate) auction: Option<Auction>,
-    pub(crate) is_raining: bool,
-    pub(crate) reboot_in_hours: Option<u32>,
-}
-
-/// Each is walked once in its period, a share on every pulse.
-pub(crate) struct Rosters {
-    pub(crate) mobs: Roster<CharacterId>,
-    pub(crate) objects: Roster<ObjectId>,
-    pub(crate) scripted_rooms: Roster<RoomId>,
-    pub(crate) on_area: Roster<Thing>,
-}
-
-impl Host for World {
-    type Event = Event;
-
-    fn scheduler(&mut self) -> &mut Scheduler<Event> {
-        &mut self.scheduler
-    }
-}
-
-impl World {
-    pub(crate) fn new(
-        config: Config,
-        atlas: Atlas,
-        calendar: Calendar,
-        scripts: Scripts<World>,
-        scheduler: Scheduler<Event>,
-    ) -> World {
-        let mut rosters = Rosters {
-            mobs: Roster::new(config.ticks(config.every.mobiles)),
-            objects: Roster::new(config.ticks(config.every.water)),
-            scripted_rooms: Roster::new(config.ticks(config.every.diving)),
-            on_area: Roster::new(calendar.hour_length()),
-        };
-        rosters.scripted_rooms.extend(
-            atlas
-                .room_ids()
-                .filter(|&room| atlas[room].kind.script.is_some()),
-        );
-        World {
-            config,
-            scheduler,
-            calendar,
-            scripts,
-            reread_scripts: None,
-            saver: Saver::default(),
-            dirty_rooms: None,
-            dice: fastrand::Rng::new(),
-            atlas,
-            characters: SlotMap::default(),
-            mobs: SecondaryMap::new(),
-            players: BTreeMap::new(),
-            absent: HashMap::new(),
-            objects: SlotMap::default(),
-            next_serial: 1,
-            rosters,
-            scripted: BTreeSet::new(),
-            ageing: BTreeSet::new(),
-            fights: BTreeMap::new(),
-            hunts: BTreeMap::new(),
-            summoned: BTreeMap::new(),
-            plagued: BTreeMap::new(),
-            dead: Vec::new(),
-            departing: BTreeSet::new(),
-            auction: None,
-            is_raining: false,
-            reboot_in_hours: None,
-        }
-    }
-
-    /// A thing becomes an owner when it first needs a timer.
-    pub(crate) fn owner(&mut self, thing: impl Into<Thing>) -> Owner {
-        self.scheduler.add_owner(thing.into().key())
-    }
-
-    pub(crate) fn find_owner(&self, thing: impl Into<Thing>) -> Option<Owner> {
-        self.scheduler.find_owner(thing.into().key())
-    }
-
-    /// The timer with this key that the thing itself owns.
-    pub(crate) fn find_timer(&self, thing: impl Into<Thing>, key: u64) -> Option<EventId> {
-        self.scheduler.find(Some(self.find_owner(thing)?), key)
-    }
-
-    /// The character that `owner` is, or is a part of.
-    pub(crate) fn character_of(&self, owner: Owner) -> Option<CharacterId> {
-        match Thing::from_key(self.scheduler.owner_key(owner)?)? {
-            Thing::Character(who) => Some(who),
-            _ => None,
-        }
-    }
-
-    /// `None` if there is no such thing any more.
-    pub(crate) fn name_of(&self, thing: Thing) -> Option<&str> {
-        Some(match thing {
-            Thing::Character(who) => &self.characters.get(who)?.name,
-            Thing::Object(id) => self.objects.get(id)?.item.kind.name,
-            Thing::Room(id) => self.atlas.room(id)?.kind.name,
-            Thing::Area(id) => &self.atlas.area(id)?.plan.name,
-        })
-    }
-
-    /// Asks for the room to be saved.
-    pub(crate) fn mark_dirty(&self, room: RoomId) {
-        if let Some(dirty) = &self.atlas[room].dirty {
-            dirty.mark();
-        }
-    }
-
-    /// Registers a mob or an object for the triggers that come once an hour.
-    fn enrol_scripted(&mut self, thing: Thing) {
-        self.scripted.insert(thing);
-        self.rosters.on_area.join(thing);
-    }
-
-    /// Its timers go with it: its own, its scripts' sleepers, and the spells that were aimed at it.
-    fn forget(&mut self, thing: Thing) {
-        self.scripted.remove(&thing);
-        self.rosters.on_area.leave(thing);
-        let owner = self.find_owner(thing);
-        let cancelled = owner.and_then(|owner| self.scheduler.remove_owner(owner).ok());
-        for timer in cancelled.into_iter().flatten() {
-            if let (Event::Cast(_), Some(caster)) = (
-                timer.event,
-                timer.info.owner.and_then(|it| self.character_of(it)),
-            ) {
-                self.tell(caster, "Your spell fizzles: its target is gone.");
-            }
-        }
-    }
-}

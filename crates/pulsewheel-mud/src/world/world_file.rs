@@ -6,8 +6,8 @@ use anyhow::Result;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::Atlas;
-use super::content::{THEMES, Theme};
+use super::atlas::{AreaPlan, Atlas};
+use super::content::THEMES;
 use crate::text;
 use crate::toml_file::TomlFile;
 
@@ -22,21 +22,6 @@ const LONGEST_NAME: usize = 100;
 struct WorldFile {
     #[serde(default)]
     area: Vec<Spanned<AreaPlan>>,
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(crate) struct AreaPlan {
-    pub(crate) name: String,
-    pub(crate) rooms: u32,
-    #[serde(default)]
-    pub(crate) mobs: u32,
-    #[serde(default)]
-    pub(crate) objects: u32,
-    /// It resets more often, and never counts as empty.
-    #[serde(default)]
-    pub(crate) popular: bool,
-    theme: Option<&'static Theme>,
 }
 
 impl Atlas {
