@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use crate::rules::{affects, regeneration, sight};
+use crate::rules::{affects, combat, regeneration, sight, wounds};
 use crate::store::saving;
 use crate::text::Name;
 use crate::world::records::PlayerRecord;
@@ -20,8 +20,27 @@ pub(crate) fn arrive(world: &mut World, Arrival { name, link }: Arrival) {
     };
     let player = world.player(who);
     (player.link, player.link_lost_at, player.idle_hours) = (Some(link), None, 0);
+    affects::follow_link(world, who);
     world.tell(who, "Welcome. Type `help` to see what you can do.");
     sight::show_room(world, who);
+    bring_up_to_date(world, who);
+}
+
+fn bring_up_to_date(world: &mut World, who: CharacterId) {
+    let news = world.take_news(who);
+    if !news.is_empty() {
+        world.tell(
+            who,
+            format_args!("While you were away:\n  {}", news.join("\n  ")),
+        );
+    }
+    if wounds::is_ghost(world, who) {
+        world.tell(who, "You are a ghost.");
+    }
+    if let Some(foe) = combat::opponent(world, who) {
+        let name = world.characters[foe].name.clone();
+        world.tell(who, format_args!("You are fighting {name}!"));
+    }
 }
 
 fn enter(world: &mut World, name: Name) -> CharacterId {
@@ -66,7 +85,7 @@ fn enter(world: &mut World, name: Name) -> CharacterId {
 
 /// Nothing here waits for a client. One that has too much unread loses its link.
 pub(crate) fn send_output(world: &mut World) {
-    let now = world.scheduler.now();
+    let (now, mut lost) = (world.scheduler.now(), Vec::new());
     for (&who, player) in &mut world.players {
         let mut text = mem::take(&mut player.output);
         let Some(link) = &player.link else { continue };
@@ -75,7 +94,11 @@ pub(crate) fn send_output(world: &mut World) {
         }
         if link.is_closed() || !(text.is_empty() || link.send(text)) {
             (player.link, player.link_lost_at) = (None, Some(now));
+            lost.push(who);
         }
+    }
+    for who in lost {
+        affects::follow_link(world, who);
     }
 }
 

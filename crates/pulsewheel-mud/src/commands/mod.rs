@@ -61,6 +61,8 @@ pub(crate) fn read(world: &mut World, context: &mut Context<World>) {
             continue;
         };
         (player.idle_hours, player.is_newbie) = (0, false);
+        // They are here, so they have seen it.
+        world.take_news(who);
         if let Err(why) = run(world, context, who, &line) {
             world.tell(who, why);
         }

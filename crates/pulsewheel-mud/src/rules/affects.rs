@@ -28,6 +28,7 @@ pub(crate) fn apply(world: &mut World, who: CharacterId, affect: Affect) {
         },
     };
     if took_hold {
+        follow_link(world, who);
         update_speed(world, who);
         world.tell(
             who,
@@ -42,6 +43,26 @@ pub(crate) fn remaining(world: &World, who: CharacterId, affect: Affect) -> Opti
     world.scheduler.remaining(timer)
 }
 
+/// Whether `who` has it, and it is not standing still.
+pub(super) fn is_in_force(world: &World, who: CharacterId, affect: Affect) -> bool {
+    remaining(world, who, affect).is_some() && !world.is_link_dead(who)
+}
+
+/// Call it whenever a link comes or goes. Affects stand still while a player has none, as they do
+/// after a quit. Pausing the whole character would stop its scripts, and its daze from ending.
+pub(crate) fn follow_link(world: &mut World, who: CharacterId) {
+    for affect in Affect::ALL {
+        if let Some(timer) = world.find_timer(who, affect.key()) {
+            let changed = if world.is_link_dead(who) {
+                world.scheduler.pause(timer)
+            } else {
+                world.scheduler.resume(timer)
+            };
+            changed.expect("the timer is pending");
+        }
+    }
+}
+
 /// `missed` counts the beats that passed while this one was late.
 pub(crate) fn act(
     world: &mut World,
@@ -53,7 +74,8 @@ pub(crate) fn act(
     if affect == Affect::Poison {
         let bites = u32::try_from(1 + missed).expect("`beats` bounds them");
         world.tell(bearer, "The poison burns.");
-        wounds::hurt(world, bearer, POISON_DAMAGE * bites, None);
+        let poisoner = world.poisoners.get(&bearer).copied();
+        wounds::hurt(world, bearer, POISON_DAMAGE * bites, poisoner);
     }
     if is_last {
         update_speed(world, bearer);

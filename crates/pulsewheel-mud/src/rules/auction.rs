@@ -38,7 +38,7 @@ pub(crate) fn open(
     Ok(())
 }
 
-/// The gold is held until the bid is beaten.
+/// The gold is held until the bid is beaten, so the best bidder pays only the difference to raise it.
 pub(crate) fn bid(world: &mut World, bidder: CharacterId, gold: u64) -> Result<(), &'static str> {
     let mut auction = world.auction.clone().ok_or("Nothing is for sale.")?;
     let player = world.player(bidder);
@@ -52,18 +52,22 @@ pub(crate) fn bid(world: &mut World, bidder: CharacterId, gold: u64) -> Result<(
     if gold <= auction.price() + auction.price() / 4 {
         return Err("A bid must beat the best by more than a quarter.");
     }
-    player.sheet.gold = player
-        .sheet
-        .gold
-        .checked_sub(gold)
-        .ok_or("You do not have that much.")?;
     let name = player.name.clone();
+    let own_bid = auction.best.take_if(|(best, _)| *best == name);
+    let owed = gold - own_bid.map_or(0, |(_, held)| held);
+    let left = player.sheet.gold.checked_sub(owed);
+    player.sheet.gold = left.ok_or("You do not have that much.")?;
     world.tell_everyone(format_args!(
         "Auction: {name} bids {gold} gold for {}.",
         auction.item.kind.name
     ));
     if let Some((beaten, refund)) = auction.best.replace((name, gold)) {
         give(world, &beaten, refund, None);
+        let news = format!(
+            "You were outbid for {}, and have your {refund} gold back.",
+            auction.item.kind.name
+        );
+        world.note_by_name(&beaten, news);
     }
     saving::save_player(world, bidder);
     update(
@@ -99,9 +103,14 @@ pub(crate) fn step(world: &mut World, delivery: &Delivery) {
         ));
         give(world, &buyer, 0, Some(item));
         give(world, &auction.seller, gold, None);
+        world.note_by_name(&buyer, format!("You bought {name} for {gold} gold."));
+        let news = format!("You sold {name} to {buyer} for {gold} gold.");
+        world.note_by_name(&auction.seller, news);
     } else {
         world.tell_everyone(format_args!("Auction: {name} goes unsold."));
         give(world, &auction.seller, 0, Some(item));
+        let news = format!("Nobody bid for {name}, and you have it back.");
+        world.note_by_name(&auction.seller, news);
     }
     update(world, None);
 }

@@ -1,11 +1,11 @@
 //! Fights, and their rounds of blows.
 
 use super::triggers::fire;
-use super::wounds::{hurt, is_ghost};
+use super::wounds::{can_fight, hurt, is_ghost};
 use super::{affects, daze};
 use crate::text::capitalized;
 use crate::world::content::Purpose;
-use crate::world::{Affect, CharacterId, Thing, World};
+use crate::world::{Affect, CharacterId, Place, Thing, World};
 
 /// In player sweeps.
 const OUTLAW_FOR: u32 = 30;
@@ -37,9 +37,9 @@ pub(crate) fn attack(
     Ok(())
 }
 
-/// Whom `who` is fighting, if both are still alive and together.
+/// Whom `who` is fighting, if both can still fight and are together.
 pub(crate) fn opponent(world: &World, who: CharacterId) -> Option<CharacterId> {
-    let room = |who| world.is_alive(who).then(|| world.characters[who].room);
+    let room = |who| can_fight(world, who).then(|| world.characters[who].room);
     let other = *world.fights.get(&who)?;
     (room(who)? == room(other)?).then_some(other)
 }
@@ -51,11 +51,17 @@ pub(crate) fn round(world: &mut World) {
             continue;
         };
         world.fights.entry(victim).or_insert(fighter);
+        for (who, foe) in [(fighter, victim), (victim, fighter)] {
+            let name = world.characters[foe].name.clone();
+            world.note(who, format_args!("You fought {name}."));
+        }
         if !daze::is_dazed(world, fighter) {
             strike(world, fighter, victim);
         }
         fire(world, fighter.into(), "onFight", victim.into());
-        if let Some(worn) = world.players.get(&fighter).and_then(|player| player.held) {
+        if let Some(worn) = world.players.get(&fighter).and_then(|player| player.held)
+            && can_fight(world, fighter)
+        {
             fire(world, Thing::Object(worn), "onFight", victim.into());
         }
     }
@@ -64,7 +70,7 @@ pub(crate) fn round(world: &mut World) {
 fn strike(world: &mut World, fighter: CharacterId, victim: CharacterId) {
     let bonuses = [
         world.held(fighter, Purpose::Weapon).is_some(),
-        affects::remaining(world, fighter, Affect::Haste).is_some(),
+        affects::is_in_force(world, fighter, Affect::Haste),
         world
             .players
             .get(&fighter)
@@ -83,4 +89,19 @@ fn strike(world: &mut World, fighter: CharacterId, victim: CharacterId) {
         format_args!("{} hits you for {damage}.", capitalized(&fighters_name)),
     );
     hurt(world, victim, damage, Some(fighter));
+}
+
+/// The wound is dealt by the player whose script is running, or who carries the thing whose script
+/// it is. Failing that, it counts for the victim's opponent.
+pub(crate) fn hurt_by_script(world: &mut World, victim: CharacterId, damage: u32) {
+    let player = world.script_bearer.and_then(|thing| match thing {
+        Thing::Character(who) => world.players.contains_key(&who).then_some(who),
+        Thing::Object(id) => match world.objects.get(id)?.place {
+            Place::Player(who) => Some(who),
+            Place::Room(_) => None,
+        },
+        Thing::Room(_) | Thing::Area(_) => None,
+    });
+    let by = player.or_else(|| opponent(world, victim));
+    hurt(world, victim, damage, by);
 }

@@ -20,7 +20,7 @@ pub(super) fn runs_out(timer: &mut u32) -> bool {
 pub(crate) fn count_down(world: &mut World) {
     for who in world.player_ids() {
         fire_alone(world, who.into(), "onSpec");
-        if world.players[&who].link.is_none() {
+        if world.is_link_dead(who) {
             continue;
         }
         if runs_out(&mut world.player(who).sheet.ghost_for) {

@@ -56,7 +56,10 @@ pub(crate) fn land(world: &mut World, caster: CharacterId, target: CharacterId, 
     world.tell(caster, "Your spell takes effect.");
     match spell {
         Spell::Bolt => wounds::hurt(world, target, 12, Some(caster)),
-        Spell::Poison => affects::apply(world, target, Affect::Poison),
+        Spell::Poison => {
+            world.poisoners.insert(target, caster);
+            affects::apply(world, target, Affect::Poison);
+        }
         Spell::Haste => affects::apply(world, caster, Affect::Haste),
         Spell::Bless => bless(world, caster),
         Spell::Plague => rooms::infect(world, room, 2),

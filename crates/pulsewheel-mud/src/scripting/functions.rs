@@ -4,7 +4,7 @@
 use pulsewheel::Ticks;
 use pulsewheel_lua::{Error, Scripts};
 
-use crate::rules::{daze, rooms, wounds};
+use crate::rules::{combat, daze, rooms};
 use crate::text::{capitalized, plain};
 use crate::world::{CharacterId, RoomId, Thing, World};
 
@@ -39,7 +39,7 @@ pub(crate) fn offer_functions(scripts: &Scripts<World>) -> Result<(), Error> {
     })?;
     scripts.register("hurt", |world, (handle, damage): (u64, u32)| {
         if let Some(Thing::Character(who)) = Thing::from_key(handle) {
-            wounds::hurt(world, who, damage, None);
+            combat::hurt_by_script(world, who, damage);
         }
         Ok(())
     })?;

@@ -5,9 +5,11 @@ mod affects;
 mod areas;
 mod cadences;
 mod daze;
+mod deaths;
 mod files;
 mod layers;
 mod playing;
+mod returning;
 mod saving;
 mod soak;
 

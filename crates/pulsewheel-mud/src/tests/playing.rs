@@ -283,3 +283,13 @@ fn a_crowd_cannot_drown_a_players_own_answers() {
     });
     assert_has(&rig.play(&mut bob, "score"), "You are Bob");
 }
+
+#[test]
+fn the_best_bidder_can_raise_with_the_gold_that_is_held() {
+    let (mut rig, mut bob) = with_bob();
+    let mut ann = rig.join("ann");
+    rig.play(&mut bob, "get sword;auction sword");
+    assert_has(&rig.play(&mut ann, "bid 60;bid 101"), "not have that much");
+    assert_has(&rig.play(&mut ann, "bid 100"), "Ann bids 100 gold");
+    assert_has(&rig.play(&mut ann, "score"), "with 0 gold");
+}

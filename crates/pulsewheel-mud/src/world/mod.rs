@@ -8,6 +8,7 @@ pub(crate) mod content;
 mod event;
 mod link;
 mod magic;
+mod news;
 mod object;
 mod owners;
 mod placing_characters;

@@ -19,9 +19,14 @@ impl World {
         self.scheduler.find(Some(self.find_owner(thing)?), key)
     }
 
+    /// The thing that `owner` is, or is a part of.
+    pub(crate) fn thing_of(&self, owner: Owner) -> Option<Thing> {
+        Thing::from_key(self.scheduler.owner_key(owner)?)
+    }
+
     /// The character that `owner` is, or is a part of.
     pub(crate) fn character_of(&self, owner: Owner) -> Option<CharacterId> {
-        match Thing::from_key(self.scheduler.owner_key(owner)?)? {
+        match self.thing_of(owner)? {
             Thing::Character(who) => Some(who),
             _ => None,
         }

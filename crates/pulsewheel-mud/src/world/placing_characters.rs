@@ -42,6 +42,10 @@ impl World {
         self.players.get(&who).is_some_and(|it| it.is_immortal)
     }
 
+    pub(crate) fn is_link_dead(&self, who: CharacterId) -> bool {
+        self.players.get(&who).is_some_and(|it| it.link.is_none())
+    }
+
     /// A spirit lasts for some game hours, and is saved with its room.
     pub(crate) fn summon(&mut self, room: RoomId, hours: u32) -> CharacterId {
         let (species, planned) = (&SPIRIT, None);
@@ -82,6 +86,7 @@ impl World {
         }
         self.rosters.mobs.leave(who);
         self.hunts.remove(&who);
+        self.poisoners.remove(&who);
         if self.summoned.remove(&who).is_some() {
             self.mark_dirty(self.characters[who].room);
         }

@@ -25,6 +25,8 @@ pub(crate) struct World {
     pub(crate) scripts: Scripts<World>,
     /// Asks the thread that watches the script files to read them all again.
     pub(crate) reread_scripts: Option<SyncSender<()>>,
+    /// The thing whose script is running.
+    pub(crate) script_bearer: Option<Thing>,
     pub(crate) saver: Saver,
     /// Taken out while it is drained, as its tasks are lent the world.
     pub(crate) dirty_rooms: Option<Maintenance<World>>,
@@ -36,6 +38,8 @@ pub(crate) struct World {
     pub(crate) players: BTreeMap<CharacterId, Player>,
     /// Those who are not playing, so that logging in and being paid never wait for the database.
     pub(crate) absent: HashMap<Name, PlayerRecord>,
+    /// What each player may have missed.
+    pub(super) news: HashMap<Name, Vec<String>>,
     pub(crate) objects: SlotMap<ObjectId, Object>,
     pub(crate) next_serial: i64,
 
@@ -46,6 +50,8 @@ pub(crate) struct World {
     /// Each fighter's opponent, and each hunting mob's prey.
     pub(crate) fights: BTreeMap<CharacterId, CharacterId>,
     pub(crate) hunts: BTreeMap<CharacterId, CharacterId>,
+    /// Who gave each character its last dose of poison.
+    pub(crate) poisoners: BTreeMap<CharacterId, CharacterId>,
     /// With the game hours that each has left.
     pub(crate) summoned: BTreeMap<CharacterId, u32>,
     pub(crate) plagued: BTreeMap<RoomId, u32>,
@@ -99,6 +105,7 @@ impl World {
             calendar,
             scripts,
             reread_scripts: None,
+            script_bearer: None,
             saver: Saver::default(),
             dirty_rooms: None,
             dice: fastrand::Rng::new(),
@@ -107,6 +114,7 @@ impl World {
             mobs: SecondaryMap::new(),
             players: BTreeMap::new(),
             absent: HashMap::new(),
+            news: HashMap::new(),
             objects: SlotMap::default(),
             next_serial: 1,
             rosters,
@@ -114,6 +122,7 @@ impl World {
             ageing: BTreeSet::new(),
             fights: BTreeMap::new(),
             hunts: BTreeMap::new(),
+            poisoners: BTreeMap::new(),
             summoned: BTreeMap::new(),
             plagued: BTreeMap::new(),
             dead: Vec::new(),
