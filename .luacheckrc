@@ -4,7 +4,7 @@ std = "lua54"
 files["crates/pulsewheel-lua/src"] = { globals = { "coroutine", "string", "table" } }
 
 files["crates/pulsewheel-mud/scripts"] = {
-  globals = { "saved", "onSpec", "postSpec", "onFight", "onArea", "onUpdate", "onDiveUpdate", "hourly" },
+  globals = { "saved", "onSpec", "postSpec", "onFight", "onArea", "onUpdate", "onDiveUpdate", "onOccupied", "hourly" },
   read_globals = {
     "sleep", "after", "every", "cancel",
     "name", "hour", "players", "exits", "echo", "tell", "hurt", "infect", "set_wait", "set_daze",

@@ -1,8 +1,10 @@
 //! What runs when.
 //!
-//! Work on every mob, object or room is sliced over its period. A sweep visits only what is few, such
-//! as players, fights, areas or things that decay, and its offset is planned.
+//! Work on mobs, objects and rooms is sliced over its period, by rosters that hold only those with
+//! something to do. A sweep visits only what is few, such as players, fights, areas or things that
+//! decay, and its offset is planned.
 
+use std::collections::VecDeque;
 use std::sync::mpsc::Receiver;
 use std::time::Duration;
 
@@ -27,6 +29,7 @@ pub(crate) fn wire(
     context: &mut Context<World>,
     arrivals: Receiver<Arrival>,
 ) -> Result<()> {
+    add_boot(world, context)?;
     add_tasks(context, arrivals)?;
     add_sweeps(world, context)?;
     add_jobs(world, context)?;
@@ -34,15 +37,24 @@ pub(crate) fn wire(
     Ok(())
 }
 
+/// A large world is filled over its first pulses, so that none of them overflows.
+fn add_boot(world: &World, context: &mut Context<World>) -> Result<()> {
+    let weather = Task::once("first weather").priority(Priority::INITIAL);
+    context.add_task(weather, |world, _| hour::change_weather(world))?;
+
+    let mut unfilled = VecDeque::from_iter(world.atlas.area_ids());
+    let boot = Task::once("boot").priority(Priority::IO_INIT);
+    context.add_task(boot, move |world, context| {
+        areas::fill_some(world, &mut unfilled);
+        if !unfilled.is_empty() {
+            context.again_after(Cadence::pulses(1));
+        }
+    })?;
+    Ok(())
+}
+
 fn add_tasks(context: &mut Context<World>, arrivals: Receiver<Arrival>) -> Result<()> {
     let each_pulse = |name, priority| Task::each_pulse(name).priority(priority);
-    context.add_task(
-        Task::once("boot").priority(Priority::INITIAL),
-        |world, _| {
-            hour::change_weather(world);
-            areas::reset_all(world);
-        },
-    )?;
     context.add_task(
         each_pulse("arrivals", Priority::IO_INIT),
         move |world, _| {

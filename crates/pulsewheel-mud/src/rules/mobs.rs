@@ -44,7 +44,12 @@ pub(crate) fn act(world: &mut World) {
         if species.script.is_some() {
             fire_alone(world, mob.into(), "onSpec");
         }
-        if world.atlas.area_of(world.characters[mob].room).is_empty {
+        let area = world.atlas.area_of(world.characters[mob].room);
+        if area.is_empty {
+            if !world.mobs[mob].is_busy_in(area) {
+                // Waking the area brings it back.
+                world.rosters.mobs.leave(mob);
+            }
             continue;
         }
         if species.temper != Temper::Still {

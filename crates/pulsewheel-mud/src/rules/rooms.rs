@@ -1,22 +1,43 @@
 //! What rooms do, and their one affect: the plague, whose rules are all in its script.
 
+use std::collections::BTreeSet;
+
 use super::players::runs_out;
 use super::triggers::{fire_alone, fire_script};
 use super::wounds;
-use crate::world::content::Terrain;
+use crate::world::content::{THEMES, Terrain};
 use crate::world::{RoomId, Thing, World};
 
 /// It keeps a spreading plague's sweeps short.
 const MOST_PLAGUED: usize = 1_000;
 
+/// These run in every room that has a script, whether or not anyone is there.
+const ROOM_TRIGGERS: [&str; 2] = ["onSpec", "onDiveUpdate"];
+
 pub(crate) fn act(world: &mut World) {
+    let kinds = THEMES.iter().flat_map(|theme| theme.rooms);
+    let is_wanted = |script| {
+        ROOM_TRIGGERS
+            .iter()
+            .any(|it| world.scripts.defines(script, it))
+    };
+    // A roster that is not asked keeps its place, and goes on once a reload brings a trigger.
+    if !kinds.filter_map(|kind| kind.script).any(is_wanted) {
+        return;
+    }
     while let Some(room) = world.rosters.scripted_rooms.next(world.scheduler.now()) {
-        fire_alone(world, Thing::Room(room), "onSpec");
-        fire_alone(world, Thing::Room(room), "onDiveUpdate");
+        for trigger in ROOM_TRIGGERS {
+            fire_alone(world, Thing::Room(room), trigger);
+        }
     }
 }
 
+/// It starts from the players, who are few, and not from the rooms.
 pub(crate) fn dive(world: &mut World) {
+    let occupied = world.players.keys().map(|&who| world.characters[who].room);
+    for room in BTreeSet::from_iter(occupied) {
+        fire_alone(world, Thing::Room(room), "onOccupied");
+    }
     for who in world.player_ids() {
         if world.atlas[world.characters[who].room].kind.terrain == Terrain::Underwater {
             world.tell(who, "Your lungs ache for air.");

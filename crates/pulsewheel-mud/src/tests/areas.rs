@@ -39,7 +39,11 @@ fn after_a_reset_a_popular_area_is_13_and_any_other_is_young_and_perhaps_empty()
     );
     let _bob = rig.join("bob");
     for _ in 0..20 {
-        areas::reset_all(rig.world());
+        let world = rig.world();
+        world
+            .atlas
+            .area_ids()
+            .for_each(|id| areas::reset(world, id));
         let states = rig
             .world()
             .atlas

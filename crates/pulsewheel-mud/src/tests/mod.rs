@@ -11,6 +11,7 @@ mod layers;
 mod playing;
 mod returning;
 mod saving;
+mod scale;
 mod soak;
 
 use std::sync::mpsc;

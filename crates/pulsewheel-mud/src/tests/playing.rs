@@ -98,7 +98,8 @@ fn things_sink_float_burn_out_and_decay() {
         "get sword;get flask;get torch;get bread;hold torch;goto lake;east;drop sword",
     );
     rig.until(&mut odin, "A humming sword sinks out of sight.");
-    rig.play(&mut odin, "drop flask");
+    // It may float off in the pulse in which it is dropped.
+    odin.typed.try_send("drop flask".into()).unwrap();
     rig.until(&mut odin, "A flask of water floats away");
     rig.until(&mut odin, "Your light burns out.");
     rig.until(&mut odin, "A loaf of bread crumbles away.");

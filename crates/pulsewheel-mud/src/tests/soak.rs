@@ -1,9 +1,11 @@
 //! Bots that come, play at random and go, while every registry is checked against the world.
 
+use std::collections::BTreeSet;
+
 use pulsewheel::TimeScale;
 
 use super::*;
-use crate::rules::{actions, affects};
+use crate::rules::{actions, affects, wounds};
 use crate::world::{Affect, Thing};
 
 const COMMANDS: &str = "n;s;e;w;e;e;look;score;get a;get sword;drop a;hold torch;hold sword;eat bread;drink flask;kill a;\
@@ -25,10 +27,21 @@ fn check(rig: &mut Rig) {
         world.characters.len(),
         world.mobs.len() + world.players.len()
     );
+    let rosters = &world.rosters;
+    assert!(rosters.mobs.iter().all(|it| world.mobs.contains_key(it)));
+    for (who, mob) in &world.mobs {
+        let area = world.atlas.area_of(world.characters[who].room);
+        assert!(rosters.mobs.contains(who) || !mob.is_busy_in(area));
+    }
+    let objects = world.objects.iter();
+    let busy = objects.filter(|(_, it)| it.planned.is_none() || it.item.kind.script.is_some());
     assert_eq!(
-        (world.rosters.mobs.len(), world.rosters.objects.len()),
-        (world.mobs.len(), world.objects.len())
+        BTreeSet::from_iter(rosters.objects.iter()),
+        busy.map(|(id, _)| id).collect()
     );
+    for (&one, &other) in &world.fights {
+        assert!(!wounds::is_ghost(world, one) && !wounds::is_ghost(world, other));
+    }
     assert_eq!(world.rosters.on_area.len(), world.scripted.len());
     let carried = world.players.values().map(|player| player.inventory.len());
     assert_eq!(

@@ -40,6 +40,8 @@ pub(crate) struct Area {
     /// The numbers of the planned mobs and objects that a reset must put back.
     pub(crate) missing_mobs: Vec<u32>,
     pub(crate) missing_objects: Vec<u32>,
+    /// False until the boot or a player first reaches it.
+    pub(crate) has_been_filled: bool,
     pub(crate) players: u32,
     pub(crate) age: u32,
     /// No player has come since the last reset.
@@ -113,6 +115,7 @@ impl Atlas {
             first_room,
             missing_mobs: (0..plan.mobs).collect(),
             missing_objects: (0..plan.objects).collect(),
+            has_been_filled: false,
             players: 0,
             age: 0,
             is_empty: true,

@@ -7,7 +7,8 @@ use pulsewheel::Tick;
 use pulsewheel::pulse::Gate;
 use serde::{Deserialize, Serialize};
 
-use super::content::Species;
+use super::atlas::Area;
+use super::content::{Species, Temper};
 use super::{AreaId, Link, ObjectId, RoomId};
 use crate::text::Name;
 
@@ -99,6 +100,13 @@ impl Vitals {
 impl fmt::Display for Vitals {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}hp {}m {}mv", self.health, self.mana, self.moves)
+    }
+}
+
+impl Mob {
+    /// Whether the sweep of mobs has anything to do for it.
+    pub(crate) fn is_busy_in(&self, area: &Area) -> bool {
+        self.species.script.is_some() || (self.species.temper != Temper::Still && !area.is_empty)
     }
 }
 

@@ -16,6 +16,7 @@ mod placing_objects;
 pub(crate) mod records;
 mod saver;
 mod state;
+mod stocking;
 mod telling;
 mod thing;
 mod world_file;

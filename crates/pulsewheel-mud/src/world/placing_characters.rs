@@ -62,8 +62,10 @@ impl World {
             Vitals::full(species.level),
             room,
         ));
+        if mob.is_busy_in(self.atlas.area_of(room)) {
+            self.rosters.mobs.join(who);
+        }
         self.mobs.insert(who, mob);
-        self.rosters.mobs.join(who);
         if species.script.is_some() {
             self.enrol_scripted(who.into());
         }
@@ -111,10 +113,11 @@ impl World {
         if self.mobs.contains_key(who) {
             return room.mobs.push(who);
         }
-        room.players.push(who);
         let area = room.area;
+        // First, so that the player does not see it being filled.
+        self.wake_area(area);
         self.atlas[area].players += 1;
-        self.atlas[area].is_empty = false;
+        self.atlas[id].players.push(who);
     }
 
     fn leave_room(&mut self, who: CharacterId) {

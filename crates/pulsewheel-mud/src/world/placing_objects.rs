@@ -91,7 +91,6 @@ impl World {
     fn add_object(&mut self, object: Object) -> ObjectId {
         let is_scripted = object.item.kind.script.is_some();
         let id = self.objects.insert(object);
-        self.rosters.objects.join(id);
         if is_scripted {
             self.enrol_scripted(Thing::Object(id));
         }
@@ -108,6 +107,9 @@ impl World {
         match place {
             Place::Room(room) => self.atlas[room].objects.push(id),
             Place::Player(who) => self.player(who).inventory.push(id),
+        }
+        if planned.is_none() || item.kind.script.is_some() {
+            self.rosters.objects.join(id);
         }
         if planned.is_none() && item.ages() {
             self.ageing.insert(id);

@@ -66,7 +66,9 @@ pub(crate) struct World {
 
 /// Each is walked once in its period, a share on every pulse.
 pub(crate) struct Rosters {
+    /// Those that have a script, and those that roam in an area that is not empty.
     pub(crate) mobs: Roster<CharacterId>,
+    /// Those that have a script, and those that have been moved and so may be afloat.
     pub(crate) objects: Roster<ObjectId>,
     pub(crate) scripted_rooms: Roster<RoomId>,
     pub(crate) on_area: Roster<Thing>,
