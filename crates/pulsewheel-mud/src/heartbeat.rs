@@ -126,8 +126,9 @@ fn add_sweeps(world: &World, context: &mut Context<World>) -> Result<()> {
 fn add_jobs(world: &mut World, context: &mut Context<World>) -> Result<()> {
     let mut cursor = Cursor::new();
     let autosave = Job::new("autosave", Every::rate(saving::autosave_interval(world)));
-    // What a crash loses must not grow with the load.
-    context.add_job(world, autosave.keep_up(), move |world, context| {
+    // What a crash loses must not grow with the load. Only the urgent share passes timers that a
+    // script made due before the first pulse.
+    context.add_job(world, autosave.keep_up().urgent(), move |world, context| {
         saving::autosave(world, context, &mut cursor)
     })?;
 

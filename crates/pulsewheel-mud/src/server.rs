@@ -79,7 +79,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     game.run();
     let saved = shut_down(game.parts().0);
     door.wait_until_empty();
-    saved.and_then(|()| database.checkpoint())
+    database.close(saved, &game.world().saver)
 }
 
 /// The game as it was last saved, with all its periodic work, and with no sockets or scripts.
@@ -111,9 +111,7 @@ pub(crate) fn shut_down(world: &mut World) -> Result<()> {
     world.departing.extend(world.players.keys());
     presence::send_output(world);
     presence::remove_departed(world);
-    saving::write_everything(world).context("the game could not be saved")?;
-    tracing::info!("everything is saved");
-    Ok(())
+    saving::write_everything(world).context("the game could not be saved")
 }
 
 fn console_config(config: &Config) -> ConsoleConfig {

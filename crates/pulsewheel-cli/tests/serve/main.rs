@@ -2,6 +2,7 @@
 
 #[path = "../../../pulsewheel-console/tests/console/chromium.rs"]
 mod chromium;
+mod data_folder;
 mod limits;
 mod player;
 mod scripts;

@@ -24,29 +24,43 @@ fn the_usual_signals_save_everything() {
     }
 }
 
+/// It is killed by the game's clock, with no look at what has been saved.
 #[test]
-fn sigkill_loses_at_most_an_hour() {
-    let server = Server::start("calendar.hour = 40\nlimits.idle_hours = 1000");
-    let mut bob = Player::log_in(&server, "bob");
-    bob.ask("get sword\neast\ndrop sword\neast\nsay done", "\"done\"");
-    let sql = server::database(&server.folder);
-    let saved = "SELECT (SELECT room FROM players) = 2 AND (SELECT place FROM items) = 'room'";
-    eventually(|| {
-        sql.query_row(saved, [], |row| row.get(0))
-            .ok()
-            .filter(|&is_saved: &bool| is_saved)
-    });
-    let clock = || {
-        sql.query_row("SELECT saved FROM clock", [], |row| row.get::<_, String>(0))
-            .unwrap()
+fn sigkill_loses_less_than_an_hour_behind_a_backlog_of_script_timers() {
+    const HOUR: u32 = 120;
+    // One timer runs in a pulse, so the backlog is the same on any machine. `onSpec` is no timer.
+    const BACKLOG: &str = "
+        for _ = 1, 2000 do every(1, function() end) end
+        function onSpec(me)
+            saved.pulses = (saved.pulses or 0) + 1
+            tell(me, 'pulse ' .. saved.pulses .. '.')
+        end";
+    let server = Server::start(&format!(
+        "calendar.hour = {HOUR}
+        every = {{ players = 1, room_saving = '1h' }}
+        pulse.scheduler = {{ event_budget = 1, catch_up_events = 0 }}"
+    ));
+    let (_, folder) = server.stop(Signal::TERM);
+    let script = folder.path().join("pulsewheel-data/scripts/player.lua");
+    std::fs::write(script, BACKLOG).unwrap();
+    let next_pulse = |player: &mut Player| -> u32 {
+        player.until("Pulse ");
+        player.until(".").trim_end_matches('.').parse().unwrap()
     };
-    let earlier = clock();
-    eventually(|| (clock() != earlier).then_some(()));
+
+    let server = Server::start_in(folder);
+    let mut bob = Player::log_in(&server, "bob");
+    bob.until("Pulse 30.");
+    bob.ask("get sword\neast\ndrop sword\neast\nsay done", "\"done\"");
+    let done = next_pulse(&mut bob);
+    bob.until(&format!("Pulse {}.", done + HOUR - 1));
 
     let server = Server::start_in(server.stop(Signal::KILL).1);
     let mut bob = Player::log_in(&server, "bob");
-    bob.ask("look", "A yard");
-    bob.ask("west", "A humming sword is here.");
+    assert!(next_pulse(&mut bob) > done);
+    let seen = bob.ask("look\nwest\nsay done", "\"done\"");
+    assert!(seen.contains("A yard"), "{seen}");
+    assert!(seen.contains("A humming sword is here."), "{seen}");
 }
 
 /// Two players sell one sword back and forth, and the server is killed at a random moment.

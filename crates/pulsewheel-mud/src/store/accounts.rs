@@ -5,17 +5,17 @@ use std::sync::mpsc;
 
 use anyhow::{Context, Result, ensure};
 use argon2::{Argon2, PasswordHasher, PasswordVerifier};
-use pulsewheel_durable::rusqlite::{Connection, OptionalExtension};
+use pulsewheel_durable::rusqlite::OptionalExtension;
 use tokio::sync::oneshot;
 
-use super::Database;
+use super::database::{Database, Handle};
 use crate::text::Name;
 
 /// Every player's record is kept in memory.
 const MOST_ACCOUNTS: u32 = 100_000;
 
 /// It holds at most one job for each connection.
-type Queue = mpsc::Sender<Box<dyn FnOnce(&Connection) + Send>>;
+type Queue = mpsc::Sender<Box<dyn FnOnce(&Handle) + Send>>;
 
 pub(crate) struct Accounts {
     queue: Queue,
@@ -33,9 +33,9 @@ pub(crate) enum Standing<'a> {
 
 impl Accounts {
     pub(crate) fn open(database: &Database, immortals: &[Name]) -> Result<Accounts> {
-        let (mut store, mut claims) = (database.connect()?, BTreeMap::new());
+        let (database, mut claims) = (database.0.clone(), BTreeMap::new());
         for name in immortals {
-            if password_hash(store.sqlite()?, name)?.is_none() {
+            if password_hash(&database, name)?.is_none() {
                 let code = getrandom::u64()
                     .ok()
                     .context("the system gave no random number")?;
@@ -45,10 +45,7 @@ impl Accounts {
         let (queue, jobs): (Queue, _) = mpsc::channel();
         std::thread::Builder::new()
             .name("passwords".into())
-            .spawn(move || {
-                let sql = store.sqlite().expect("the store is SQLite");
-                jobs.into_iter().for_each(|job| job(sql));
-            })?;
+            .spawn(move || jobs.into_iter().for_each(|job| job(&database)))?;
         Ok(Accounts { queue, claims })
     }
 
@@ -60,7 +57,8 @@ impl Accounts {
         let wanted = name.clone();
         Ok(
             match (
-                self.run(move |sql| password_hash(sql, &wanted)).await?,
+                self.run(move |database| password_hash(database, &wanted))
+                    .await?,
                 self.claims.get(name),
             ) {
                 (Some(_), _) => Standing::Known,
@@ -71,31 +69,33 @@ impl Accounts {
     }
 
     pub(crate) async fn verify(&self, name: Name, password: String) -> Result<bool> {
-        self.run(move |sql| is_right(sql, &name, &password)).await
+        self.run(move |database| is_right(database, &name, &password))
+            .await
     }
 
     /// False if `old` is no longer the password, because another connection has just changed it.
     pub(crate) async fn change(&self, name: Name, old: String, new: String) -> Result<bool> {
-        self.run(move |sql| {
+        self.run(move |database| {
             let update = "UPDATE accounts SET password_hash = ?2 WHERE name = ?1";
-            Ok(is_right(sql, &name, &old)?
-                && sql.execute(update, (name.as_str(), hash(&new)?))? == 1)
+            Ok(is_right(database, &name, &old)?
+                && database.execute(update, (name.to_string(), hash(&new)?))? == 1)
         })
         .await
     }
 
     /// False if someone else has just taken the name.
     pub(crate) async fn create(&self, name: Name, password: String) -> Result<bool> {
-        self.run(move |sql| {
+        self.run(move |database| {
+            let count = "SELECT count(*) FROM accounts";
             let count: u32 =
-                sql.query_row("SELECT count(*) FROM accounts", [], |row| row.get(0))?;
+                database.read(|sql| Ok(sql.query_row(count, [], |row| row.get(0))?))?;
             ensure!(
                 count < MOST_ACCOUNTS,
                 "there are {MOST_ACCOUNTS} accounts already"
             );
-            Ok(sql.execute(
+            Ok(database.execute(
                 "INSERT OR IGNORE INTO accounts VALUES (?1, ?2)",
-                (name.as_str(), hash(&password)?),
+                (name.to_string(), hash(&password)?),
             )? == 1)
         })
         .await
@@ -103,12 +103,12 @@ impl Accounts {
 
     async fn run<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Connection) -> Result<T> + Send + 'static,
+        work: impl FnOnce(&Handle) -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let (reply, answer) = oneshot::channel();
-        _ = self.queue.send(Box::new(move |sql| {
+        _ = self.queue.send(Box::new(move |database| {
             if !reply.is_closed() {
-                _ = reply.send(work(sql));
+                _ = reply.send(work(database));
             }
         }));
         answer.await?
@@ -121,16 +121,18 @@ fn hash(password: &str) -> Result<String> {
         .to_string())
 }
 
-fn is_right(sql: &Connection, name: &Name, password: &str) -> Result<bool> {
-    let hash = password_hash(sql, name)?.context("the account is gone")?;
+fn is_right(database: &Handle, name: &Name, password: &str) -> Result<bool> {
+    let hash = password_hash(database, name)?.context("the account is gone")?;
     Ok(Argon2::default()
         .verify_password(password.as_bytes(), hash.as_str())
         .is_ok())
 }
 
-fn password_hash(sql: &Connection, name: &Name) -> Result<Option<String>> {
+fn password_hash(database: &Handle, name: &Name) -> Result<Option<String>> {
     let select = "SELECT password_hash FROM accounts WHERE name = ?1";
-    Ok(sql
-        .query_row(select, [name.as_str()], |row| row.get(0))
-        .optional()?)
+    database.read(|sql| {
+        Ok(sql
+            .query_row(select, [name.as_str()], |row| row.get(0))
+            .optional()?)
+    })
 }

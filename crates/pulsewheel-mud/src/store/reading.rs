@@ -3,19 +3,12 @@
 use anyhow::{Context, Result};
 use pulsewheel_durable::rusqlite::{Connection, Row};
 
-use super::Database;
 use crate::text::Name;
 use crate::world::content::ItemKind;
 use crate::world::records::{PlayerRecord, Saved};
 use crate::world::{Auction, Item, RoomAddress};
 
-impl Database {
-    pub(crate) fn load(&self) -> Result<Saved> {
-        read(self.connect()?.sqlite()?).with_context(|| format!("cannot read {}", self.address))
-    }
-}
-
-fn read(sql: &Connection) -> Result<Saved> {
+pub(super) fn read(sql: &Connection) -> Result<Saved> {
     let (mut saved, mut for_sale) = (Saved::default(), None);
     each_row(sql, "players", |row| {
         let record = player(row)?;

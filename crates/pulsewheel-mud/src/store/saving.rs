@@ -1,14 +1,15 @@
 //! Turning the world into records, and back. Saving a thing only copies it; the idle phase hands the
-//! copies to the worker's thread.
+//! copies to the saving thread.
 
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result};
 use pulsewheel::Ticks;
 use pulsewheel::jobs::{Cursor, Outcome};
 use pulsewheel::maintenance::{Budget, Maintenance};
 use pulsewheel::pulse::Context;
 
+use super::keeper::Occupied;
 use crate::text::Name;
 use crate::world::records::{Change, PlayerRecord, RoomRecord, Saved};
 use crate::world::{CharacterId, Place, RoomId, Sheet, World};
@@ -133,8 +134,8 @@ pub(crate) fn save_clock(world: &mut World) {
         .push(Change::Clock(world.calendar.save(world.scheduler.now())));
 }
 
-/// Three quarters of an hour. A scan takes an eighth, which leaves the rest for the disk, so a crash
-/// loses less than an hour.
+/// Three quarters of an hour. A scan takes up to an eighth, which leaves the rest for the disk, so a
+/// crash loses less than an hour.
 pub(crate) fn autosave_interval(world: &World) -> Ticks {
     Ticks(world.calendar.hour_length().0 * 3 / 4)
 }
@@ -144,20 +145,29 @@ pub(crate) fn autosave(
     context: &mut Context<World>,
     cursor: &mut Cursor<CharacterId>,
 ) -> Outcome {
-    let slices = (world.calendar.hour_length().0 as usize / 8).max(1);
+    // Under overload, a slice may run only on every second pulse.
+    let slices = (world.calendar.hour_length().0 as usize / 16).max(1);
     for who in cursor.slice(&world.players, world.players.len().div_ceil(slices).max(8)) {
         save_player(world, who);
     }
     if cursor.outcome() == Outcome::Done {
-        context.request_snapshot(|world, _| save_clock(world));
+        context.request_snapshot(|world, _| {
+            // Their own sweep may be set to come less often than this.
+            save_dirty_rooms(world, Budget::unlimited());
+            save_clock(world);
+        });
     }
     cursor.outcome()
 }
 
 pub(crate) fn write_while_idle(world: &mut World, context: &mut Context<World>) {
-    while save_some_scripts(world) && context.has_time() {}
+    save_scripts(world, context);
     let was_failing = world.saver.is_failing;
-    for who in world.saver.poll() {
+    let confirmed = world.saver.poll();
+    for news in world.saver.news() {
+        world.tell_immortals(news);
+    }
+    for who in confirmed {
         world.tell(who, "Saved.");
     }
     match (was_failing, world.saver.is_failing) {
@@ -167,9 +177,21 @@ pub(crate) fn write_while_idle(world: &mut World, context: &mut Context<World>) 
     }
 }
 
+/// However little time there is, every script gets its turn within half an hour.
+fn save_scripts(world: &mut World, context: &Context<World>) {
+    while save_some_scripts(world, SCRIPTS_AT_A_TIME) {
+        if !context.has_time() {
+            let pulses = (world.calendar.hour_length().0 as usize / 2).max(1);
+            let share = world.scripts.stats().len().div_ceil(pulses);
+            save_some_scripts(world, share.saturating_sub(SCRIPTS_AT_A_TIME));
+            return;
+        }
+    }
+}
+
 /// Returns whether any had changed.
-fn save_some_scripts(world: &mut World) -> bool {
-    let tables = world.scripts.collect_saved(SCRIPTS_AT_A_TIME);
+fn save_some_scripts(world: &mut World, most: usize) -> bool {
+    let tables = world.scripts.collect_saved(most);
     let any = !tables.is_empty();
     tables
         .into_iter()
@@ -180,11 +202,13 @@ fn save_some_scripts(world: &mut World) -> bool {
 /// For when the players have left and the pulses are over.
 pub(crate) fn write_everything(world: &mut World) -> Result<()> {
     save_dirty_rooms(world, Budget::unlimited());
-    while save_some_scripts(world) {}
+    save_some_scripts(world, usize::MAX);
     save_clock(world);
     let start = Instant::now();
     while let Err(error) = world.saver.write_and_wait() {
-        ensure!(start.elapsed() < TIME_FOR_LAST_SAVE, "{error}");
+        if error.is::<Occupied>() || start.elapsed() >= TIME_FOR_LAST_SAVE {
+            return Err(error);
+        }
         std::thread::sleep(Duration::from_secs(1));
     }
     Ok(())

@@ -1,36 +1,35 @@
-//! Writing a batch of changes, all or none. This runs on the worker's thread.
+//! Turning a batch of changes into rows.
 
 use std::sync::Arc;
 
-use pulsewheel_durable::rusqlite::{Transaction, TransactionBehavior};
-use pulsewheel_durable::{Deadline, Error, IfExists, Queue, Store};
+use pulsewheel_durable::rusqlite::Transaction;
+use pulsewheel_durable::{Deadline, Error, IfExists, Queue};
 
 use crate::world::records::{Change, PlayerRecord, RoomRecord};
-use crate::world::{Auction, Item, RoomAddress};
+use crate::world::{Auction, Batch, Item, RoomAddress};
 
 const AUCTION: &str = "auction";
 
-/// In the order in which they were made, so that an item ends up with its latest holder.
-pub(super) fn write(
-    queue: &Queue,
-    store: &mut Store,
-    changes: &[Arc<Change>],
-) -> Result<(), Error> {
-    let mut sql = store
-        .sqlite()?
-        .transaction_with_behavior(TransactionBehavior::Immediate)?;
+/// As they were made, so that an item ends up with its latest holder.
+pub(super) fn in_order(mut batch: Batch) -> Arc<[Arc<Change>]> {
+    batch.sort_by_key(|&(number, _)| number);
+    batch.into_iter().map(|(_, change)| change).collect()
+}
+
+pub(super) fn write(sql: &mut Transaction<'_>, changes: &[Arc<Change>]) -> Result<(), Error> {
+    let queue = Queue::default();
     for change in changes {
         match &**change {
-            Change::Player(record) => player(&sql, record)?,
-            Change::Room(address, record) => room(&sql, address, record)?,
+            Change::Player(record) => player(sql, record)?,
+            Change::Room(address, record) => room(sql, address, record)?,
             Change::Auction(None, _) => {
-                auction(&sql, None)?;
-                queue.cancel(&mut sql, AUCTION)?;
+                auction(sql, None)?;
+                queue.cancel(sql, AUCTION)?;
             }
             Change::Auction(Some(open), next_step) => {
-                auction(&sql, Some(open))?;
+                auction(sql, Some(open))?;
                 let deadline = Deadline::after(AUCTION, *next_step).payload(open.stamp());
-                queue.put(&mut sql, &deadline, IfExists::Replace)?;
+                queue.put(sql, &deadline, IfExists::Replace)?;
             }
             Change::Clock(saved) => {
                 sql.execute(
@@ -43,7 +42,7 @@ pub(super) fn write(
             }
         }
     }
-    Ok(sql.commit()?)
+    Ok(())
 }
 
 fn player(sql: &Transaction<'_>, record: &PlayerRecord) -> Result<(), Error> {

@@ -4,9 +4,11 @@
 mod affects;
 mod areas;
 mod cadences;
+mod crashing;
 mod daze;
 mod deaths;
 mod files;
+mod keeping;
 mod layers;
 mod playing;
 mod returning;

@@ -2,9 +2,9 @@ use std::time::{Duration, Instant};
 
 use super::*;
 
-/// Runs pulses until `client` hears `part`, which depends on the database's thread.
+/// Runs pulses until `client` hears `part`, which depends on the saving thread. Returns all it heard.
 #[track_caller]
-fn wait_for(rig: &mut Rig, client: &mut Client, part: &str) {
+pub(super) fn wait_for(rig: &mut Rig, client: &mut Client, part: &str) -> String {
     let (limit, mut heard) = (Instant::now() + Duration::from_secs(60), String::new());
     while !heard.contains(part) {
         assert!(Instant::now() < limit, "no {part:?} in:\n{heard}");
@@ -13,6 +13,7 @@ fn wait_for(rig: &mut Rig, client: &mut Client, part: &str) {
         rig.run(1);
         heard += &client.heard();
     }
+    heard
 }
 
 #[test]

@@ -28,6 +28,6 @@ pub(crate) use event::{Event, key};
 pub(crate) use link::{Arrival, Link};
 pub(crate) use magic::{Affect, Spell};
 pub(crate) use object::{Item, MOST_IN_ONE_PLACE, Object, Place};
-pub(crate) use saver::Saver;
+pub(crate) use saver::{Batch, Saver, SavingThread};
 pub(crate) use state::World;
 pub(crate) use thing::{AreaId, CharacterId, ObjectId, RoomId, Thing};
