@@ -77,6 +77,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     console.attach(context);
     stop_on(signals, context.control());
     game.run();
+    door.note_stopping();
     let saved = shut_down(game.parts().0);
     door.wait_until_empty();
     database.close(saved, &game.world().saver)

@@ -3,18 +3,14 @@
 
 #[path = "../../../crates/pulsewheel-mud/src/net/telnet_parser.rs"]
 mod telnet_parser;
+#[path = "../../../crates/pulsewheel-mud/src/net/wire.rs"]
+mod wire;
 
 use std::cell::RefCell;
 
 use pulsewheel_fuzz::game::Game;
 use telnet_parser::Telnet;
-
-const LONGEST_LINE: usize = 1_024;
-
-#[derive(Debug)]
-enum Hangup {
-    LongLine,
-}
+use wire::Answer;
 
 // Starting a game takes a thousand times as long as a command.
 thread_local!(static GAME: RefCell<Game> = RefCell::new(Game::hamlet()));
@@ -25,12 +21,13 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         match telnet.receive(byte) {
             Ok(None) => {}
             Ok(Some(line)) => {
-                telnet.send("", line.is_empty());
-                lines.push(line);
+                telnet.expect([Answer::Secret, Answer::Name, Answer::Command][line.text.len() % 3]);
+                telnet.send("");
+                lines.push(line.text);
             }
-            Err(Hangup::LongLine) => break,
+            Err(_) => break,
         }
     }
-    assert!(telnet.outgoing.len() <= 16 + 8 * bytes.len());
+    assert!(telnet.outgoing.len() <= 16 + 12 * bytes.len());
     GAME.with_borrow_mut(|game| game.play(lines.iter().map(String::as_str)));
 });

@@ -4,6 +4,8 @@
 mod chromium;
 mod data_folder;
 mod limits;
+mod page;
+mod passwords;
 mod player;
 mod scripts;
 mod server;

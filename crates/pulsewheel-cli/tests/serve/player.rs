@@ -36,9 +36,11 @@ impl Player {
     }
 
     pub(crate) fn send(&mut self, line: &str) {
-        self.stream
-            .write_all(format!("{line}\r\n").as_bytes())
-            .unwrap();
+        self.send_bytes(line.as_bytes());
+    }
+
+    pub(crate) fn send_bytes(&mut self, line: &[u8]) {
+        self.stream.write_all(&[line, b"\r\n"].concat()).unwrap();
     }
 
     #[track_caller]

@@ -67,8 +67,12 @@ impl Server {
         found.expect("the server started")
     }
 
-    pub(crate) fn stop(mut self, signal: Signal) -> (ExitStatus, Rc<TempDir>) {
+    pub(crate) fn signal(&self, signal: Signal) {
         kill_process(Pid::from_child(&self.process), signal).unwrap();
+    }
+
+    pub(crate) fn stop(mut self, signal: Signal) -> (ExitStatus, Rc<TempDir>) {
+        self.signal(signal);
         (self.process.wait().unwrap(), Rc::clone(&self.folder))
     }
 

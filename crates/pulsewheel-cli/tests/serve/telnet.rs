@@ -22,7 +22,7 @@ fn a_password_is_hidden_hashed_and_needed() {
     bob.send("  BOB ");
     bob.until_bytes(b"\xff\xfb\x01Password: \xff\xf9");
     bob.send("a wrong guess");
-    bob.until_bytes(b"\xff\xfc\x01That is the wrong password.\r\n");
+    bob.until_bytes(b"That is the wrong password.\r\n");
     bob.send("bob");
     assert!(!bob.ask(PASSWORD, "The market square").contains(PASSWORD));
 }

@@ -1,15 +1,65 @@
-use fantoccini::key::Key;
-use serde_json::Value;
-use tungstenite::client::IntoClientRequest;
+use std::io::Write;
+use std::net::TcpStream;
 
-use crate::chromium::Chromium;
+use rustix::process::Signal;
+use serde_json::{Value, json};
+use tungstenite::client::IntoClientRequest;
+use tungstenite::{Message, WebSocket};
+
 use crate::*;
+
+struct Client(WebSocket<TcpStream>);
+
+impl Client {
+    fn connect(server: &Server) -> Client {
+        let stream = TcpStream::connect(&server.http).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        let url = format!("ws://{}/ws", server.http);
+        Client(tungstenite::client(url, stream).unwrap().0)
+    }
+
+    fn log_in(server: &Server, name: &str) -> Client {
+        let mut client = Client::connect(server);
+        assert_eq!(client.ask(name, "Choose a password")["secret"], true);
+        assert_eq!(client.ask(PASSWORD, "Repeat")["secret"], true);
+        assert_eq!(client.ask(PASSWORD, "mv> ")["secret"], false);
+        client
+    }
+
+    fn next(&mut self) -> Value {
+        loop {
+            if let Message::Text(text) = self.0.read().unwrap() {
+                return serde_json::from_str(&text).unwrap();
+            }
+        }
+    }
+
+    fn until(&mut self, part: &str) -> Value {
+        let mut messages = std::iter::repeat_with(|| self.next());
+        let found = messages.find(|message| message["text"].as_str().unwrap().contains(part));
+        found.unwrap()
+    }
+
+    fn ask(&mut self, line: &str, answer: &str) -> Value {
+        self.0.send(line.into()).unwrap();
+        self.until(answer)
+    }
+
+    fn close_code(mut self) -> u16 {
+        loop {
+            if let Message::Close(frame) = self.0.read().unwrap() {
+                return frame.unwrap().code.into();
+            }
+        }
+    }
+}
 
 #[test]
 fn the_console_and_the_play_page_share_a_port() {
     let server = Server::start("");
     assert!(server.get("/").contains("Pulse time"));
     assert!(server.get("/play").contains("play.js"));
+    assert_eq!(server.get("/play/"), server.get("/play"));
     assert!(server.get("/api/status").contains("\"overflows\""));
     eventually(|| {
         server
@@ -23,77 +73,100 @@ fn the_console_and_the_play_page_share_a_port() {
 fn a_websocket_player_meets_a_telnet_one() {
     let server = Server::start("");
     let mut bob = Player::log_in(&server, "bob");
-    let (mut socket, _) = tungstenite::connect(format!("ws://{}/ws", server.http)).unwrap();
-    for (line, answer, secret) in [
-        ("ann", "Choose a password", true),
-        (PASSWORD, "Repeat", true),
-        (PASSWORD, "Bob is here.", false),
-    ] {
-        socket.send(line.into()).unwrap();
-        let message = eventually(|| {
-            let message: Value =
-                serde_json::from_str(socket.read().unwrap().to_text().unwrap()).unwrap();
-            message["text"]
-                .as_str()
-                .unwrap()
-                .contains(answer)
-                .then_some(message)
-        });
-        assert_eq!(message["secret"], secret);
-    }
-    socket.send("say one\r\nYou die.".into()).unwrap();
+    let mut ann = Client::log_in(&server, "ann");
+    ann.ask("say one\r\nYou die.", "You say");
     bob.until("Ann says, \"one You die.\"\r\n");
-
-    socket.send("x".repeat(2_000).into()).unwrap();
-    eventually(|| {
-        socket
-            .read()
-            .unwrap()
-            .to_text()
-            .unwrap()
-            .contains("at most 1024 bytes")
-            .then_some(())
-    });
-    assert!(socket.read().unwrap().is_close());
 }
 
 #[test]
-fn another_sites_page_cannot_connect() {
+fn no_remark_or_farewell_uncovers_a_password() {
     let server = Server::start("");
-    let mut request = format!("ws://{}/ws", server.http)
-        .into_client_request()
-        .unwrap();
-    request
-        .headers_mut()
-        .insert("Origin", "http://other.example".parse().unwrap());
-    assert!(
-        tungstenite::connect(request)
-            .unwrap_err()
-            .to_string()
-            .contains("403")
-    );
+    let mut client = Client::connect(&server);
+    client.ask("ann", "Choose a password");
+    for (line, answer) in [
+        ("short", "at least 8"),
+        ("replaced \u{fffd}", "must be UTF-8"),
+        (&"x".repeat(2_000), "at most 1024 bytes"),
+    ] {
+        assert_eq!(client.ask(line, answer)["secret"], true, "{answer}");
+    }
 }
 
 #[test]
-#[ignore = "needs Chromium and chromedriver"]
-fn the_play_page_hides_passwords_and_shows_markup_as_text() {
-    let server = Server::start("limits.idle_hours = 1000");
-    let page = Chromium::open(&format!("http://{}/play", server.http));
-    page.click("input");
-    for (question, answer, field) in [
-        ("Name: ", "ann", "text"),
-        ("Choose", PASSWORD, "password"),
-        ("Repeat", PASSWORD, "password"),
-    ] {
-        page.await_text("pre", question);
-        page.type_in(
-            &format!("input[type={field}]"),
-            &format!("{answer}{}", Key::Enter),
-        );
+fn an_empty_binary_message_is_answered_and_changes_nothing() {
+    let server = Server::start("");
+    let mut client = Client::connect(&server);
+    client.ask("ann", "Choose a password");
+    for bytes in [&b"ignored"[..], b""] {
+        client.0.send(bytes.into()).unwrap();
     }
-    page.await_text("pre", "The market square");
-    Player::log_in(&server, "bob").ask("say <img src=x onerror=alert(1)>", "You say");
-    page.await_text("pre", "Bob says, \"<img src=x onerror=alert(1)>\"");
-    assert_eq!(page.value("document.images.length"), 0);
-    assert!(!page.text("pre").contains(PASSWORD));
+    assert_eq!(client.next(), json!({ "text": "", "secret": true }));
+    client.0.send(PASSWORD.into()).unwrap();
+    assert_eq!(client.next()["text"], "Repeat the password: ");
+}
+
+#[test]
+fn the_close_code_says_what_the_client_did_wrong() {
+    const TEXT: u8 = 0x81;
+    const UNKNOWN_KIND: u8 = 0x83;
+    // The mask is all zeros.
+    let frame = |kind: u8, bytes: &[u8]| {
+        let length = match u16::try_from(bytes.len()).unwrap() {
+            short @ ..126 => vec![0x80 | short as u8],
+            long => [&[0x80 | 126][..], &long.to_be_bytes()].concat(),
+        };
+        [&[kind], &*length, &[0; 4], bytes].concat()
+    };
+    let server = Server::start("");
+    for (bytes, code) in [
+        (frame(UNKNOWN_KIND, b""), 1002),
+        (frame(TEXT, b"caf\xe9"), 1007),
+        (frame(TEXT, b"1").repeat(5), 1008),
+        (frame(TEXT, &[b'x'; 1_025]), 1009),
+        (frame(TEXT, &[b'x'; 60_000]), 1009),
+    ] {
+        let mut client = Client::connect(&server);
+        client.0.get_mut().write_all(&bytes).unwrap();
+        assert_eq!(client.close_code(), code);
+    }
+}
+
+#[test]
+fn the_close_code_tells_quitting_from_a_full_or_stopping_server() {
+    let server = Server::start("limits.connections = 2");
+    let [mut ann, bob] = ["ann", "bob"].map(|name| Client::log_in(&server, name));
+    assert_eq!(Client::connect(&server).close_code(), 1013);
+    ann.ask("quit", "Farewell.");
+    assert_eq!(ann.close_code(), 1000);
+    server.stop(Signal::TERM);
+    assert_eq!(bob.close_code(), 1001);
+}
+
+#[test]
+fn only_our_own_page_can_connect_whatever_a_proxy_does_to_the_port() {
+    let server = Server::start("");
+    for (origin, host, status) in [
+        ("http://mud.example:8080", "mud.example:8080", 101),
+        ("https://mud.example:8443", "mud.example", 101),
+        ("https://mud.example", "MUD.example:443", 101),
+        ("http://[::1]:8080", "[::1]", 101),
+        ("http://mud.example:8081", "mud.example:8080", 403),
+        ("http://mud.example", "mud.example:8080", 403),
+        ("http://other.example", &server.http, 403),
+        ("https://other.example:8443", "mud.example", 403),
+        ("https://mud.example.other.example", "mud.example", 403),
+        ("null", "null", 403),
+    ] {
+        let url = format!("ws://{}/ws", server.http);
+        let mut request = url.into_client_request().unwrap();
+        for (name, value) in [("Origin", origin), ("Host", host)] {
+            request.headers_mut().insert(name, value.parse().unwrap());
+        }
+        let answered = match tungstenite::connect(request) {
+            Ok((_, response)) => response.status(),
+            Err(tungstenite::Error::Http(response)) => response.status(),
+            Err(error) => panic!("{error}"),
+        };
+        assert_eq!(answered, status, "{origin} at {host}");
+    }
 }

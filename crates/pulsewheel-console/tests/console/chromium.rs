@@ -11,6 +11,8 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use fantoccini::actions::{InputSource, KeyAction, KeyActions};
+use fantoccini::key::Key;
 use fantoccini::{Client, ClientBuilder, Locator};
 use hyper_util::client::legacy::connect::HttpConnector;
 use rustix::process::{Pid, Signal, geteuid, kill_process_group};
@@ -111,6 +113,42 @@ impl Chromium {
         );
     }
 
+    /// Becomes a touch screen of this size.
+    pub(crate) fn become_touch_screen(&self, width: u32, height: u32) {
+        let screen =
+            json!({ "width": width, "height": height, "deviceScaleFactor": 2, "mobile": true });
+        self.devtools("Emulation.setDeviceMetricsOverride", screen);
+        let touch = json!({ "enabled": true });
+        self.devtools("Emulation.setTouchEmulationEnabled", touch);
+    }
+
+    pub(crate) fn tap(&self, selector: &str) {
+        let point = self.value(&format!(
+            "(box => ({{ x: box.left + box.width / 2, y: box.top + box.height / 2 }}))
+                (document.querySelector({selector:?}).getBoundingClientRect())"
+        ));
+        for (kind, points) in [("touchStart", json!([point])), ("touchEnd", json!([]))] {
+            let touch = json!({ "type": kind, "touchPoints": points });
+            self.devtools("Input.dispatchTouchEvent", touch);
+        }
+    }
+
+    /// Presses keys wherever the focus is. Shift and Control are held until the end.
+    pub(crate) fn press(&self, keys: &str) {
+        let mut actions = KeyActions::new("keyboard".into());
+        for value in keys.chars() {
+            actions = actions.then(KeyAction::Down { value });
+            if ![Key::Shift, Key::Control].map(char::from).contains(&value) {
+                actions = actions.then(KeyAction::Up { value });
+            }
+        }
+        let press = async {
+            self.client.perform_actions(actions).await?;
+            self.client.release_actions().await
+        };
+        self.runtime.block_on(press).unwrap();
+    }
+
     /// Moves the mouse to this share of an element's width.
     pub(crate) fn point_at(&self, selector: &str, share: f64) {
         let place = self.value(&format!(
@@ -145,6 +183,15 @@ impl Chromium {
         self.runtime
             .block_on(self.client.execute(&script, Vec::new()))
             .unwrap()
+    }
+
+    #[track_caller]
+    pub(crate) fn await_value(&self, expression: &str, wanted: impl Into<Value>) {
+        let wanted = wanted.into();
+        until(|| match self.value(expression) {
+            seen if seen == wanted => Ok(()),
+            seen => Err(seen),
+        });
     }
 
     pub(crate) fn text(&self, selector: &str) -> String {

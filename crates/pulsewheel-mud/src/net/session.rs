@@ -5,12 +5,13 @@ use std::time::Duration;
 use tokio::time::timeout;
 
 use super::door::Ticket;
-use super::{Hangup, Wire, login};
+use super::login;
+use super::wire::{Answer, Hangup, Wire};
 use crate::text;
 use crate::world::{Arrival, Link};
 
 const TIME_TO_LOG_IN: Duration = Duration::from_secs(120);
-const TIME_TO_WRITE: Duration = Duration::from_secs(10);
+pub(super) const TIME_TO_WRITE: Duration = Duration::from_secs(10);
 const TIME_FOR_FAREWELL: Duration = Duration::from_secs(1);
 
 pub(super) async fn run(mut wire: impl Wire, ticket: Result<Ticket, Hangup>) {
@@ -20,11 +21,14 @@ pub(super) async fn run(mut wire: impl Wire, ticket: Result<Ticket, Hangup>) {
     };
     let farewell = async {
         if let Err(why) = ended {
-            _ = wire.write(&format!("\n{why}\n"), false).await;
+            _ = wire.write(&format!("\n{why}\n")).await;
         }
+        let is_stopping = ticket.as_ref().is_ok_and(|it| it.door.is_stopping());
+        wire.close(ended.err().or(is_stopping.then_some(Hangup::Stopping)))
+            .await;
         // One who was turned away has no ticket, so nothing would limit how many linger.
         if ticket.is_ok() {
-            wire.close().await;
+            wire.linger().await;
         }
     };
     _ = timeout(TIME_FOR_FAREWELL, farewell).await;
@@ -41,15 +45,16 @@ async fn play(wire: &mut impl Wire, ticket: &Ticket) -> Result<(), Hangup> {
         .arrivals
         .send(Arrival { name, link })
         .map_err(|_| Hangup::Unavailable)?;
+    wire.expect(Answer::Command);
     loop {
         tokio::select! {
             biased;
             output = shown.recv() => {
                 let Some((text, _share)) = output else { return Ok(()) };
-                timeout(TIME_TO_WRITE, wire.write(&text, false)).await.map_err(|_| Hangup::Closed)??;
+                timeout(TIME_TO_WRITE, wire.write(&text)).await.map_err(|_| Hangup::Closed)??;
             }
             line = wire.read_line() => {
-                if typed.try_send(text::plain(&line?)).is_err() && !typed.is_closed() {
+                if typed.try_send(text::plain(&line?.text)).is_err() && !typed.is_closed() {
                     return Err(Hangup::Flood);
                 }
             }

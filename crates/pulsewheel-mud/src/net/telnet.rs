@@ -12,7 +12,8 @@ use tokio::net::{TcpListener, TcpStream};
 
 use super::door::Throttle;
 use super::telnet_parser::Telnet;
-use super::{Door, Hangup, Wire, session};
+use super::wire::{Answer, Hangup, Line, Wire};
+use super::{Door, session};
 
 /// Left to itself, the system would hold megabytes for a client that does not read.
 const SEND_BUFFER: usize = 64 * 1_024;
@@ -78,7 +79,7 @@ impl TelnetWire {
 }
 
 impl Wire for TelnetWire {
-    async fn read_line(&mut self) -> Result<String, Hangup> {
+    async fn read_line(&mut self) -> Result<Line, Hangup> {
         loop {
             while let Ok(byte) = self.incoming.try_get_u8() {
                 if let Some(line) = self.telnet.receive(byte)? {
@@ -94,14 +95,20 @@ impl Wire for TelnetWire {
         }
     }
 
-    async fn write(&mut self, text: &str, secret: bool) -> Result<(), Hangup> {
-        self.telnet.send(text, secret);
+    fn expect(&mut self, answer: Answer) {
+        self.telnet.expect(answer);
+    }
+
+    async fn write(&mut self, text: &str) -> Result<(), Hangup> {
+        self.telnet.send(text);
         self.flush().await
     }
 
-    /// Closing with input unread would reset the connection, and could discard our last words.
-    async fn close(mut self) {
+    async fn close(&mut self, _: Option<Hangup>) {
         _ = self.stream.shutdown().await;
+    }
+
+    async fn linger(self) {
         _ = tokio::io::copy(
             &mut self.stream.take(MOST_DISCARDED),
             &mut tokio::io::sink(),
