@@ -13,4 +13,8 @@ pub enum Error {
     /// A name, a setting, a source or a saved table was refused. Nothing was changed.
     #[error("{0}")]
     Invalid(String),
+    /// The script kept hitting [limits](crate::Limits::strikes). Its timers are gone, and it runs no
+    /// more until it is loaded again. Its `saved` table is kept.
+    #[error("{0}")]
+    Suspended(String),
 }

@@ -1,34 +1,50 @@
 //! Sandboxed Lua 5.4 scripts that sleep on a [`pulsewheel`] scheduler.
 //!
 //! ```
-//! use pulsewheel::{Host, Scheduler};
+//! use pulsewheel::{Host, Rate, Scheduler};
 //! use pulsewheel_lua::{Limits, Scripts, Wake};
 //!
-//! type World = (Vec<String>, Scheduler<Wake>);
+//! struct World {
+//!     heard: Vec<String>,
+//!     scheduler: Scheduler<Wake>,
+//! }
 //!
-//! let mut world: World = (Vec::new(), Scheduler::new());
-//! let scripts = Scripts::new(Limits::default())?;
-//! scripts.register("say", |world: &mut World, text: String| Ok(world.0.push(text)))?;
+//! impl Host for World {
+//!     type Event = Wake;
+//!
+//!     fn scheduler(&mut self) -> &mut Scheduler<Wake> {
+//!         &mut self.scheduler
+//!     }
+//! }
+//!
+//! let rate = Rate::default();
+//! let mut world = World { heard: Vec::new(), scheduler: Scheduler::for_rate(rate) };
+//! let scripts = Scripts::new(Limits::for_rate(rate))?;
+//! scripts.register("say", |world: &mut World, text: String| Ok(world.heard.push(text)))?;
 //! scripts.load(&mut world, "guard", b"function greet(name) sleep(2) say('Halt, ' .. name) end")?;
 //!
 //! scripts.fire(&mut world, "guard", "greet", None, "Ada")?;
 //! for _ in 0..3 {
 //!     world.run_tick(|world, fired| scripts.wake(world, &fired.event).unwrap());
 //! }
-//! assert_eq!(world.0, ["Halt, Ada"]);
+//! assert_eq!(world.heard, ["Halt, Ada"]);
 //! # Ok::<(), pulsewheel_lua::Error>(())
 //! ```
 
-mod call;
 mod engine;
 mod error;
 mod limits;
+mod queues;
 mod sandbox;
 mod saved;
 mod script;
 mod scripts;
+mod share;
+mod shelf;
+mod signals;
 mod stats;
 mod text;
+mod version;
 mod wake;
 
 /// Its traits are in our signatures, so use this copy. Its major version changes only with ours.

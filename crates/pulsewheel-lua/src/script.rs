@@ -1,25 +1,28 @@
-//! What is kept under a script's name, and outlives its versions: its table and its costs.
+//! What is kept under a script's name, and outlives its versions: its table, its costs and its errors.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use mlua::Value;
-use pulsewheel::Tick;
+use mlua::{Table, Value};
 
-use crate::sandbox::Sandbox;
-use crate::stats::Throttle;
-use crate::{Error, ScriptStats, saved};
+use crate::error::Error;
+use crate::saved;
+use crate::share::Work;
+use crate::stats::{ScriptStats, Throttle};
+use crate::version::Version;
 
 pub(crate) struct Script {
-    pub(crate) loaded: Option<Arc<Sandbox>>,
+    pub(crate) loaded: Option<Arc<Version>>,
+    /// Why nothing is loaded, if it has been suspended.
+    pub(crate) suspension: Option<Error>,
     /// The latest form of `saved` that could be encoded.
     pub(crate) saved: Vec<u8>,
     /// Whether a call has run since then.
     touched: bool,
     /// Whether the host has yet to collect it.
     uncollected: bool,
-    /// The last tick on which a trigger ran, and the instructions of that tick's triggers.
-    triggers: (Tick, u64),
+    /// Whether an error of its waits for the host to take it.
+    pub(crate) has_untaken_error: bool,
     stats: ScriptStats,
     log: Throttle<5>,
 }
@@ -28,10 +31,11 @@ impl Script {
     pub(crate) fn new(name: &str) -> Script {
         Script {
             loaded: None,
+            suspension: None,
             saved: saved::EMPTY.into(),
             touched: false,
             uncollected: false,
-            triggers: (Tick(0), 0),
+            has_untaken_error: false,
             stats: ScriptStats {
                 name: name.into(),
                 ..ScriptStats::default()
@@ -40,19 +44,15 @@ impl Script {
         }
     }
 
-    pub(crate) fn count_call(&mut self, time: Duration) {
-        self.touched = true;
-        self.stats.calls += 1;
-        self.stats.time += time;
-        self.stats.worst = self.stats.worst.max(time);
+    pub(crate) fn name(&self) -> &str {
+        &self.stats.name
     }
 
-    /// The instructions that its triggers have used on tick `now`.
-    pub(crate) fn spent_on(&mut self, now: Tick) -> &mut u64 {
-        if self.triggers.0 != now {
-            self.triggers = (now, 0);
-        }
-        &mut self.triggers.1
+    pub(crate) fn count_call(&mut self, work: Work, time: Duration) {
+        self.touched = true;
+        self.stats.calls += u64::from(work != Work::CleanUp);
+        self.stats.time += time;
+        self.stats.worst = self.stats.worst.max(time);
     }
 
     pub(crate) fn count_error(&mut self, error: &Error) {
@@ -60,63 +60,82 @@ impl Script {
         self.stats.last_error = Some(error.to_string());
     }
 
-    pub(crate) fn report(&mut self, error: &Error) {
+    pub(crate) fn log_error(&mut self, error: &Error) {
         self.count_error(error);
-        if let Some(suppressed) = self.log.admit(Instant::now()) {
+        let script = &self.stats.name;
+        if matches!(error, Error::Suspended(_)) {
+            tracing::error!(target: "pulsewheel_lua", script, "{error}");
+        } else if let Some(suppressed) = self.log.admit(Instant::now()) {
             let suppressed = (suppressed > 0).then_some(suppressed);
-            tracing::warn!(target: "pulsewheel_lua", script = self.stats.name, suppressed, "{error}");
+            tracing::warn!(target: "pulsewheel_lua", script, suppressed, "{error}");
         }
     }
 
     pub(crate) fn stats(&self) -> Option<ScriptStats> {
-        let sandbox = self.loaded.as_ref()?;
-        Some(ScriptStats {
-            timers: sandbox.version.timers(),
-            memory: sandbox.lua.used_memory(),
+        let (loaded, suspended) = (self.loaded.as_ref(), self.suspension.is_some());
+        (loaded.is_some() || suspended).then(|| ScriptStats {
+            timers: loaded.map_or(0, |version| version.timers()),
+            memory: loaded.map_or(0, |version| version.sandbox.lua.used_memory()),
+            suspended,
             ..self.stats.clone()
         })
     }
 
     /// Brings `saved` up to date with the table in Lua, if that can be encoded.
-    pub(crate) fn encode(&mut self, most: usize) {
-        let Some(sandbox) = self.loaded.as_ref().filter(|_| self.touched) else {
-            return;
+    pub(crate) fn encode(&mut self, most: usize) -> Result<(), Error> {
+        let Some(version) = self.loaded.clone().filter(|_| self.touched) else {
+            return Ok(());
         };
         self.touched = false;
-        let table = sandbox
-            .globals
-            .raw_get("saved")
-            .map_err(|error| error.to_string());
-        match table.and_then(|table| saved::encode(&table, most)) {
-            Ok(bytes) => {
-                self.uncollected |= bytes != self.saved;
-                self.saved = bytes;
-            }
-            Err(why) => self.report(&Error::Script(format!("{}: {why}", sandbox.meter.file))),
-        }
+        self.keep(&version, &version.sandbox.saved(), most)
     }
 
-    pub(crate) fn collect(&mut self, most: usize) -> Option<Vec<u8>> {
-        self.encode(most);
+    /// The bytes, if the host has not had them.
+    pub(crate) fn collect(&mut self) -> Option<Vec<u8>> {
         std::mem::take(&mut self.uncollected).then(|| self.saved.clone())
     }
 
     pub(crate) fn restore(&mut self, bytes: &[u8]) -> mlua::Result<()> {
-        if let Some(sandbox) = &self.loaded {
-            give_table(sandbox, bytes)?;
+        if let Some(version) = &self.loaded {
+            version.sandbox.set_saved(bytes)?;
         }
         (self.saved, self.touched, self.uncollected) = (bytes.into(), false, false);
         Ok(())
     }
+
+    /// Takes over what the clean-ups of a retired version have changed in its copy of `saved`.
+    pub(crate) fn inherit(&mut self, old: &Version, most: usize) -> Result<(), Error> {
+        let bequest = &mut old.account.lock().bequest;
+        let Some(before) = bequest.as_mut() else {
+            return Ok(());
+        };
+        let after = encoded(old, &old.sandbox.saved(), most)?;
+        if after == *before {
+            return Ok(());
+        }
+        let before = std::mem::replace(before, after.clone());
+        let heir = &self.loaded.as_deref().unwrap_or(old).sandbox;
+        let table = |bytes| heir.lua.unpack::<Table>(saved::decode(&heir.lua, bytes)?);
+        let changed = (|| {
+            let target = match self.loaded {
+                Some(_) => heir.lua.unpack(heir.saved())?,
+                None => table(&self.saved)?,
+            };
+            saved::apply_changes(&table(&before)?, &table(&after)?, &target).map(|()| target)
+        })();
+        let changed = changed.map_err(|error| heir.explain(&error))?;
+        self.keep(old, &Value::Table(changed), most)
+    }
+
+    fn keep(&mut self, version: &Version, table: &Value, most: usize) -> Result<(), Error> {
+        let bytes = encoded(version, table, most)?;
+        self.uncollected |= bytes != self.saved;
+        self.saved = bytes;
+        Ok(())
+    }
 }
 
-/// Refills `saved` in place if there is one, since the script may hold it in a local.
-pub(crate) fn give_table(sandbox: &Sandbox, bytes: &[u8]) -> mlua::Result<()> {
-    let table = match sandbox.globals.raw_get("saved")? {
-        Value::Table(table) => table,
-        _ => sandbox.lua.create_table()?,
-    };
-    table.clear()?;
-    saved::decode(&sandbox.lua, bytes, &table)?;
-    sandbox.globals.raw_set("saved", table)
+fn encoded(version: &Version, table: &Value, most: usize) -> Result<Vec<u8>, Error> {
+    saved::encode_table(table, most)
+        .map_err(|why| Error::Script(format!("{}: {why}", version.file())))
 }

@@ -1,29 +1,23 @@
 //! What a host does with scripts: load them, fire their triggers, wake them and save their tables.
 
-use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::fmt;
-use std::ops::Bound::{Excluded, Included, Unbounded};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::Instant;
 
-use mlua::{FromLuaMulti, IntoLuaMulti};
+use mlua::{FromLuaMulti, IntoLua, IntoLuaMulti};
 use parking_lot::ReentrantMutex;
-use pulsewheel::{Host, Owner};
+use pulsewheel::{Clock, Host, Owner, SystemClock};
 
-use crate::call::{Call, HostFunction, Request, explain};
-use crate::engine::Engine;
-use crate::sandbox::Sandbox;
+use crate::engine::{Engine, HostFunction};
+use crate::error::Error;
+use crate::limits::Limits;
 use crate::script::Script;
-use crate::wake::Task;
-use crate::{Error, Limits, ScriptStats, Wake, saved};
+use crate::stats::ScriptStats;
+use crate::wake::Wake;
 
 /// The scripts of a world `H`. Clones are one engine, so the world can hold one and lend itself:
 /// `world.scripts.clone().fire(world, ..)`.
 pub struct Scripts<H> {
-    // The lock is held throughout a call, and the borrow never while a script or the host runs.
-    engine: Arc<ReentrantMutex<RefCell<Engine<H>>>>,
+    engine: Arc<ReentrantMutex<Engine<H>>>,
 }
 
 impl<H: Host + 'static> Scripts<H>
@@ -32,21 +26,23 @@ where
 {
     /// An engine with no scripts. Fails if a limit is out of range.
     pub fn new(limits: Limits) -> Result<Self, Error> {
-        limits.check()?;
-        let engine = Engine {
-            limits,
-            scripts: BTreeMap::new(),
-            functions: Vec::new(),
-            running: Vec::new(),
-            last_collected: String::new(),
-        };
+        Self::with_clock(limits, SystemClock::new())
+    }
+
+    /// An engine that measures time on `clock`. With a [`ManualClock`](pulsewheel::ManualClock), no
+    /// test depends on the machine's speed.
+    pub fn with_clock(limits: Limits, clock: impl Clock + 'static) -> Result<Self, Error> {
+        let engine = Engine::new(limits.in_effect()?, Box::new(clock));
         Ok(Scripts {
-            engine: Arc::new(ReentrantMutex::new(RefCell::new(engine))),
+            engine: Arc::new(ReentrantMutex::new(engine)),
         })
     }
 
     /// Gives all scripts, present and future, a global function that gets the world. An `Err` or a
     /// panic is a Lua error at the caller's line. A later function replaces one of the same name.
+    ///
+    /// It may replace our `spawn`, `wait`, `signal` or `checkpoint`, but not `sleep`, `after`,
+    /// `every`, `cancel` or `saved`.
     pub fn register<A: FromLuaMulti, R: IntoLuaMulti>(
         &self,
         name: &str,
@@ -61,54 +57,22 @@ where
                 .map_err(mlua::Error::RuntimeError)?
                 .into_lua_multi(lua)
         });
-        let lock = self.engine.lock();
-        let engine = &mut *lock.borrow_mut();
-        let request = Request::REGISTERED + engine.functions.len();
-        engine.functions.push((name.into(), function));
-        let mut loaded = engine
-            .scripts
-            .values()
-            .filter_map(|script| script.loaded.as_ref());
-        loaded.try_for_each(|sandbox| {
-            sandbox
-                .offer(name, request)
-                .map_err(|e| explain(sandbox, &e))
-        })
+        self.engine.lock().register(name, function)
     }
 
     /// Loads or reloads a script, and runs its top level. Errors call it `<name>.lua`.
     ///
-    /// A reload drops the old version's timers and globals, and keeps `saved`. On any error the
-    /// old version, its timers and its table stay as they were. It is refused inside a call.
+    /// A reload drops the old version's timers and globals, keeps `saved`, and ends a suspension. On
+    /// any error the old version, its timers and its table stay as they were. It is refused inside a
+    /// call.
     pub fn load(&self, host: &mut H, name: &str, source: &[u8]) -> Result<(), Error> {
-        let lock = self.engine.lock();
-        lock.borrow().check_between_calls("load", name)?;
-        let prepared = lock.borrow_mut().prepare(name, source);
-        let loaded = prepared.and_then(|(sandbox, top_level)| {
-            // No trigger may change the old version's table once it has been copied.
-            let old = lock.borrow_mut().script(name).loaded.take();
-            let result = self.run(host, &sandbox, None, top_level, ());
-            let (kept, dropped) = match result {
-                Ok(()) => (Some(sandbox), old),
-                Err(_) => (old, Some(sandbox)),
-            };
-            lock.borrow_mut().script(name).loaded = kept;
-            dropped.inspect(|sandbox| retire(host, sandbox));
-            result
-        });
-        loaded.inspect_err(|error| lock.borrow_mut().script(name).count_error(error))
+        self.with_host(host, |engine, host| engine.load(host, name, source))
     }
 
     /// Drops a script and its timers, and says whether it was loaded. Its table stays, for
     /// [`collect_saved`](Self::collect_saved) and for a later load.
     pub fn unload(&self, host: &mut H, name: &str) -> bool {
-        let lock = self.engine.lock();
-        let most = lock.borrow().limits.saved_size;
-        let sandbox = lock.borrow_mut().scripts.get_mut(name).and_then(|script| {
-            script.encode(most);
-            script.loaded.take()
-        });
-        sandbox.inspect(|sandbox| retire(host, sandbox)).is_some()
+        self.with_host(host, |engine, host| engine.unload(host, name))
     }
 
     /// Calls the script's global function `trigger` as a coroutine, until it sleeps or ends.
@@ -124,79 +88,52 @@ where
         owner: Option<Owner>,
         args: impl IntoLuaMulti,
     ) -> Result<bool, Error> {
-        let lock = self.engine.lock();
-        let Some(sandbox) = lock.borrow().loaded(script).cloned() else {
-            return Ok(false);
-        };
-        let Some(function) = sandbox.trigger(trigger) else {
-            return Ok(false);
-        };
-        let (now, most) = (
-            host.scheduler().now(),
-            lock.borrow().limits.tick_instructions,
-        );
-        let (meter, before) = (&sandbox.meter, sandbox.meter.spent());
-        let has_used_its_share = *lock.borrow_mut().script(script).spent_on(now) >= most;
-        let result = match has_used_its_share {
-            true => Err(Error::Limit(format!(
-                "{}: over the limit of {most} instructions in one tick",
-                meter.file
-            ))),
-            false => self.run(host, &sandbox, owner, Task::Once(function), args),
-        };
-        let mut engine = lock.borrow_mut();
-        let script = engine.script(script);
-        let spent = script.spent_on(now);
-        *spent = spent.saturating_add(meter.spent().wrapping_sub(before));
-        result
-            .inspect_err(|error| script.report(error))
-            .map(|()| true)
+        self.with_host(host, |engine, host| {
+            engine.fire(host, script, trigger, owner, args)
+        })
     }
 
-    /// Whether the script has a global function of its own called `trigger`.
+    /// Whether the script has a global function of its own called `trigger`. A suspended one has none.
     pub fn defines(&self, script: &str, trigger: &str) -> bool {
-        let lock = self.engine.lock();
-        let engine = lock.borrow();
-        engine
-            .loaded(script)
-            .is_some_and(|sandbox| sandbox.trigger(trigger).is_some())
+        matches!(self.engine.lock().trigger(script, trigger), Ok(Some(_)))
     }
 
-    /// Runs a timer that has come due. It does nothing if its owner or its version of the script
+    /// Runs a timer that has come due, or keeps it for a later tick if its script's
+    /// [time](Limits::tick_time) is spent. It does nothing if its owner or its version of the script
     /// has gone since. An error is also counted and logged, so it may be ignored.
     pub fn wake(&self, host: &mut H, wake: &Wake) -> Result<(), Error> {
-        let (lock, name) = (self.engine.lock(), wake.version().script());
-        let sandbox = lock.borrow().loaded(name).cloned();
-        let Some(sandbox) = sandbox.filter(|sandbox| sandbox.version.key == wake.version().key)
-        else {
-            return Ok(());
-        };
-        let alive = wake
-            .owner()
-            .is_none_or(|owner| host.scheduler().owner_key(owner).is_some());
-        let Some(task) = wake.take().filter(|_| alive) else {
-            return Ok(());
-        };
-        self.run(host, &sandbox, wake.owner(), task, ())
-            .inspect_err(|error| lock.borrow_mut().script(name).report(error))
+        self.with_host(host, |engine, host| engine.wake(host, wake))
+    }
+
+    /// Wakes every call, in any script, that is in `wait(name)`, and says how many there were. They
+    /// run in the next pass to open, each with a copy of `value`. A signal that nobody waits for is
+    /// forgotten.
+    ///
+    /// The value may be whatever `saved` can hold, up to 64 KiB. For none, pass `true`.
+    pub fn signal(&self, host: &mut H, name: &str, value: impl IntoLua) -> Result<usize, Error> {
+        self.with_host(host, |engine, host| {
+            engine.signal(host.scheduler(), name, value)
+        })
+    }
+
+    /// Runs the `<close>` values of sleepers that have been ended, as by the removal of their owner.
+    /// Every call that takes the host does this too, so call it once a tick to have them run when
+    /// scripts are otherwise quiet. It says how many sleepers are left for a later tick by the limits.
+    pub fn clean_up(&self, host: &mut H) -> usize {
+        self.with_host(host, |engine, _| engine.waiting_clean_ups())
+    }
+
+    /// What has gone wrong since this was last called, with the name of the script: the first error
+    /// of each, and any [suspension](Error::Suspended). That includes errors which no call returned,
+    /// such as a clean-up's, but not those of `load`. Call it once a tick, and tell your builders.
+    pub fn take_errors(&self) -> Vec<(String, Error)> {
+        self.engine.lock().shelf.borrow_mut().take_errors()
     }
 
     /// Gives a script its persistent table, the global `saved`, before or after it is loaded.
     /// `bytes` come from [`collect_saved`](Self::collect_saved). It is refused inside a call.
     pub fn restore(&self, script: &str, bytes: &[u8]) -> Result<(), Error> {
-        let lock = self.engine.lock();
-        let mut engine = lock.borrow_mut();
-        engine.check_between_calls("restore", script)?;
-        saved::check(bytes, engine.limits.saved_size)
-            .and_then(|()| {
-                engine
-                    .script(script)
-                    .restore(bytes)
-                    .map_err(|error| error.to_string())
-            })
-            .map_err(|why| {
-                Error::Invalid(format!("cannot restore the table of {script}.lua: {why}"))
-            })
+        self.engine.lock().restore(script, bytes)
     }
 
     /// Up to `most` tables that have changed since they were last collected or restored, as the
@@ -204,76 +141,24 @@ where
     ///
     /// A table that cannot be encoded is left out, and is counted and logged as an error.
     pub fn collect_saved(&self, most: usize) -> Vec<(String, Vec<u8>)> {
-        let lock = self.engine.lock();
-        let Engine {
-            scripts,
-            limits,
-            last_collected,
-            ..
-        } = &mut *lock.borrow_mut();
-        let (last, mut tables) = (last_collected.as_str(), Vec::new());
-        for names in [(Excluded(last), Unbounded), (Unbounded, Included(last))] {
-            let changed = scripts
-                .range_mut::<str, _>(names)
-                .filter_map(|(name, script)| {
-                    script
-                        .collect(limits.saved_size)
-                        .map(|bytes| (name.clone(), bytes))
-                });
-            tables.extend(changed.take(most - tables.len()));
-        }
-        if let Some((name, _)) = tables.last() {
-            last_collected.clone_from(name);
-        }
-        tables
+        let engine = self.engine.lock();
+        (engine.shelf.borrow_mut()).collect(most, engine.limits().saved_size)
     }
 
-    /// What each loaded script has cost, in order of name.
+    /// What each loaded or suspended script has cost, in order of name.
     pub fn stats(&self) -> Vec<ScriptStats> {
-        let lock = self.engine.lock();
-        lock.borrow()
-            .scripts
-            .values()
-            .filter_map(Script::stats)
-            .collect()
+        let engine = self.engine.lock();
+        (engine.shelf.borrow().iter().filter_map(Script::stats)).collect()
     }
 
-    fn run(
-        &self,
-        host: &mut H,
-        sandbox: &Sandbox,
-        owner: Option<Owner>,
-        task: Task,
-        arguments: impl IntoLuaMulti,
-    ) -> Result<(), Error> {
-        let (lock, start) = (self.engine.lock(), Instant::now());
-        let limits = lock.borrow().limits;
-        let deadline = lock.borrow_mut().enter(sandbox, start)?;
-        let functions = &|index: usize| Arc::clone(&lock.borrow().functions[index].1);
-        let call = Call {
-            host,
-            sandbox,
-            owner,
-            limits: &limits,
-            deadline,
-            functions,
-            alarm: None,
-        };
-        let result = call.run(task, arguments);
-        let mut engine = lock.borrow_mut();
-        engine.running.pop();
-        engine
-            .script(sandbox.version.script())
-            .count_call(start.elapsed());
+    /// Cleans up before `work`, so that it finds released what the dead held, and again after.
+    fn with_host<T>(&self, host: &mut H, work: impl FnOnce(&Engine<H>, &mut H) -> T) -> T {
+        let engine = self.engine.lock();
+        engine.clean_up(host);
+        let result = work(&engine, host);
+        engine.clean_up(host);
+        engine.keep_catching_up(host);
         result
-    }
-}
-
-fn retire(host: &mut impl Host, sandbox: &Sandbox) {
-    sandbox.retired.store(true, Relaxed);
-    let scheduler = host.scheduler();
-    if let Some(owner) = scheduler.find_owner(sandbox.version.key) {
-        drop(scheduler.remove_owner(owner));
     }
 }
 

@@ -11,7 +11,7 @@ pub struct ScriptStats {
     pub name: String,
     /// Loads, triggers and wakes.
     pub calls: u64,
-    /// Their total time, with that of the host's functions and of nested calls.
+    /// Their total time, with that of the host's functions, of nested calls and of clean-ups.
     pub time: Duration,
     /// The longest of them.
     pub worst: Duration,
@@ -23,6 +23,8 @@ pub struct ScriptStats {
     pub timers: usize,
     /// Bytes in its Lua state, garbage included.
     pub memory: usize,
+    /// Whether it is [suspended](crate::Error::Suspended).
+    pub suspended: bool,
 }
 
 impl fmt::Display for ScriptStats {
@@ -38,6 +40,9 @@ impl fmt::Display for ScriptStats {
             self.memory.div_ceil(1024),
             self.errors
         )?;
+        if self.suspended {
+            f.write_str("; SUSPENDED")?;
+        }
         match &self.last_error {
             Some(error) => write!(f, "; last: {error}"),
             None => Ok(()),

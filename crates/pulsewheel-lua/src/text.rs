@@ -25,37 +25,34 @@ pub(crate) fn root(error: &mlua::Error) -> &mlua::Error {
     }
 }
 
-/// An error's own words, and the traceback that mlua has added to them, if any.
-pub(crate) fn split(error: &mlua::Error) -> (String, &str) {
+/// An error's own words, without the traceback that mlua may have added.
+pub(crate) fn words(error: &mlua::Error) -> String {
     match root(error) {
         mlua::Error::RuntimeError(text) | mlua::Error::SyntaxError { message: text, .. } => {
-            let (words, trace) = text.rsplit_once("\nstack traceback:").unwrap_or((text, ""));
-            (
-                words[..words.floor_char_boundary(4 * LONGEST_LINE)].into(),
-                trace,
-            )
+            let (words, _) = text.rsplit_once("\nstack traceback:").unwrap_or((text, ""));
+            words[..words.floor_char_boundary(4 * LONGEST_LINE)].into()
         }
-        other => (other.to_string(), ""),
+        other => other.to_string(),
     }
 }
 
-/// An error as one line that starts with `file` and, where it is known, the line.
-pub(crate) fn located(file: &str, error: &mlua::Error) -> String {
-    let (words, trace) = split(error);
-    let prefix = format!("{file}:");
-    if words.starts_with(&prefix) {
-        return one_line(&words);
+/// How Lua names a place in the prelude, which has no lines.
+pub(crate) fn without_prelude(words: &[u8]) -> &[u8] {
+    let places = [&b"?:-1: "[..], b"?:?: "];
+    let rest = places.iter().find_map(|place| words.strip_prefix(*place));
+    rest.unwrap_or(words)
+}
+
+/// A file and, if it is known, the line.
+pub(crate) fn place(file: &str, line: Option<usize>) -> String {
+    line.map_or_else(|| file.into(), |line| format!("{file}:{line}"))
+}
+
+/// An error's words as one line that starts with `file` and, where it is known, the line.
+pub(crate) fn located(file: &str, line: Option<usize>, words: &str) -> String {
+    if words.starts_with(&format!("{file}:")) {
+        return one_line(words);
     }
-    let line = trace
-        .lines()
-        .filter_map(|frame| frame.trim_start().strip_prefix(&prefix)?.split_once(':'))
-        .find_map(|(line, _)| line.parse::<u32>().ok());
-    // This is how Lua names a place in the prelude, which has no lines.
-    let words = words
-        .trim_start_matches("?:-1: ")
-        .trim_start_matches("?:?: ");
-    one_line(&match line {
-        Some(line) => format!("{file}:{line}: {words}"),
-        None => format!("{file}: {words}"),
-    })
+    let words = String::from_utf8_lossy(without_prelude(words.as_bytes()));
+    one_line(&format!("{}: {words}", place(file, line)))
 }

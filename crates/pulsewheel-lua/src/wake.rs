@@ -1,75 +1,72 @@
-//! The event that a script's timers carry.
+//! The event that a script's timers carry, and what each will run.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Weak};
 
 use mlua::{Function, Thread};
 use parking_lot::Mutex;
-use pulsewheel::{Durability, Event, Owner};
+use pulsewheel::{Durability, Event, EventId, Owner, Scheduler, Ticks};
+
+use crate::sandbox::Remains;
+use crate::signals::{Payload, Subscription};
+use crate::version::Version;
 
 /// A script's timer. Give it to [`Scripts::wake`](crate::Scripts::wake) when it comes due.
 ///
-/// Its kind is `lua:<script>`, and it is ephemeral. Dropping its last clone frees its coroutine.
-#[derive(Clone, Debug)]
+/// Its kind is `lua:<script>`, and it is ephemeral. Dropping its last clone ends its sleeper, which
+/// the engine then [cleans up](crate::Scripts::clean_up).
+#[derive(Clone)]
 pub struct Wake(Arc<Armed>);
 
-#[derive(Debug)]
+/// It keeps no timer alive.
+#[derive(Clone, Default)]
+pub(crate) struct WeakWake(Weak<Armed>);
+
 struct Armed {
     version: Arc<Version>,
     owner: Option<Owner>,
     /// `None` once a one-shot has run, so that a clone cannot run it again.
-    task: Mutex<Option<Task>>,
+    pending: Mutex<Option<Pending>>,
 }
 
-#[derive(Clone, Debug)]
+struct Pending {
+    task: Task,
+    timer: EventId,
+    /// It has been handed out, and waits in the engine for its script to have time.
+    is_postponed: bool,
+}
+
 pub(crate) enum Task {
-    Resume(Thread),
-    Once(Function),
-    Repeat(Function),
+    Start(Function, Option<Arc<Sequence>>),
+    Resume(Thread, Option<Arc<Sequence>>, Option<Box<Wait>>),
+    /// With its latest call, if no two may overlap.
+    Repeat(Function, Option<Weak<Sequence>>),
 }
 
-/// One load of a script, as its timers know it.
-#[derive(Debug)]
-pub(crate) struct Version {
-    kind: String,
-    /// The key of its scheduler owner.
-    pub(crate) key: u64,
-    timers: AtomicUsize,
+pub(crate) struct Wait {
+    pub(crate) _subscription: Subscription<WeakWake>,
+    pub(crate) received: Option<Payload>,
 }
 
-const KIND_PREFIX: &str = "lua:";
-
-impl Version {
-    pub(crate) fn new(script: &str) -> Version {
-        // One count for the process, so that two engines can share a scheduler.
-        static NEXT_KEY: AtomicU64 = AtomicU64::new(u64::MAX);
-        Version {
-            kind: format!("{KIND_PREFIX}{script}"),
-            key: NEXT_KEY.fetch_sub(1, Relaxed),
-            timers: AtomicUsize::new(0),
-        }
-    }
-
-    pub(crate) fn script(&self) -> &str {
-        &self.kind[KIND_PREFIX.len()..]
-    }
-
-    pub(crate) fn timers(&self) -> usize {
-        self.timers.load(Relaxed)
-    }
+/// A call that is followed through its sleeps. Only its task holds it, so it ends with that.
+#[derive(Default)]
+pub(crate) struct Sequence {
+    is_cancelled: AtomicBool,
+    sleep: Mutex<WeakWake>,
 }
 
 impl Wake {
-    pub(crate) fn new(version: &Arc<Version>, owner: Option<Owner>, task: Task) -> Wake {
-        version.timers.fetch_add(1, Relaxed);
+    /// It does nothing until it is [given](Self::give) a task.
+    pub(crate) fn new(version: &Arc<Version>, owner: Option<Owner>) -> Wake {
         Wake(Arc::new(Armed {
             version: Arc::clone(version),
             owner,
-            task: Mutex::new(Some(task)),
+            pending: Mutex::new(None),
         }))
     }
 
-    pub(crate) fn version(&self) -> &Version {
+    pub(crate) fn version(&self) -> &Arc<Version> {
         &self.0.version
     }
 
@@ -77,22 +74,149 @@ impl Wake {
         self.0.owner
     }
 
+    pub(crate) fn downgrade(&self) -> WeakWake {
+        WeakWake(Arc::downgrade(&self.0))
+    }
+
+    pub(crate) fn give(&self, timer: EventId, task: Task) {
+        if let Task::Start(_, Some(sequence)) | Task::Resume(_, Some(sequence), _) = &task {
+            *sequence.sleep.lock() = self.downgrade();
+        }
+        self.0.version.timers.fetch_add(1, Relaxed);
+        *self.0.pending.lock() = Some(Pending {
+            task,
+            timer,
+            is_postponed: false,
+        });
+    }
+
+    /// Whether its owner and its version of the script are still there.
+    pub(crate) fn is_wanted<E: Event>(&self, scheduler: &Scheduler<E>) -> bool {
+        !self.0.version.is_retired()
+            && (self.0.owner).is_none_or(|owner| scheduler.owner_key(owner).is_some())
+    }
+
     /// What to run. A one-shot stops counting here, so that a script at its cap can sleep again.
     pub(crate) fn take(&self) -> Option<Task> {
-        let mut task = self.0.task.lock();
-        if let Task::Repeat(_) = task.as_ref()? {
-            return task.clone();
+        let mut guard = self.0.pending.lock();
+        let pending = guard.as_mut()?;
+        pending.is_postponed = false;
+        let Task::Repeat(function, latest) = &mut pending.task else {
+            self.0.version.timers.fetch_sub(1, Relaxed);
+            return guard.take().map(|pending| pending.task);
+        };
+        let sequence = match latest {
+            None => None,
+            Some(latest) if latest.strong_count() > 0 => return None,
+            Some(latest) => Some(Arc::default()).inspect(|it| *latest = Arc::downgrade(it)),
+        };
+        Some(Task::Start(function.clone(), sequence))
+    }
+
+    /// Says whether it now needs a place in the queue. A repeat has at most one.
+    pub(crate) fn postpone(&self) -> bool {
+        let mut pending = self.0.pending.lock();
+        (pending.as_mut()).is_some_and(|it| !std::mem::replace(&mut it.is_postponed, true))
+    }
+
+    /// Hands one that was postponed back to the scheduler, and says whether that took it. A repeat
+    /// is there still.
+    pub(crate) fn put_back(&self, arm: impl FnOnce() -> Option<EventId>) -> bool {
+        if let Some(pending) = &mut *self.0.pending.lock() {
+            if !matches!(pending.task, Task::Repeat(..)) {
+                let Some(timer) = arm() else { return false };
+                pending.timer = timer;
+            }
+            pending.is_postponed = false;
         }
-        self.0.version.timers.fetch_sub(1, Relaxed);
-        task.take()
+        true
+    }
+
+    /// Drops its task, whoever holds a clone.
+    pub(crate) fn end(&self) {
+        let pending = self.0.pending.lock().take();
+        self.0.dispose(pending);
+    }
+
+    /// Says whether it was still pending.
+    pub(crate) fn cancel<E: Event>(&self, scheduler: &mut Scheduler<E>) -> bool {
+        let (timer, is_postponed) = match &*self.0.pending.lock() {
+            Some(pending) => (self.timer_in(scheduler, pending), pending.is_postponed),
+            None => return false,
+        };
+        let was_pending = timer.is_some_and(|id| scheduler.cancel(id).is_ok()) || is_postponed;
+        if was_pending {
+            self.end();
+        }
+        was_pending
+    }
+
+    /// Gives a waiter its value, and makes it due. Says whether there was one.
+    pub(crate) fn deliver<E: Event>(&self, scheduler: &mut Scheduler<E>, value: &Payload) -> bool {
+        let mut guard = self.0.pending.lock();
+        let Some(pending) = guard.as_mut().filter(|_| self.is_wanted(scheduler)) else {
+            return false;
+        };
+        if let Task::Resume(_, _, Some(wait)) = &mut pending.task {
+            wait.received = Some(Arc::clone(value));
+        }
+        // With no timer, its timeout has been handed out, and it is about to run.
+        if let Some(id) = self.timer_in(scheduler, pending) {
+            _ = scheduler.resume_after(id, Ticks(0));
+        }
+        true
+    }
+
+    /// In a restored scheduler, the id may be that of one of the host's timers.
+    fn timer_in<E: Event>(&self, scheduler: &Scheduler<E>, pending: &Pending) -> Option<EventId> {
+        let info = scheduler.info(pending.timer)?;
+        let is_ours = self.0.version.is(scheduler, info.tie.or(info.owner)?);
+        is_ours.then_some(pending.timer)
+    }
+}
+
+impl WeakWake {
+    pub(crate) fn upgrade(&self) -> Option<Wake> {
+        self.0.upgrade().map(Wake)
+    }
+
+    pub(crate) fn is(&self, wake: &Wake) -> bool {
+        std::ptr::eq(self.0.as_ptr(), Arc::as_ptr(&wake.0))
+    }
+}
+
+impl Sequence {
+    pub(crate) fn is_cancelled(&self) -> bool {
+        self.is_cancelled.load(Relaxed)
+    }
+
+    /// Ends it now if it sleeps, or else at its next sleep. Says whether this was news.
+    pub(crate) fn cancel<E: Event>(&self, scheduler: &mut Scheduler<E>) -> bool {
+        if let Some(wake) = self.sleep.lock().upgrade() {
+            wake.cancel(scheduler);
+            // The host may have pulled it, and not yet have passed it on.
+            wake.end();
+        }
+        !self.is_cancelled.swap(true, Relaxed)
+    }
+}
+
+impl Armed {
+    fn dispose(&self, pending: Option<Pending>) {
+        let Some(Pending { task, .. }) = pending else {
+            return;
+        };
+        self.version.timers.fetch_sub(1, Relaxed);
+        if let Task::Resume(thread, ..) = task {
+            self.version.bury(Remains::Thread(thread), self.owner, 0);
+        }
     }
 }
 
 impl Drop for Armed {
     fn drop(&mut self) {
-        if self.task.get_mut().is_some() {
-            self.version.timers.fetch_sub(1, Relaxed);
-        }
+        let pending = self.pending.get_mut().take();
+        self.dispose(pending);
     }
 }
 
@@ -103,5 +227,14 @@ impl Event for Wake {
 
     fn durability(&self) -> Durability {
         Durability::Ephemeral
+    }
+}
+
+impl fmt::Debug for Wake {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Wake")
+            .field("kind", &self.kind())
+            .field("owner", &self.0.owner)
+            .finish_non_exhaustive()
     }
 }

@@ -1,93 +1,127 @@
-//! Counts a call's instructions and time, and ends it when either is spent.
+//! Counts a call's instructions, time and memory, and ends it when one of them is spent.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::time::Instant;
+use std::sync::Arc;
+use std::time::Duration;
 
-use mlua::{Function, Lua, Table, Value, VmState};
+use mlua::{Lua, Table, VmState};
 use parking_lot::Mutex;
+use pulsewheel::Clock;
 
-use crate::Limits;
+use super::closers::Closers;
+use super::memory::{Ceiling, Holding, Pool};
+use crate::limits::Limits;
+use crate::text::place;
 
 /// Instructions between two calls of the hook.
 pub(super) const STRIDE: u32 = 100;
 
+/// What the meters of one engine share.
+pub(crate) struct Rules {
+    pub(crate) limits: Limits,
+    pub(crate) clock: Box<dyn Clock>,
+    pub(crate) pool: Pool,
+}
+
 /// What is left to the running call.
 pub(crate) struct Budget {
     instructions: u64,
-    deadline: Instant,
-    /// Why and where the call was ended.
-    pub(crate) stopped: Option<String>,
+    /// Of the outermost call, whose time the nested ones share.
+    started: Duration,
+    /// The end of its share of the tick, once that is near.
+    last_moment: Option<Duration>,
+    ceiling: Ceiling,
+    stop: Option<Stop>,
+    /// Where the error that is ending it was raised.
+    line: Option<usize>,
+}
+
+/// Why and where a call was ended.
+pub(crate) struct Stop {
+    pub(crate) why: String,
+    /// All scripts' memory ran out, which may be another's fault.
+    pub(crate) is_shared: bool,
+}
+
+/// What a call that has ended leaves on the meter.
+pub(crate) struct Reading {
+    pub(crate) instructions: u64,
+    pub(crate) stop: Option<Stop>,
+    /// The `<close>` values that a stop has passed over.
+    pub(crate) unclosed: Option<Table>,
 }
 
 pub(crate) struct Meter {
     pub(crate) file: String,
-    limits: Limits,
+    pub(crate) holding: Holding,
+    rules: Arc<Rules>,
     budget: Mutex<Option<Budget>>,
-    /// Instructions of all the calls that have ended.
-    spent: AtomicU64,
-    /// Every metatable that the script has set, as weak keys.
-    pub(super) metatables: Table,
-    /// Their `__close` methods, while a stopped call unwinds.
-    disarmed: Mutex<Option<Table>>,
-    harmless: Function,
+    pub(super) closers: Closers,
 }
 
 impl Meter {
-    pub(super) fn new(lua: &Lua, file: String, limits: Limits) -> mlua::Result<Meter> {
-        let metatables = lua.create_table()?;
-        metatables.set_metatable(Some(lua.create_table_from([("__mode", "k")])?))?;
+    pub(super) fn new(lua: &Lua, file: String, rules: &Arc<Rules>) -> mlua::Result<Meter> {
         Ok(Meter {
             file,
-            limits,
+            holding: Holding::new(&rules.pool),
+            rules: Arc::clone(rules),
             budget: Mutex::new(None),
-            spent: AtomicU64::new(0),
-            metatables,
-            disarmed: Mutex::new(None),
-            harmless: lua.globals().get("type")?,
+            closers: Closers::new(lua)?,
         })
     }
 
     /// Starts a call, and returns the budget of the one that it interrupts.
-    pub(crate) fn start(&self, deadline: Instant) -> Option<Budget> {
-        self.budget.lock().replace(Budget {
-            instructions: self.limits.instructions,
-            deadline,
-            stopped: None,
-        })
-    }
-
-    /// Ends a call, and says why if a limit stopped it.
-    pub(crate) fn finish(&self, outer: Option<Budget>) -> mlua::Result<Option<String>> {
-        let budget = std::mem::replace(&mut *self.budget.lock(), outer);
-        if let Some(disarmed) = self.disarmed.lock().take() {
-            disarmed
-                .for_each(|metatable: Table, close: Value| metatable.raw_set("__close", close))?;
-        }
-        let Some(Budget {
-            instructions,
-            stopped,
-            ..
-        }) = budget
-        else {
-            return Ok(None);
+    pub(super) fn start(&self, lua: &Lua, started: Duration) -> mlua::Result<Option<Budget>> {
+        let limits = &self.rules.limits;
+        let budget = Budget {
+            instructions: limits.instructions,
+            started,
+            last_moment: None,
+            ceiling: self.holding.renew(lua, limits)?,
+            stop: None,
+            line: None,
         };
-        // One that was stopped, for whatever reason, counts as having used them all.
-        let left = if stopped.is_some() { 0 } else { instructions };
-        self.spent
-            .fetch_add(self.limits.instructions - left, Relaxed);
-        Ok(stopped)
+        Ok(self.budget.lock().replace(budget))
     }
 
-    /// It wraps round.
-    pub(crate) fn spent(&self) -> u64 {
-        self.spent.load(Relaxed)
+    pub(super) fn finish(&self, lua: &Lua, outer: Option<Budget>) -> mlua::Result<Reading> {
+        let (limits, is_nested) = (&self.rules.limits, outer.is_some());
+        let budget = std::mem::replace(&mut *self.budget.lock(), outer);
+        let Budget {
+            instructions, stop, ..
+        } = budget.expect("it was started");
+        // The limit holds only while the script runs, so that a full one can still be saved.
+        lua.set_memory_limit(0)?;
+        self.holding.set(lua.used_memory());
+        let (left, unclosed) = match stop {
+            // One that was stopped, for whatever reason, counts as having used them all.
+            Some(_) => (0, self.closers.rearm()?),
+            None => (instructions, None),
+        };
+        if is_nested {
+            self.holding.renew(lua, limits)?;
+        }
+        Ok(Reading {
+            instructions: limits.instructions - left,
+            stop,
+            unclosed,
+        })
     }
 
     pub(super) fn left(&self) -> u64 {
         let budget = self.budget.lock();
-        budget
-            .as_ref()
-            .map_or(self.limits.instructions, |budget| budget.instructions)
+        (budget.as_ref()).map_or(self.rules.limits.instructions, |it| it.instructions)
+    }
+
+    /// Whether the running call has used half of its instructions or of its time.
+    pub(crate) fn is_half_spent(&self, now: Duration) -> bool {
+        let limits = &self.rules.limits;
+        let time = limits
+            .call_share()
+            .map_or(limits.time, |it| it.min(limits.time));
+        self.budget.lock().as_ref().is_some_and(|budget| {
+            budget.instructions <= limits.instructions / 2
+                || now.saturating_sub(budget.started) >= time / 2
+        })
     }
 
     /// Yields where it can, since an error from mlua's hook overwrites the running function's
@@ -107,78 +141,102 @@ impl Meter {
         }
     }
 
-    pub(super) fn stop_for_memory(&self, lua: &Lua) -> mlua::Error {
-        if let Some(budget) = &mut *self.budget.lock() {
-            budget
-                .stopped
-                .get_or_insert_with(|| self.out_of_memory(&self.place(lua)));
+    /// [`charge`](Self::charge), for work so small that time and memory need no look.
+    pub(super) fn charge_little(&self, lua: &Lua, instructions: u64) -> mlua::Result<()> {
+        if let Some(budget) = &mut *self.budget.lock()
+            && budget.stop.is_none()
+            && budget.instructions >= instructions
+        {
+            budget.instructions -= instructions;
+            return Ok(());
         }
-        self.unwind(lua)
+        self.charge(lua, instructions)
     }
 
-    pub(crate) fn out_of_memory(&self, place: &str) -> String {
-        format!(
-            "{place}: over the limit of {} bytes of memory",
-            self.limits.memory
-        )
+    /// For when Lua has been refused memory.
+    pub(super) fn note_no_memory(&self, lua: &Lua) {
+        if let Some(budget) = &mut *self.budget.lock() {
+            let ceiling = budget.ceiling;
+            budget.stop.get_or_insert_with(|| Stop {
+                is_shared: matches!(ceiling, Ceiling::Total(_)),
+                ..self.over(lua, ceiling)
+            });
+        }
+    }
+
+    pub(super) fn note_line(&self, lua: &Lua) {
+        if let Some(budget) = &mut *self.budget.lock() {
+            budget.line = line(lua);
+        }
+    }
+
+    pub(super) fn noted_line(&self) -> Option<usize> {
+        self.budget.lock().as_ref()?.line
     }
 
     /// The file and line of the innermost function of the script's own.
-    pub(crate) fn place(&self, lua: &Lua) -> String {
-        let mut frames =
-            (0..16).map_while(|level| lua.inspect_stack(level, |at| at.current_line()));
-        match frames.find_map(|line| line) {
-            Some(line) => format!("{}:{line}", self.file),
-            None => self.file.clone(),
-        }
+    pub(super) fn place(&self, lua: &Lua) -> String {
+        place(&self.file, line(lua))
+    }
+
+    /// The error that unwinds a stopped call.
+    pub(super) fn unwind(&self, lua: &Lua) -> mlua::Error {
+        let failure = self.closers.disarm(lua).err();
+        failure.unwrap_or_else(|| mlua::Error::runtime("the call was stopped"))
     }
 
     /// False when this stops the call, and an error when it was stopped already.
     fn spend(&self, lua: &Lua, instructions: u64) -> mlua::Result<bool> {
-        let mut guard = self.budget.lock();
+        let (limits, mut guard) = (&self.rules.limits, self.budget.lock());
         let Some(budget) = &mut *guard else {
             return Ok(true);
         };
-        if budget.stopped.is_some() {
+        if budget.stop.is_some() {
             drop(guard);
             return Err(self.unwind(lua));
         }
-        let limit = match budget.instructions.checked_sub(instructions) {
-            None => format!("{} instructions", self.limits.instructions),
-            Some(_) if Instant::now() > budget.deadline => {
-                format!("{} ms", self.limits.time.as_millis())
+        if budget.instructions < instructions {
+            let limit = format_args!("{} instructions", limits.instructions);
+            budget.stop = Some(self.over(lua, limit));
+        } else if let Some(time) = budget.overrun(limits, self.rules.clock.now()) {
+            budget.stop = Some(self.over(lua, format_args!("{} ms", time.as_millis())));
+        } else {
+            budget.instructions -= instructions;
+            if limits.allocation.or(limits.total_memory).is_some() {
+                budget.ceiling = self.holding.renew(lua, limits)?;
             }
-            Some(left) => {
-                budget.instructions = left;
-                return Ok(true);
-            }
-        };
-        budget.stopped = Some(format!("{}: over the limit of {limit}", self.place(lua)));
-        Ok(false)
-    }
-
-    /// The error that unwinds a stopped call. No `__close` may run on the way: mlua's hook closes
-    /// the running function's variables while hooks are off, and a method could declare more.
-    fn unwind(&self, lua: &Lua) -> mlua::Error {
-        let mut disarmed = self.disarmed.lock();
-        if disarmed.is_none() {
-            *disarmed = self.disarm(lua).ok();
         }
-        mlua::Error::runtime("the call was stopped")
+        Ok(budget.stop.is_none())
     }
 
-    fn disarm(&self, lua: &Lua) -> mlua::Result<Table> {
-        // This must not fail for want of memory. The end of the call puts the limit back.
-        lua.set_memory_limit(0)?;
-        let methods = lua.create_table()?;
-        self.metatables.for_each(|metatable: Table, _: bool| {
-            let close: Value = metatable.raw_get("__close")?;
-            if !close.is_nil() {
-                methods.raw_set(&metatable, close)?;
-                metatable.raw_set("__close", &self.harmless)?;
-            }
-            Ok(())
-        })?;
-        Ok(methods)
+    fn over(&self, lua: &Lua, limit: impl std::fmt::Display) -> Stop {
+        Stop {
+            why: format!("{}: over the limit of {limit}", self.place(lua)),
+            is_shared: false,
+        }
     }
+}
+
+impl Budget {
+    /// The limit of time that the call has passed, if any.
+    ///
+    /// A share of a tick is short enough for one stall of the machine to use it up, and a call that
+    /// is stopped may have been a mob's whole life. So its last quarter counts from when we first
+    /// see that it has begun.
+    fn overrun(&mut self, limits: &Limits, now: Duration) -> Option<Duration> {
+        let taken = now.saturating_sub(self.started);
+        if taken > limits.time {
+            return Some(limits.time);
+        }
+        let share = limits.call_share()?;
+        if self.last_moment.is_none() && taken > share - share / 4 {
+            self.last_moment = Some(now + share / 4);
+        }
+        (now > self.last_moment?).then_some(share)
+    }
+}
+
+fn line(lua: &Lua) -> Option<usize> {
+    let mut frames = (0..16).map_while(|level| lua.inspect_stack(level, |at| at.current_line()));
+    frames.find_map(|line| line)
 }

@@ -3,17 +3,17 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use mlua::{Lua, LuaString, Table, Value};
+use mlua::{Function, Lua, LuaString, Table, Value};
 use parking_lot::Mutex;
 
 use super::meter::Meter;
 use super::pattern::Search;
 use crate::stats::Throttle;
-use crate::text::{one_line, root, split};
+use crate::text::{one_line, root, without_prelude, words};
 
 pub(super) fn create(lua: &Lua, meter: &Arc<Meter>, script: &str) -> mlua::Result<Table> {
     let natives = lua.create_table()?;
-    natives.set("metatables", &meter.metatables)?;
+    natives.set("metatables", &meter.closers.metatables)?;
 
     let own = Arc::clone(meter);
     // The cast saturates, and makes a negative cost nothing.
@@ -31,6 +31,17 @@ pub(super) fn create(lua: &Lua, meter: &Arc<Meter>, script: &str) -> mlua::Resul
         Err(mlua::Error::runtime(format!("{}: {why}", own.place(lua))))
     };
     natives.set("refuse", lua.create_function(refuse)?)?;
+
+    let (own, raise): (_, Function) = (Arc::clone(meter), lua.globals().get("error")?);
+    let locate = move |lua: &Lua, error| locate(lua, &own, &raise, error);
+    natives.set("locate", lua.create_function(locate)?)?;
+
+    let own = Arc::clone(meter);
+    let note_line = move |lua: &Lua, (): ()| {
+        own.note_line(lua);
+        Ok(())
+    };
+    natives.set("note_line", lua.create_function(note_line)?)?;
 
     let own = Arc::clone(meter);
     let search = move |lua: &Lua, query| own.charge(lua, search_cost(lua, query, own.left())?);
@@ -52,14 +63,41 @@ pub(super) fn create(lua: &Lua, meter: &Arc<Meter>, script: &str) -> mlua::Resul
 /// What a script sees of an error that it has caught. It cannot catch a limit.
 fn caught(lua: &Lua, meter: &Meter, error: Value) -> mlua::Result<Value> {
     meter.charge(lua, 20)?;
+    if is_for_memory(&error) {
+        meter.note_no_memory(lua);
+        return Err(meter.unwind(lua));
+    }
     match &error {
-        Value::String(text) if *text == "not enough memory" => Err(meter.stop_for_memory(lua)),
-        Value::Error(error) => match root(error) {
-            mlua::Error::MemoryError(_) => Err(meter.stop_for_memory(lua)),
-            _ => lua.create_string(split(error).0).map(Value::String),
-        },
+        Value::Error(error) => lua.create_string(words(error)).map(Value::String),
         _ => Ok(error),
     }
+}
+
+pub(super) fn is_for_memory(error: &Value) -> bool {
+    match error {
+        Value::String(text) => *text == "not enough memory",
+        Value::Error(error) => matches!(root(error), mlua::Error::MemoryError(_)),
+        _ => false,
+    }
+}
+
+/// Lua gives an error the line of the function that raised it, or that called the library function
+/// that did. Where that is the prelude, this gives it the script's line.
+fn locate(lua: &Lua, meter: &Meter, raise: &Function, error: LuaString) -> mlua::Result<LuaString> {
+    // Below this function and the message handler.
+    const RAISER: usize = 2;
+    let is_prelude = |level| {
+        lua.inspect_stack(level, |at| {
+            at.current_line().is_none() && at.source().what != "C"
+        })
+    };
+    let is_library = |at: &mlua::debug::Debug| at.source().what == "C" && at.function() != *raise;
+    let level = RAISER + usize::from(lua.inspect_stack(RAISER, is_library) == Some(true));
+    if is_prelude(level) != Some(true) {
+        return Ok(error);
+    }
+    let place = meter.place(lua);
+    lua.create_string([place.as_bytes(), b": ", without_prelude(&error.as_bytes())].concat())
 }
 
 /// The string function's name, the text, the pattern, the start, and what is particular to the

@@ -6,9 +6,14 @@
 ---@field charge fun(instructions: number) fails once the call is stopped
 ---@field caught fun(error: any): any fails if the error is a limit
 ---@field refuse fun(why: string) raises an error at the script's line
+---@field locate fun(error: string): string for a message handler: puts back a line that we hid
+---@field note_line fun() for a message handler: remembers where the error was raised
 ---@field search fun(name: string, text: any, pattern: any, start: any, extra: any, count: any)
 ---@field log fun(line: string)
 ---@field sleep fun(pulses: any) arms the timer that resumes the running call
+---@field wait fun(name: any, timeout: any) the same, and lets a signal bring it forward
+---@field received fun(): any the value of the signal that has resumed the running call, if one has
+---@field checkpoint fun(): boolean whether the running call must yield, and its timer is armed
 local natives = ...
 local charge, caught, refuse, search = natives.charge, natives.caught, natives.refuse, natives.search
 local metatables = natives.metatables
@@ -17,7 +22,8 @@ local rawequal, tostring, type = rawequal, tostring, type
 local huge, tointeger = math.huge, math.tointeger
 
 -- The originals. Called as fields, they keep their names in error messages.
-local raw = { collectgarbage = collectgarbage, pcall = pcall, setmetatable = setmetatable }
+local raw = { collectgarbage = collectgarbage, setmetatable = setmetatable, xpcall = xpcall }
+raw.randomseed, raw.random = math.randomseed, math.random
 for _, library in ipairs({ coroutine, string, table }) do
   for name, original in pairs(library) do
     raw[name] = original
@@ -58,7 +64,32 @@ function _G.print(...)
   natives.log(raw.concat(words, " "))
 end
 
+-- With no seed, Lua would take one from the time.
+function math.randomseed(...)
+  if select("#", ...) == 0 then
+    return raw.randomseed(raw.random(0), raw.random(0))
+  end
+  return raw.randomseed(...)
+end
+
 -- Errors
+
+-- The message handlers. They run where the error is raised, and call nothing of the script's.
+local function located(problem)
+  if type(problem) == "string" then
+    return natives.locate(problem)
+  end
+  return problem
+end
+
+local function noted(problem)
+  natives.note_line()
+  return located(problem)
+end
+
+local function protected(body, ...)
+  return raw.xpcall(body, located, ...)
+end
 
 local function screened(ok, ...)
   if ok then
@@ -78,7 +109,7 @@ local function handled(handler, ok, ...)
   if ok then
     return true, ...
   end
-  local _, result = screened(raw.pcall(handler, caught((...))))
+  local _, result = screened(protected(handler, caught((...))))
   return false, result
 end
 
@@ -89,13 +120,16 @@ local function expect(kind, value, position, name)
 end
 
 function _G.pcall(...)
-  return screened(raw.pcall(...))
+  if select("#", ...) == 0 then
+    refuse("bad argument #1 to 'pcall' (value expected)")
+  end
+  return screened(protected(...))
 end
 
 -- The handler runs after unwinding: Lua would run it with hooks off for an error from the hook.
 function _G.xpcall(body, handler, ...)
   expect("function", handler, 2, "xpcall")
-  return handled(handler, raw.pcall(body, ...))
+  return handled(handler, protected(body, ...))
 end
 
 -- Coroutines. A script may drive those that it made, but not the ones that its calls run in.
@@ -114,7 +148,7 @@ local function create(body)
   expect("function", body, 1, "create")
   -- One that dies in the hook has hooks off for good, so it must leave nothing to close.
   local thread = raw.create(function(...)
-    return unwrapped(raw.pcall(body, ...))
+    return unwrapped(protected(body, ...))
   end)
   own[thread] = true
   return thread
@@ -159,14 +193,51 @@ function coroutine.isyieldable(thread)
   return raw.isyieldable(thread) and own[thread] == true
 end
 
-function _G.sleep(pulses)
-  if own[raw.running()] then
-    refuse("cannot sleep inside the script's own coroutine")
-  elseif not raw.isyieldable() then
-    refuse("cannot sleep inside a function that a library calls, as sort and gsub do")
+-- Sleeping
+
+local running, isyieldable, yield, arm_sleep = raw.running, raw.isyieldable, raw.yield, natives.sleep
+
+local function refuse_to(verb)
+  if own[running()] then
+    refuse("cannot " .. verb .. " inside the script's own coroutine")
   end
-  natives.sleep(pulses)
-  raw.yield()
+  refuse("cannot " .. verb .. " inside a function that a library calls, as sort and gsub do, or in a clean-up")
+end
+
+function _G.sleep(pulses)
+  if own[running()] or not isyieldable() then
+    refuse_to("sleep")
+  end
+  arm_sleep(pulses)
+  yield()
+end
+
+function _G.wait(name, timeout)
+  if own[running()] or not isyieldable() then
+    refuse_to("wait")
+  end
+  natives.wait(name, timeout)
+  yield()
+  return natives.received()
+end
+
+function _G.checkpoint()
+  if own[running()] or not isyieldable() then
+    refuse_to("checkpoint")
+  end
+  if natives.checkpoint() then
+    yield()
+  end
+end
+
+-- Yields with `values` to be closed, the first of them first.
+local function hold(values, count)
+  if count > 0 then
+    local _ <close> = values[count]
+    hold(values, count - 1)
+  else
+    yield()
+  end
 end
 
 -- Strings
@@ -279,3 +350,5 @@ function table.sort(list, before)
     return before(left, right)
   end)
 end
+
+return { xpcall = raw.xpcall, noted = noted, hold = hold, randomseed = raw.randomseed }

@@ -1,30 +1,11 @@
-//! The stored form of a script's `saved` table.
-//!
-//! It is `PWLS`, a version byte, and the table as postcard [`Token`]s. A table's token gives its
-//! number of entries, and a key and a value follow for each. Entries are in the order of their
-//! bytes, so equal tables give equal bytes.
+//! Values outside any Lua state: a script's `saved` table, and what a signal carries.
 
+mod format;
+mod merge;
 mod read;
 mod write;
 
-use serde::{Deserialize, Serialize};
-
-pub(crate) use read::{check, decode};
-pub(crate) use write::encode;
-
-const MAGIC: &[u8] = b"PWLS";
-const VERSION: u8 = 1;
-/// A table with no entries.
-pub(crate) const EMPTY: &[u8] = b"PWLS\x01\x04\x00";
-/// How many tables may lie one within another.
-const DEEPEST: usize = 32;
-
-/// The order of these variants is part of the format.
-#[derive(Serialize, Deserialize)]
-enum Token<'a> {
-    Boolean(bool),
-    Integer(i64),
-    Float(f64),
-    Text(&'a [u8]),
-    Table(u64),
-}
+pub(crate) use format::EMPTY;
+pub(crate) use merge::apply_changes;
+pub(crate) use read::{check, decode, refill};
+pub(crate) use write::{encode, encode_table};

@@ -2,7 +2,7 @@
 
 use mlua::{Lua, Table, Value};
 
-use super::{DEEPEST, MAGIC, Token, VERSION};
+use super::format::{DEEPEST, MAGIC, Token, VERSION};
 
 /// Says what is wrong with `bytes`, if [`decode`] could not read them.
 pub(crate) fn check(bytes: &[u8], most: usize) -> Result<(), String> {
@@ -34,9 +34,15 @@ pub(crate) fn check(bytes: &[u8], most: usize) -> Result<(), String> {
     }
 }
 
-/// Fills `table` from bytes that have passed [`check`].
-pub(crate) fn decode(lua: &Lua, bytes: &[u8], table: &Table) -> mlua::Result<()> {
+/// The value in bytes that we have encoded, or that have passed [`check`].
+pub(crate) fn decode(lua: &Lua, bytes: &[u8]) -> mlua::Result<Value> {
+    value(lua, &mut &bytes[MAGIC.len() + 1..])
+}
+
+/// [`decode`], into a table that exists.
+pub(crate) fn refill(lua: &Lua, bytes: &[u8], table: &Table) -> mlua::Result<()> {
     let mut rest = &bytes[MAGIC.len() + 1..];
+    table.clear()?;
     match next(&mut rest) {
         Some(Token::Table(entries)) => fill(lua, &mut rest, entries, table),
         _ => Err(damaged()),

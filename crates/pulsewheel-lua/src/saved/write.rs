@@ -1,17 +1,22 @@
-//! Encodes a table. It reads raw, so no code of the script's runs.
+//! Encodes a value. It reads raw, so no code of the script's runs.
 
 use std::ffi::c_void;
 
 use mlua::{Table, Value};
 
-use super::{DEEPEST, MAGIC, Token, VERSION};
-use crate::text::{one_line, split};
+use super::format::{DEEPEST, MAGIC, Token, VERSION};
+use crate::text::{one_line, words};
 
 /// The stored form of `saved`, or what in it cannot be saved.
-pub(crate) fn encode(saved: &Value, most: usize) -> Result<Vec<u8>, String> {
-    if !saved.is_table() {
-        return Err(format!("saved must be a table, not {}", saved.type_name()));
+pub(crate) fn encode_table(saved: &Value, most: usize) -> Result<Vec<u8>, String> {
+    match saved.is_table() {
+        true => encode("saved", saved, most),
+        false => Err(format!("saved must be a table, not {}", saved.type_name())),
     }
+}
+
+/// The same form for any value, which an error calls `name`.
+pub(crate) fn encode(name: &str, value: &Value, most: usize) -> Result<Vec<u8>, String> {
     let mut bytes = [MAGIC, &[VERSION]].concat();
     let mut writer = Writer {
         size: bytes.len(),
@@ -19,12 +24,12 @@ pub(crate) fn encode(saved: &Value, most: usize) -> Result<Vec<u8>, String> {
         tables: Vec::new(),
         keys: Vec::new(),
     };
-    match writer.value(saved, &mut bytes) {
+    match writer.value(value, &mut bytes) {
         Ok(()) => Ok(bytes),
-        Err(_) if writer.size > most => Err(format!("saved is over the limit of {most} bytes")),
+        Err(_) if writer.size > most => Err(format!("{name} is over the limit of {most} bytes")),
         Err(error) => {
             let path: String = writer.keys.iter().rev().map(step).collect();
-            Err(one_line(&format!("saved{path} {}", split(&error).0)))
+            Err(one_line(&format!("{name}{path} {}", words(&error))))
         }
     }
 }

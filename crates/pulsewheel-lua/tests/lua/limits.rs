@@ -97,11 +97,9 @@ fn memory_runs_out_for_one_script_and_cannot_be_caught() {
 
 #[test]
 fn slow_instructions_are_stopped_by_time() {
-    let mut world = World::with_exact_limits(
-        Limits::default()
-            .instructions(u64::MAX)
-            .time(std::time::Duration::from_millis(20)),
-    );
+    let limits = Limits::default().instructions(u64::MAX);
+    let scripts = Scripts::new(limits.time(Duration::from_millis(20))).unwrap();
+    let mut world = World::with_scripts(scripts);
     assert_fails(world.load("while true do end"), "over the limit of 20 ms");
 }
 

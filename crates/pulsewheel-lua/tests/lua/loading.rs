@@ -1,3 +1,5 @@
+use pulsewheel::{Ticks, Timer};
+
 use crate::*;
 
 #[test]
@@ -75,4 +77,21 @@ fn unloading_drops_timers_and_triggers() {
         [true, false]
     );
     assert!(world.scheduler.is_empty() && !scripts.defines("mob", "go"));
+}
+
+#[test]
+fn a_reload_leaves_the_hosts_timers_whatever_its_keys() {
+    let mut world = World::running("every(9, print)");
+    let (_, event) = world.scheduler.pending().next().unwrap();
+    let event = event.clone();
+    let mut keys = Vec::from_iter(world.scheduler.owners().map(|(_, key)| key));
+    keys.extend(u64::MAX - 5_000..=u64::MAX);
+    for &key in &keys {
+        let timer = Timer::after(Ticks(9)).owner(world.scheduler.add_owner(key));
+        world.scheduler.schedule(timer, event.clone()).unwrap();
+    }
+    for _ in 0..3 {
+        world.load("every(9, print)").unwrap();
+        assert_eq!(world.scheduler.len(), keys.len() + 1);
+    }
 }

@@ -1,11 +1,18 @@
 //! Scripts on a real scheduler. The world is a log of what they `say`, with the tick.
 
+mod clean_up;
+mod errors;
 mod limits;
 mod loading;
 mod model;
 mod patterns;
+mod repeatable;
 mod saving;
+mod sequences;
+mod shares;
 mod timers;
+
+use std::time::Duration;
 
 use pulsewheel::{Config, Host, ManualClock, Owner, Scheduler};
 use pulsewheel_lua::{Error, Limits, Scripts, Wake};
@@ -25,13 +32,19 @@ impl Host for World {
 }
 
 impl World {
-    /// The limit of time is lifted, as it alone depends on the machine.
+    /// Time passes only when a script calls `work(milliseconds)`.
     fn with_limits(limits: Limits) -> World {
-        World::with_exact_limits(limits.time(std::time::Duration::from_millis(3_600_000)))
+        let clock = ManualClock::new();
+        let scripts = Scripts::with_clock(limits, clock.clone()).unwrap();
+        let work = move |_: &mut World, milliseconds| {
+            clock.advance(Duration::from_millis(milliseconds));
+            Ok(())
+        };
+        scripts.register("work", work).unwrap();
+        World::with_scripts(scripts)
     }
 
-    fn with_exact_limits(limits: Limits) -> World {
-        let scripts = Scripts::new(limits).unwrap();
+    fn with_scripts(scripts: Scripts<World>) -> World {
         let say = |world: &mut World, text: String| {
             world.log.push(format!("{text}@{}", world.scheduler.now()));
             Ok(())
@@ -53,11 +66,19 @@ impl World {
     }
 
     fn load(&mut self, source: &str) -> Result<(), Error> {
-        self.scripts.clone().load(self, "mob", source.as_bytes())
+        self.load_as("mob", source)
+    }
+
+    fn load_as(&mut self, name: &str, source: &str) -> Result<(), Error> {
+        self.scripts.clone().load(self, name, source.as_bytes())
     }
 
     fn fire(&mut self, trigger: &str, owner: Option<Owner>) -> Result<bool, Error> {
         self.scripts.clone().fire(self, "mob", trigger, owner, ())
+    }
+
+    fn clean_up(&mut self) -> usize {
+        self.scripts.clone().clean_up(self)
     }
 
     /// Runs ticks, and takes the log.

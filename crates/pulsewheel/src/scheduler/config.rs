@@ -162,7 +162,7 @@ impl Config {
         Config { start_at, ..self }
     }
 
-    /// The seed for [jitter](crate::Every::jitter). 0 by default.
+    /// The seed for [jitter](crate::Every::jitter), and for `math.random` in Lua scripts. 0 by default.
     pub fn seed(self, seed: u64) -> Config {
         Config { seed, ..self }
     }

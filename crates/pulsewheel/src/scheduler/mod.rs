@@ -272,6 +272,13 @@ impl<E: Event> Scheduler<E> {
         self.instance
     }
 
+    /// For `pulsewheel-lua`, and no part of the API. It follows from the [seed](Config::seed) and
+    /// the calls alone, and snapshots hold it.
+    #[doc(hidden)]
+    pub fn random_state(&self) -> u64 {
+        self.dealer.random_state
+    }
+
     /// The source of jitter and spread, for chains of one-shots that act as repeats.
     pub(crate) fn dealer(&mut self) -> &mut Dealer {
         &mut self.dealer

@@ -1,0 +1,194 @@
+//! Runs one call into a script, counts its cost, and sees to what it leaves.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use mlua::{Function, IntoLuaMulti};
+use pulsewheel::{Host, Owner};
+
+use super::requests::{Alarm, Call};
+use super::state::Engine;
+use crate::error::Error;
+use crate::sandbox::{Ending, Failure, Remains};
+use crate::share::Work;
+use crate::version::{Grave, Version};
+use crate::wake::{Task, Wait, Wake};
+
+/// How many calls may run one within another. Each can use much of the thread's stack.
+const DEEPEST: usize = 4;
+
+/// When a limit stops a `__close`, the values after it get a new call, but not without end.
+const MOST_STOPS: u8 = 4;
+
+impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
+    pub(crate) fn fire(
+        &self,
+        host: &mut H,
+        script: &str,
+        trigger: &str,
+        owner: Option<Owner>,
+        arguments: impl IntoLuaMulti,
+    ) -> Result<bool, Error> {
+        let Some((version, function)) = self.trigger(script, trigger)? else {
+            return Ok(false);
+        };
+        self.check_depth(&version)?;
+        if let Err(spent) = self.admit(&version, host.scheduler().now(), Work::Trigger) {
+            return Err(self.refuse(host.scheduler(), &version, spent));
+        }
+        self.call(host, &version, owner, Work::Trigger, function, arguments)
+            .map_err(|failure| self.blame(host.scheduler(), &version, failure))
+            .map(|()| true)
+    }
+
+    /// Fails if the script is suspended.
+    pub(crate) fn trigger(
+        &self,
+        script: &str,
+        name: &str,
+    ) -> Result<Option<(Arc<Version>, Function)>, Error> {
+        let shelf = self.shelf.borrow();
+        let Some(script) = shelf.find(script).map(|place| &shelf[place]) else {
+            return Ok(None);
+        };
+        match &script.loaded {
+            Some(version) => Ok(version
+                .sandbox
+                .trigger(name)
+                .map(|it| (Arc::clone(version), it))),
+            None => script.suspension.clone().map_or(Ok(None), Err),
+        }
+    }
+
+    pub(super) fn call(
+        &self,
+        host: &mut H,
+        version: &Arc<Version>,
+        owner: Option<Owner>,
+        work: Work,
+        function: Function,
+        arguments: impl IntoLuaMulti,
+    ) -> Result<(), Failure> {
+        self.run(host, version, (owner, work, 0), |call, since| {
+            version.sandbox.start(call, since, function, arguments)
+        })
+    }
+
+    /// Runs a timer whose owner and version are still there.
+    pub(super) fn run_timer(&self, host: &mut H, wake: &Wake) -> Result<(), Error> {
+        let (version, sandbox) = (wake.version(), &wake.version().sandbox);
+        self.check_depth(version)?;
+        let Some(task) = wake.take() else {
+            return Ok(());
+        };
+        let result = self.run(
+            host,
+            version,
+            (wake.owner(), Work::Timer, 0),
+            |call, since| match task {
+                Task::Resume(thread, sequence, wait) => {
+                    (call.sequence, call.received) = (sequence, wait.and_then(|it| it.received));
+                    sandbox.resume(call, since, thread)
+                }
+                Task::Start(function, sequence) => {
+                    call.sequence = sequence;
+                    sandbox.start(call, since, function, ())
+                }
+                Task::Repeat(..) => unreachable!("a repeat gives out starts"),
+            },
+        );
+        result.map_err(|failure| self.blame(host.scheduler(), version, failure))
+    }
+
+    pub(super) fn close(&self, host: &mut H, version: &Arc<Version>, grave: Grave) {
+        let terms = (grave.owner, Work::CleanUp, grave.stops + 1);
+        let close = |call: &mut Call<H>, since| version.sandbox.close(call, since, grave.remains);
+        if let Err(failure) = self.run(host, version, terms, close) {
+            self.blame(host.scheduler(), version, failure);
+        }
+    }
+
+    fn run(
+        &self,
+        host: &mut H,
+        version: &Arc<Version>,
+        (owner, work, stops): (Option<Owner>, Work, u8),
+        code: impl FnOnce(&mut Call<H>, Duration) -> Ending,
+    ) -> Result<(), Failure> {
+        let outer @ (depth, outermost) = self.running.get();
+        let (tick, began) = (host.scheduler().now(), self.rules.clock.now());
+        let since = if depth == 0 { began } else { outermost };
+        let counted_before = self.share.borrow_mut().on(tick).time();
+        let mut call = Call {
+            host,
+            engine: self,
+            version,
+            owner,
+            work,
+            began,
+            sequence: None,
+            received: None,
+            alarm: None,
+        };
+        self.running.set((depth + 1, since));
+        let mut ending = code(&mut call, since);
+        self.running.set(outer);
+        self.settle(call, &mut ending, stops);
+
+        let time = self.rules.clock.now().saturating_sub(began);
+        let mut all = self.share.borrow_mut();
+        // Nested calls have counted their own.
+        let own_time = time.saturating_sub(all.on(tick).time().saturating_sub(counted_before));
+        all.add(work, own_time, 0);
+        (version.account.lock().share.on(tick)).add(work, own_time, ending.instructions);
+        self.shelf.borrow_mut()[version.script].count_call(work, time);
+        ending.failure.map_or(Ok(()), Err)
+    }
+
+    /// Puts a call that has yielded to sleep, or else buries what it has yet to close.
+    fn settle(&self, call: Call<H>, ending: &mut Ending, stops: u8) {
+        let thread = match (call.alarm, ending.unfinished.take()) {
+            (
+                Some(Alarm {
+                    timer,
+                    wake,
+                    signal,
+                }),
+                Some(thread),
+            ) if ending.failure.is_none() => {
+                let wait = signal.map(|name| Wait {
+                    _subscription: self.signals.subscribe(name, wake.downgrade()),
+                    received: None,
+                });
+                return wake.give(
+                    timer,
+                    Task::Resume(thread, call.sequence, wait.map(Box::new)),
+                );
+            }
+            // A limit came between arming the timer and yielding.
+            (Some(alarm), thread) => {
+                drop(call.host.scheduler().cancel(alarm.timer));
+                thread
+            }
+            (None, thread) => thread,
+        };
+        let remains = [
+            ending.unclosed.take().map(Remains::Values),
+            thread.map(Remains::Thread),
+        ];
+        for remains in remains.into_iter().flatten().filter(|_| stops < MOST_STOPS) {
+            call.version.bury(remains, call.owner, stops);
+        }
+    }
+
+    /// Fails if calls are nested too deeply for another.
+    fn check_depth(&self, version: &Version) -> Result<(), Error> {
+        if self.running.get().0 < DEEPEST {
+            return Ok(());
+        }
+        let file = version.file();
+        let error = Error::Limit(format!("{file}: over the limit of {DEEPEST} nested calls"));
+        self.shelf.borrow_mut().report(version.script, &error);
+        Err(error)
+    }
+}

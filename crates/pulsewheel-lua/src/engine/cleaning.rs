@@ -1,0 +1,48 @@
+//! Closes the `<close>` values of calls that will not go on. It does so only between calls, so no
+//! script sees a clean-up in the middle of its own code.
+
+use std::sync::Arc;
+
+use pulsewheel::Host;
+
+use super::state::Engine;
+use crate::share::Work;
+use crate::version::Version;
+use crate::wake::Wake;
+
+impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
+    /// Runs the clean-ups that this tick has room for.
+    #[inline]
+    pub(crate) fn clean_up(&self, host: &mut H) {
+        if !self.is_running() && !self.graveyard.lock().is_empty() {
+            self.empty_graveyard(host);
+        }
+    }
+
+    pub(crate) fn waiting_clean_ups(&self) -> usize {
+        self.graveyard.lock().len()
+    }
+
+    fn empty_graveyard(&self, host: &mut H) {
+        let tick = host.scheduler().now();
+        let next = || (self.graveyard.lock()).pop(|it| self.admit(it, tick, Work::CleanUp).ok());
+        let mut retired = Vec::<Arc<Version>>::new();
+        while let Some((version, grave)) = next() {
+            if version.account.lock().is_abandoned {
+                let rest = self.graveyard.lock().take(&version);
+                drop(rest);
+                continue;
+            }
+            self.close(host, &version, grave);
+            if version.is_retired() && !retired.iter().any(|it| Arc::ptr_eq(it, &version)) {
+                retired.push(version);
+            }
+        }
+        let mut shelf = self.shelf.borrow_mut();
+        for version in retired {
+            if let Err(error) = shelf[version.script].inherit(&version, self.limits().saved_size) {
+                shelf.report(version.script, &error);
+            }
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Setting a state up: its libraries, its globals and its requests of the host.
+
+use std::sync::{Arc, LazyLock};
+
+use mlua::chunk::ChunkMode;
+use mlua::{Function, HookTriggers, Lua, LuaOptions, MultiValue, StdLib, Table, Value};
+use pulsewheel::__panics::catch;
+
+use super::door::{Door, Request, knock};
+use super::meter::{Meter, Rules, STRIDE};
+use super::natives;
+use crate::saved;
+use crate::text::{root, words};
+
+/// The prelude as bytecode without line numbers.
+static PRELUDE: LazyLock<mlua::Result<Vec<u8>>> = LazyLock::new(|| {
+    let lua = Lua::new();
+    let prelude = lua.load(include_str!("prelude.lua")).into_function()?;
+    Ok(prelude.dump(true))
+});
+
+/// What a call of the host's costs, in instructions.
+const REQUEST_COST: u64 = 20;
+
+pub(crate) struct Sandbox {
+    /// The script's own globals. The libraries and the host's functions lie behind them.
+    globals: Table,
+    pub(crate) meter: Arc<Meter>,
+    /// Lua's own, which every call runs in.
+    pub(super) xpcall: Function,
+    /// The prelude's functions of these names.
+    pub(super) noted: Function,
+    pub(super) hold: Function,
+    pub(crate) lua: Lua,
+}
+
+impl Sandbox {
+    pub(crate) fn new(script: &str, rules: &Arc<Rules>, seed: [u64; 2]) -> mlua::Result<Sandbox> {
+        let libraries =
+            StdLib::COROUTINE | StdLib::MATH | StdLib::STRING | StdLib::TABLE | StdLib::UTF8;
+        let lua = Lua::new_with(libraries, LuaOptions::default())?;
+        let meter = Arc::new(Meter::new(&lua, format!("{script}.lua"), rules)?);
+
+        let (natives, own) = (natives::create(&lua, &meter, script)?, Arc::clone(&meter));
+        let sleep = move |lua: &Lua, pulses| ask(lua, &own, "sleep", |door| door.sleep(&pulses));
+        natives.set("sleep", lua.create_function(sleep)?)?;
+        for (table, name, request) in [
+            (&natives, "wait", Request::Wait),
+            (&natives, "received", Request::Received),
+            (&natives, "checkpoint", Request::Checkpoint),
+            (&lua.globals(), "after", Request::After),
+            (&lua.globals(), "every", Request::Every),
+            (&lua.globals(), "spawn", Request::Spawn),
+            (&lua.globals(), "cancel", Request::Cancel),
+            (&lua.globals(), "signal", Request::Signal),
+        ] {
+            table.set(name, requester(&lua, &meter, name, request)?)?;
+        }
+        let prelude = lua.load(PRELUDE.as_deref().map_err(Clone::clone)?);
+        let prelude: Table = prelude.set_mode(ChunkMode::Binary).call(natives)?;
+        let [first, second] = seed.map(u64::cast_signed);
+        (prelude.get::<Function>("randomseed")?).call::<()>((first, second))?;
+
+        let globals = lua.create_table()?;
+        lua.globals().set("_G", &globals)?;
+        let behind = lua.create_table_from([("__index", lua.globals())])?;
+        behind.set("__metatable", false)?;
+        globals.set_metatable(Some(behind))?;
+
+        // Every coroutine inherits this hook.
+        let own = Arc::clone(&meter);
+        let triggers = HookTriggers::new().every_nth_instruction(STRIDE);
+        lua.set_global_hook(triggers, move |lua, _| own.hook(lua))?;
+        Ok(Sandbox {
+            globals,
+            meter,
+            xpcall: prelude.get("xpcall")?,
+            noted: prelude.get("noted")?,
+            hold: prelude.get("hold")?,
+            lua,
+        })
+    }
+
+    pub(crate) fn compile(&self, source: &[u8]) -> mlua::Result<Function> {
+        let mut source = source.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(source);
+        if source.starts_with(b"#") {
+            // The line's end stays, and with it the numbering.
+            let end = source.iter().position(|byte| b"\r\n".contains(byte));
+            source = &source[end.unwrap_or(source.len())..];
+        }
+        self.lua
+            .load(source)
+            .set_name(format!("={}", self.meter.file))
+            .set_mode(ChunkMode::Text)
+            .set_environment(self.globals.clone())
+            .into_function()
+    }
+
+    pub(crate) fn trigger(&self, name: &str) -> Option<Function> {
+        match self.globals.raw_get(name) {
+            Ok(Value::Function(function)) => Some(function),
+            _ => None,
+        }
+    }
+
+    /// Gives the script one of the host's functions, in place of any of ours with that name.
+    pub(crate) fn offer(&self, name: &str, index: usize) -> mlua::Result<()> {
+        let function = requester(&self.lua, &self.meter, name, Request::Registered(index))?;
+        self.lua.globals().raw_set(name, function)
+    }
+
+    /// Whatever the script has in its global `saved`.
+    pub(crate) fn saved(&self) -> Value {
+        self.globals.raw_get("saved").unwrap_or_default()
+    }
+
+    /// Refills `saved` in place if there is one, since the script may hold it in a local.
+    pub(crate) fn set_saved(&self, bytes: &[u8]) -> mlua::Result<()> {
+        let table = match self.saved() {
+            Value::Table(table) => table,
+            _ => self.lua.create_table()?,
+        };
+        saved::refill(&self.lua, bytes, &table)?;
+        self.globals.raw_set("saved", table)
+    }
+}
+
+fn requester(
+    lua: &Lua,
+    meter: &Arc<Meter>,
+    name: &str,
+    request: Request,
+) -> mlua::Result<Function> {
+    let (meter, name) = (Arc::clone(meter), name.to_owned());
+    lua.create_function(move |lua, arguments: MultiValue| {
+        let answer = ask(lua, &meter, &name, |it| it.answer(lua, request, arguments));
+        // The host may have been slow, or have run the script's code and ignored a limit.
+        meter.charge(lua, 0).and(answer)
+    })
+}
+
+/// Makes a request of the running call. A failure is an error at the script's line.
+fn ask<T>(
+    lua: &Lua,
+    meter: &Meter,
+    name: &str,
+    request: impl FnOnce(&mut dyn Door) -> mlua::Result<T>,
+) -> mlua::Result<T> {
+    meter.charge_little(lua, REQUEST_COST)?;
+    knock(|door| unpanicked(|| request(door))).map_err(|error| {
+        let why = match root(&error) {
+            mlua::Error::MemoryError(_) => return error,
+            mlua::Error::RuntimeError(_) => words(&error),
+            other => format!("bad call of '{name}': {other}"),
+        };
+        mlua::Error::runtime(format!("{}: {why}", meter.place(lua)))
+    })
+}
+
+pub(super) fn unpanicked<T>(work: impl FnOnce() -> mlua::Result<T>) -> mlua::Result<T> {
+    catch(work)
+        .unwrap_or_else(|panic| Err(mlua::Error::runtime(format!("the host panicked: {panic}"))))
+}

@@ -1,0 +1,106 @@
+//! What a script, or all of them, may still use of the present tick.
+
+use std::time::Duration;
+
+use pulsewheel::{Tick, Ticks};
+
+/// How long a script must keep within its limits for its strikes to be forgotten.
+const FORGOTTEN_AFTER: Ticks = Ticks(1_000);
+
+/// Why a script's code runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Work {
+    /// A top level. It is never refused, and uses no share.
+    Load,
+    /// It runs now or never.
+    Trigger,
+    Timer,
+    CleanUp,
+}
+
+/// What has been used on one tick.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Share {
+    tick: Tick,
+    triggers: Duration,
+    /// Timers and clean-ups.
+    patient: Duration,
+    longest_call: Duration,
+    trigger_instructions: u64,
+    clean_up_instructions: u64,
+    has_refused: bool,
+}
+
+impl Share {
+    pub(crate) fn on(&mut self, tick: Tick) -> &mut Share {
+        if self.tick != tick {
+            *self = Share {
+                tick,
+                ..Share::default()
+            };
+        }
+        self
+    }
+
+    pub(crate) fn time(&self) -> Duration {
+        self.triggers + self.patient
+    }
+
+    pub(crate) fn add(&mut self, work: Work, time: Duration, instructions: u64) {
+        let (spent, counted) = match work {
+            Work::Load => return,
+            Work::Trigger => (&mut self.triggers, &mut self.trigger_instructions),
+            Work::Timer => (&mut self.patient, &mut 0),
+            Work::CleanUp => (&mut self.patient, &mut self.clean_up_instructions),
+        };
+        (*spent, *counted) = (*spent + time, counted.saturating_add(instructions));
+        self.longest_call = self.longest_call.max(time);
+    }
+
+    /// Work that can wait leaves a quarter of the time to triggers, which cannot.
+    pub(crate) fn has_time(&self, work: Work, limit: Duration) -> bool {
+        let for_patient = || limit - limit / 4;
+        match work {
+            Work::Load => true,
+            Work::Trigger => self.triggers + self.patient.min(for_patient()) < limit,
+            Work::Timer | Work::CleanUp => self.patient < for_patient() && self.time() < limit,
+        }
+    }
+
+    /// The scheduler's budget bounds timers.
+    pub(crate) fn has_instructions(&self, work: Work, limit: u64) -> bool {
+        match work {
+            Work::Load | Work::Timer => true,
+            Work::Trigger => self.trigger_instructions < limit,
+            Work::CleanUp => self.clean_up_instructions < limit,
+        }
+    }
+
+    /// Whether one call took most of the time, as it would if the machine had stalled.
+    pub(crate) fn may_have_stalled(&self) -> bool {
+        self.longest_call > self.time() - self.time() / 4
+    }
+
+    /// Notes a refusal, and says whether it is this tick's first.
+    pub(crate) fn refuse(&mut self) -> bool {
+        !std::mem::replace(&mut self.has_refused, true)
+    }
+}
+
+/// How often a script has hit a limit of late.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Strikes {
+    count: u32,
+    latest: Tick,
+}
+
+impl Strikes {
+    /// Adds one, and returns the count.
+    pub(crate) fn add(&mut self, now: Tick) -> u32 {
+        if now - self.latest >= FORGOTTEN_AFTER {
+            self.count = 0;
+        }
+        (self.count, self.latest) = (self.count.saturating_add(1), now);
+        self.count
+    }
+}

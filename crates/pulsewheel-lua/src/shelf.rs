@@ -1,0 +1,102 @@
+//! An engine's scripts by name, and the errors that the host has yet to take.
+
+use std::collections::BTreeMap;
+use std::ops::Bound::{Excluded, Included, Unbounded};
+use std::ops::{Index, IndexMut};
+use std::sync::Arc;
+
+use crate::error::Error;
+use crate::script::Script;
+use crate::version::Version;
+
+/// A script keeps its place for good, so that a timer finds it without its name.
+#[derive(Default)]
+pub(crate) struct Shelf {
+    scripts: Vec<Script>,
+    places: BTreeMap<String, usize>,
+    last_collected: String,
+    untaken: Vec<(usize, Error)>,
+}
+
+impl Shelf {
+    pub(crate) fn find(&self, name: &str) -> Option<usize> {
+        self.places.get(name).copied()
+    }
+
+    pub(crate) fn find_or_add(&mut self, name: &str) -> usize {
+        self.find(name).unwrap_or_else(|| {
+            self.places.insert(name.into(), self.scripts.len());
+            self.scripts.push(Script::new(name));
+            self.scripts.len() - 1
+        })
+    }
+
+    /// In order of name.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Script> {
+        self.places.values().map(|&place| &self[place])
+    }
+
+    pub(crate) fn loaded(&self) -> impl Iterator<Item = &Arc<Version>> {
+        self.iter().filter_map(|script| script.loaded.as_ref())
+    }
+
+    /// Counts and logs an error. It is kept for the host if it is the script's first since the host
+    /// last asked, or a suspension, so one that never asks costs two for each script.
+    pub(crate) fn report(&mut self, script: usize, error: &Error) {
+        self[script].log_error(error);
+        if matches!(error, Error::Suspended(_)) {
+            (self.untaken).retain(|it| !matches!(it, (own, Error::Suspended(_)) if *own == script));
+        } else if std::mem::replace(&mut self[script].has_untaken_error, true) {
+            return;
+        }
+        self.untaken.push((script, error.clone()));
+    }
+
+    pub(crate) fn take_errors(&mut self) -> Vec<(String, Error)> {
+        let named = self.untaken.drain(..).map(|(place, error)| {
+            let script = &mut self.scripts[place];
+            script.has_untaken_error = false;
+            (script.name().into(), error)
+        });
+        named.collect()
+    }
+
+    /// [`Script::encode`], with a failure reported.
+    pub(crate) fn encode(&mut self, script: usize, most_bytes: usize) {
+        if let Err(error) = self[script].encode(most_bytes) {
+            self.report(script, &error);
+        }
+    }
+
+    /// Up to `most` tables that have changed, starting after the last that was collected.
+    pub(crate) fn collect(&mut self, most: usize, most_bytes: usize) -> Vec<(String, Vec<u8>)> {
+        let last = self.last_collected.as_str();
+        let in_turn = [(Excluded(last), Unbounded), (Unbounded, Included(last))]
+            .map(|names| self.places.range::<str, _>(names).map(|(_, &place)| place));
+        let in_turn = Vec::from_iter(in_turn.into_iter().flatten());
+        let changed = in_turn.into_iter().filter_map(|place| {
+            self.encode(place, most_bytes);
+            let bytes = self[place].collect()?;
+            Some((self[place].name().to_owned(), bytes))
+        });
+        let tables = Vec::from_iter(changed.take(most));
+        if let Some((name, _)) = tables.last() {
+            self.last_collected.clone_from(name);
+        }
+        tables
+    }
+}
+
+impl Index<usize> for Shelf {
+    type Output = Script;
+
+    fn index(&self, place: usize) -> &Script {
+        &self.scripts[place]
+    }
+}
+
+impl IndexMut<usize> for Shelf {
+    fn index_mut(&mut self, place: usize) -> &mut Script {
+        &mut self.scripts[place]
+    }
+}
