@@ -16,8 +16,25 @@ function after(pulses, call) end
 
 ---@param pulses integer
 ---@param call fun()
+---@param options { overlap: boolean }?
 ---@return Timer
-function every(pulses, call) end
+function every(pulses, call, options) end
+
+---@param call fun()
+---@return Timer
+function spawn(call) end
+
+---@param name string
+---@param timeout integer?
+---@return any value nil after a timeout
+function wait(name, timeout) end
+
+---@param name string
+---@param value any
+---@return integer woken
+function signal(name, value) end
+
+function checkpoint() end
 
 ---@param timer Timer?
 ---@return boolean was_pending

@@ -98,6 +98,12 @@ where
         matches!(self.engine.lock().trigger(script, trigger), Ok(Some(_)))
     }
 
+    /// In one of your functions, the owner of the call that is asking: who dealt this wound. It is
+    /// the one that its trigger was fired with, however long it has slept, and it may be dead.
+    pub fn caller(&self) -> Option<Owner> {
+        self.engine.lock().running.get().owner
+    }
+
     /// Runs a timer that has come due, or keeps it for a later tick if its script's
     /// [time](Limits::tick_time) is spent. It does nothing if its owner or its version of the script
     /// has gone since. An error is also counted and logged, so it may be ignored.

@@ -4,8 +4,8 @@
 function onSpec(guard)
     if #players(guard) > 0 and math.random(15) == 1 then
         echo(guard, "The guard looks you up and down.")
-        sleep(8) -- if the guard dies meanwhile, this never wakes
-        echo(guard, "The guard nods.")
+        local culprit = wait("alarm", 8) -- if the guard dies meanwhile, this never wakes
+        echo(guard, culprit and ("The guard mutters, \"So it is %s.\""):format(culprit) or "The guard nods.")
     end
 end
 
@@ -14,6 +14,7 @@ end
 function onFight(guard, foe)
     saved.alarms = (saved.alarms or 0) + 1
     echo(guard, ("The guard shouts, \"Help! It is %s!\" (alarm %d)"):format(name(foe), saved.alarms))
+    signal("alarm", name(foe))
 end
 
 ---@param guard integer

@@ -3,7 +3,7 @@
 use pulsewheel::Fired;
 use pulsewheel::pulse::Context;
 
-use crate::rules::{affects, auction, daze, regeneration, spells, triggers};
+use crate::rules::{affects, auction, daze, regeneration, spells};
 use crate::world::{Event, World};
 
 /// A timer dies with its owner and its target, so neither needs checking here.
@@ -19,7 +19,7 @@ pub(crate) fn handle(world: &mut World, fired: Fired<Event>, _: &mut Context<Wor
         (Event::DazeEnds, Some(who)) => daze::end(world, who),
         (Event::Regenerate, Some(who)) => regeneration::step(world, who, fired.id),
         (Event::Auction(delivery), _) => auction::step(world, &delivery),
-        (Event::Script(wake), _) => triggers::wake(world, &wake, fired.owner),
+        (Event::Script(wake), _) => _ = world.scripts.clone().wake(world, &wake),
         (event, _) => unreachable!("{event:?} has lost its owner, or is the loop's to run"),
     }
 }

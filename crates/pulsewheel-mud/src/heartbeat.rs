@@ -20,7 +20,7 @@ use crate::config::Interval;
 use crate::rules::{areas, combat, hour, mobs, objects, players, rooms, triggers};
 use crate::store::saving;
 use crate::world::{Arrival, World};
-use crate::{commands, presence};
+use crate::{commands, presence, scripting};
 
 const TIME_FOR_ROOM_SAVING: Duration = Duration::from_millis(10);
 
@@ -65,7 +65,7 @@ fn add_tasks(context: &mut Context<World>, arrivals: Receiver<Arrival>) -> Resul
     )?;
     context.add_task(each_pulse("commands", Priority::IO_READ), commands::read)?;
 
-    let rules: [(_, _, fn(&mut World)); 9] = [
+    let rules: [(_, _, fn(&mut World)); 11] = [
         ("dead mobs", Priority::AUTO, mobs::remove_dead),
         ("lost links", Priority::AUTO, presence::time_out_lost_links),
         ("aggression", Priority::AUTO, mobs::pick_fights),
@@ -74,6 +74,10 @@ fn add_tasks(context: &mut Context<World>, arrivals: Receiver<Arrival>) -> Resul
         ("water", Priority::ROUND, objects::act),
         ("rooms", Priority::ROUND, rooms::act),
         ("onArea", Priority::ROUND, triggers::fire_on_area),
+        ("script clean-up", Priority::ROUND, |world| {
+            _ = world.scripts.clone().clean_up(world)
+        }),
+        ("script errors", Priority::ROUND, scripting::announce_errors),
         ("output", Priority::IO_WRITE, presence::send_output),
         ("departures", Priority::FINAL, presence::remove_departed),
     ];

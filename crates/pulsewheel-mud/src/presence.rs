@@ -3,6 +3,7 @@
 use std::mem;
 
 use crate::rules::{affects, combat, regeneration, sight, wounds};
+use crate::scripting;
 use crate::store::saving;
 use crate::text::Name;
 use crate::world::records::PlayerRecord;
@@ -24,6 +25,9 @@ pub(crate) fn arrive(world: &mut World, Arrival { name, link }: Arrival) {
     world.tell(who, "Welcome. Type `help` to see what you can do.");
     sight::show_room(world, who);
     bring_up_to_date(world, who);
+    if world.is_immortal(who) {
+        scripting::list_suspended(world, who);
+    }
 }
 
 fn bring_up_to_date(world: &mut World, who: CharacterId) {

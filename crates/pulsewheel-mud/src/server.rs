@@ -39,6 +39,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         Some(path) => TomlFile::read(path)?.parse()?,
         None => Config::default(),
     };
+    // Scripts roll their dice by the seed, so without one every start would roll the same.
+    let scheduler = config.pulse.scheduler_config();
+    if scheduler == scheduler.seed(0) {
+        config.pulse = config.pulse.seed(fastrand::u64(..));
+    }
     config.immortals.extend(args.immortal.iter().cloned());
     let atlas = Atlas::read(&match &args.world {
         Some(path) => TomlFile::read(path)?,
@@ -89,11 +94,13 @@ pub(crate) fn assemble(
     atlas: Atlas,
     database: &Database,
     arrivals: Receiver<Arrival>,
-    clock: impl Clock + 'static,
+    clock: impl Clock + Clone + 'static,
 ) -> Result<PulseLoop<World>> {
     let calendar = Calendar::new(config.calendar.clone(), config.pulse.pulse_rate(), Tick(0))
         .context("in the config's [calendar]")?;
-    let scripts = Scripts::new(config.scripts).context("in the config's [scripts]")?;
+    let limits = config.scripts.rate(config.pulse.pulse_rate());
+    let scripts =
+        Scripts::with_clock(limits, clock.clone()).context("in the config's [scripts]")?;
     scripting::offer_functions(&scripts)?;
     let pulse = config.pulse.clone();
     let world = |scheduler| World::new(config, atlas, calendar, scripts, scheduler);
@@ -108,6 +115,7 @@ pub(crate) fn assemble(
 }
 
 pub(crate) fn shut_down(world: &mut World) -> Result<()> {
+    scripting::unload_all(world);
     world.tell_everyone("The world is closing.");
     world.departing.extend(world.players.keys());
     presence::send_output(world);

@@ -31,11 +31,9 @@ fn a_changed_script_is_reloaded_and_a_broken_one_leaves_the_old_running() {
     )
     .unwrap();
     odin.until("Script player is loaded.");
-    eventually(|| {
-        odin.ask("world scripts\nsay done", "\"done\"")
-            .contains("instructions")
-            .then_some(())
-    });
+    odin.until("Script player has failed: player.lua:1: over the limit of");
+    odin.until("player.lua is suspended until it is reloaded");
+    odin.ask("world scripts", "SUSPENDED");
 
     fs::remove_file(&path).unwrap();
     odin.until("Script player is unloaded.");

@@ -7,7 +7,7 @@ use mlua::{Function, IntoLuaMulti};
 use pulsewheel::{Host, Owner};
 
 use super::requests::{Alarm, Call};
-use super::state::Engine;
+use super::state::{Engine, Running};
 use crate::error::Error;
 use crate::sandbox::{Ending, Failure, Remains};
 use crate::share::Work;
@@ -115,9 +115,9 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
         (owner, work, stops): (Option<Owner>, Work, u8),
         code: impl FnOnce(&mut Call<H>, Duration) -> Ending,
     ) -> Result<(), Failure> {
-        let outer @ (depth, outermost) = self.running.get();
+        let outer = self.running.get();
         let (tick, began) = (host.scheduler().now(), self.rules.clock.now());
-        let since = if depth == 0 { began } else { outermost };
+        let since = if outer.depth == 0 { began } else { outer.since };
         let counted_before = self.share.borrow_mut().on(tick).time();
         let mut call = Call {
             host,
@@ -130,7 +130,12 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
             received: None,
             alarm: None,
         };
-        self.running.set((depth + 1, since));
+        let depth = outer.depth + 1;
+        self.running.set(Running {
+            depth,
+            since,
+            owner,
+        });
         let mut ending = code(&mut call, since);
         self.running.set(outer);
         self.settle(call, &mut ending, stops);
@@ -183,7 +188,7 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
 
     /// Fails if calls are nested too deeply for another.
     fn check_depth(&self, version: &Version) -> Result<(), Error> {
-        if self.running.get().0 < DEEPEST {
+        if self.running.get().depth < DEEPEST {
             return Ok(());
         }
         let file = version.file();

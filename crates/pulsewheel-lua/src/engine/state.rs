@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use mlua::{IntoLua, Lua, LuaOptions, MultiValue, StdLib};
-use pulsewheel::{Clock, Event, Scheduler};
+use pulsewheel::{Clock, Event, Owner, Scheduler};
 
 use crate::error::Error;
 use crate::limits::Limits;
@@ -26,8 +26,7 @@ pub(crate) struct Engine<H> {
     pub(super) rules: Arc<Rules>,
     pub(crate) shelf: RefCell<Shelf>,
     pub(super) functions: RefCell<Vec<(String, HostFunction<H>)>>,
-    /// How many calls are running, and when the outermost began.
-    pub(super) running: Cell<(usize, Duration)>,
+    pub(crate) running: Cell<Running>,
     /// That of all scripts together.
     pub(super) share: RefCell<Share>,
     /// Timers that came due when their scripts had no time left.
@@ -38,6 +37,16 @@ pub(crate) struct Engine<H> {
     pub(super) signals: Signals<WeakWake>,
     /// Where the values of the host's signals become Lua's.
     workbench: OnceCell<mlua::Result<Lua>>,
+}
+
+/// The calls that are running, one within another.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Running {
+    pub(super) depth: usize,
+    /// When the outermost began.
+    pub(super) since: Duration,
+    /// That of the innermost.
+    pub(crate) owner: Option<Owner>,
 }
 
 impl<H> Engine<H> {
@@ -66,7 +75,7 @@ impl<H> Engine<H> {
     }
 
     pub(super) fn is_running(&self) -> bool {
-        self.running.get().0 > 0
+        self.running.get().depth > 0
     }
 
     /// Wakes those that wait for `name`, and says how many there were.

@@ -32,8 +32,10 @@ pub(super) fn create(lua: &Lua, meter: &Arc<Meter>, script: &str) -> mlua::Resul
     };
     natives.set("refuse", lua.create_function(refuse)?)?;
 
-    let (own, raise): (_, Function) = (Arc::clone(meter), lua.globals().get("error")?);
-    let locate = move |lua: &Lua, error| locate(lua, &own, &raise, error);
+    let own = Arc::clone(meter);
+    // What these raise is the script's own.
+    let relays = [lua.globals().get("error")?, lua.globals().get("xpcall")?];
+    let locate = move |lua: &Lua, error| locate(lua, &own, &relays, error);
     natives.set("locate", lua.create_function(locate)?)?;
 
     let own = Arc::clone(meter);
@@ -83,7 +85,12 @@ pub(super) fn is_for_memory(error: &Value) -> bool {
 
 /// Lua gives an error the line of the function that raised it, or that called the library function
 /// that did. Where that is the prelude, this gives it the script's line.
-fn locate(lua: &Lua, meter: &Meter, raise: &Function, error: LuaString) -> mlua::Result<LuaString> {
+fn locate(
+    lua: &Lua,
+    meter: &Meter,
+    relays: &[Function],
+    error: LuaString,
+) -> mlua::Result<LuaString> {
     // Below this function and the message handler.
     const RAISER: usize = 2;
     let is_prelude = |level| {
@@ -91,7 +98,8 @@ fn locate(lua: &Lua, meter: &Meter, raise: &Function, error: LuaString) -> mlua:
             at.current_line().is_none() && at.source().what != "C"
         })
     };
-    let is_library = |at: &mlua::debug::Debug| at.source().what == "C" && at.function() != *raise;
+    let is_library =
+        |at: &mlua::debug::Debug| at.source().what == "C" && !relays.contains(&at.function());
     let level = RAISER + usize::from(lua.inspect_stack(RAISER, is_library) == Some(true));
     if is_prelude(level) != Some(true) {
         return Ok(error);

@@ -15,8 +15,6 @@ fn a_caught_error_is_word_for_word_that_of_stock_lua() {
         "table.insert({}, 5, 1)",
         "table.remove({ 1 }, 7)",
         "table.move(1, 1, 1, 1)",
-        "table.sort({ 1, 'x' })",
-        "table.sort({ {}, {} })",
         "table.sort({ 2, 1 }, function() error('mine') end)",
         "table.sort({ 2, 1 }, function() error('bare', 0) end)",
         "string.gsub('x', 'x', function() error('bare', 0) end)",
@@ -43,6 +41,15 @@ fn a_caught_error_is_word_for_word_that_of_stock_lua() {
             assert_eq!(world.ticks(0), format!("{expected}@0"), "{body} in {catch}");
         }
     }
+}
+
+#[test]
+fn a_failed_comparison_in_sort_has_the_line_of_the_call() {
+    let mut world = World::running("\nsay(select(2, pcall(table.sort, { {}, {} })))");
+    assert_eq!(
+        world.ticks(0),
+        "mob.lua:2: attempt to compare two table values@0"
+    );
 }
 
 #[test]

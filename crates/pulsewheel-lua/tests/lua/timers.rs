@@ -143,3 +143,25 @@ fn a_hundred_thousand_sleepers_fit_and_show_as_their_scripts_kind() {
         100_000
     );
 }
+
+#[test]
+fn the_host_can_ask_whose_call_is_running() {
+    let mut world = World::running(
+        "function go()
+            local _ <close> = setmetatable({}, { __close = function() say(whose()) end })
+            say(whose()) sleep(1) say(whose()) sleep(9)
+        end",
+    );
+    let owner = world.scheduler.add_owner(1);
+    let whose =
+        move |world: &mut World, (): ()| Ok((world.scripts.caller() == Some(owner)).to_string());
+    world.scripts.register("whose", whose).unwrap();
+    world.fire("go", Some(owner)).unwrap();
+    assert_eq!(world.ticks(2), "true@0 true@1");
+    world.scheduler.remove_owner(owner).unwrap();
+    world.fire("go", None).unwrap();
+    assert_eq!(
+        (world.ticks(0), world.scripts.caller()),
+        ("true@2 false@2".into(), None)
+    );
+}

@@ -94,7 +94,8 @@ fn strike(world: &mut World, fighter: CharacterId, victim: CharacterId) {
 /// The wound is dealt by the player whose script is running, or who carries the thing whose script
 /// it is. Failing that, it counts for the victim's opponent.
 pub(crate) fn hurt_by_script(world: &mut World, victim: CharacterId, damage: u32) {
-    let player = world.script_bearer.and_then(|thing| match thing {
+    let bearer = world.scripts.caller().and_then(|it| world.thing_of(it));
+    let player = bearer.and_then(|thing| match thing {
         Thing::Character(who) => world.players.contains_key(&who).then_some(who),
         Thing::Object(id) => match world.objects.get(id)?.place {
             Place::Player(who) => Some(who),

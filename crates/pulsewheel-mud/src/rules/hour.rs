@@ -32,6 +32,8 @@ pub(crate) fn turn(world: &mut World) {
         }
     }
     change_weather(world);
+    let hour = world.calendar.time().hour;
+    _ = world.scripts.clone().signal(world, "hour", hour);
     saving::save_clock(world);
 }
 

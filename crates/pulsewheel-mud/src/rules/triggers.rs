@@ -1,10 +1,6 @@
 //! Firing Lua triggers. A trigger gets the handle of the thing that it is on.
 
-use std::mem;
-
-use pulsewheel::Owner;
 use pulsewheel::jobs::{Cursor, Outcome};
-use pulsewheel_lua::Wake;
 
 use crate::world::{Thing, World};
 
@@ -47,25 +43,9 @@ pub(crate) fn fire_script(
     if world.scripts.defines(script, trigger) {
         let owner = world.owner(thing);
         let (scripts, arguments) = (world.scripts.clone(), (thing.key(), argument));
-        run_for(world, Some(thing), |world| {
-            scripts.fire(world, script, trigger, Some(owner), arguments)
-        });
+        // `scripting::announce_errors` gets the errors.
+        _ = scripts.fire(world, script, trigger, Some(owner), arguments);
     }
-}
-
-/// Runs a script's timer, which has the owner that its trigger had.
-pub(crate) fn wake(world: &mut World, wake: &Wake, owner: Option<Owner>) {
-    let thing = owner.and_then(|owner| world.thing_of(owner));
-    run_for(world, thing, |world| {
-        world.scripts.clone().wake(world, wake)
-    });
-}
-
-/// The outcome is dropped, as the engine logs and counts a script's errors.
-fn run_for<T>(world: &mut World, thing: Option<Thing>, call: impl FnOnce(&mut World) -> T) {
-    let outer = mem::replace(&mut world.script_bearer, thing);
-    call(world);
-    world.script_bearer = outer;
 }
 
 pub(crate) fn fire_on_area(world: &mut World) {

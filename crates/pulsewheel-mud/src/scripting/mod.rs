@@ -1,7 +1,9 @@
-//! What Lua can do, and reloading it. The rules fire its triggers through `rules::triggers`.
+//! What Lua can do, reloading it, and its errors. The rules fire its triggers through `rules::triggers`.
 
+mod errors;
 mod folder;
 mod functions;
 
-pub(crate) use folder::ScriptFolder;
+pub(crate) use errors::{announce_errors, list_suspended};
+pub(crate) use folder::{ScriptFolder, unload_all};
 pub(crate) use functions::offer_functions;

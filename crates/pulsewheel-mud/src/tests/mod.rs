@@ -14,6 +14,7 @@ mod playing;
 mod returning;
 mod saving;
 mod scale;
+mod scripts;
 mod soak;
 
 use std::sync::mpsc;

@@ -6,7 +6,7 @@ use std::sync::mpsc::SyncSender;
 use pulsewheel::calendar::Calendar;
 use pulsewheel::maintenance::Maintenance;
 use pulsewheel::pulse::sweeps::Roster;
-use pulsewheel::{Host, Scheduler};
+use pulsewheel::{Host, Scheduler, Tick};
 use pulsewheel_lua::Scripts;
 use slotmap::{SecondaryMap, SlotMap};
 
@@ -25,8 +25,8 @@ pub(crate) struct World {
     pub(crate) scripts: Scripts<World>,
     /// Asks the thread that watches the script files to read them all again.
     pub(crate) reread_scripts: Option<SyncSender<()>>,
-    /// The thing whose script is running.
-    pub(crate) script_bearer: Option<Thing>,
+    /// When immortals were last told that each script had failed.
+    pub(crate) script_complaints: HashMap<String, Tick>,
     pub(crate) saver: Saver,
     /// Taken out while it is drained, as its tasks are lent the world.
     pub(crate) dirty_rooms: Option<Maintenance<World>>,
@@ -107,7 +107,7 @@ impl World {
             calendar,
             scripts,
             reread_scripts: None,
-            script_bearer: None,
+            script_complaints: HashMap::new(),
             saver: Saver::default(),
             dirty_rooms: None,
             dice: fastrand::Rng::new(),
