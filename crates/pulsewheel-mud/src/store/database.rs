@@ -51,7 +51,7 @@ impl Database {
             let rescued = keeper.rescue(|sql| writing::write(sql, &unsaved));
             Err(match rescued {
                 Ok(path) => anyhow!(
-                    "{error:#}; the game is in {}, which can take the place of game.db",
+                    "{error:#}; the game is in {}; to go on from there, delete any game.db-wal and rename it to game.db",
                     path.display()
                 ),
                 Err(why) => anyhow!("{error:#}; nor could another file take the game: {why:#}"),

@@ -88,7 +88,7 @@ fn all_that_was_loaded_is_written_again_though_the_world_has_no_use_for_it() {
 
 #[test]
 fn damage_is_mended_before_a_save_is_confirmed() {
-    let mishaps: [(&str, fn(&Path)); 4] = [
+    let mishaps: [(_, fn(&Path)); 4] = [
         ("game.db", |it| writable(it).set_len(50).unwrap()),
         ("game.db", |it| {
             let length = fs::metadata(it).unwrap().len();
