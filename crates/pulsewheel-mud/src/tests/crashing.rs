@@ -1,9 +1,12 @@
 //! A crash loses less than a game hour. After every pulse of an overloaded game, these read what a
 //! crash would leave. They let the disk finish what it has been handed, and wait for nothing else.
 
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use pulsewheel::Clock;
+use pulsewheel::pulse::{Idle, Priority, Task};
 
 use super::*;
 use crate::world::Place;
@@ -12,17 +15,24 @@ const SHORT_HOUR: u64 = 32;
 const PLAYERS: u8 = 32;
 const SCRIPTS: usize = 150;
 
-/// Each of these timers takes longer than a whole pulse, so there is never any idle time.
-const REPEATS: &str = "for _ = 1, 500 do every(1, toil) end";
-const BURST_AT_BOOT: &str = "for _ = 1, 500 do after(0, toil) end";
+const REPEATS: &str = "for _ = 1, 1000 do every(1, function() end) end";
+const BURST_AT_BOOT: &str = "for _ = 1, 1000 do after(0, function() end) end";
+const FIVE_A_PULSE: &str = "pulse.scheduler = { event_budget = 5, catch_up_events = 0 }";
 
-/// Whatever is done between two readings uses up the least time that idle work is given.
-struct SlowMachine(ManualClock);
+/// In the idle phase, a whole pulse goes by between any two readings. Otherwise it stands still, so
+/// that no script reaches a limit of time.
+#[derive(Clone, Default)]
+struct NoIdleTime {
+    time: ManualClock,
+    is_idle: Arc<AtomicBool>,
+}
 
-impl Clock for SlowMachine {
+impl Clock for NoIdleTime {
     fn now(&self) -> Duration {
-        self.0.advance(Duration::from_millis(3));
-        self.0.now()
+        if self.is_idle.load(Relaxed) {
+            self.time.advance(Duration::from_millis(250));
+        }
+        self.time.now()
     }
 }
 
@@ -30,17 +40,10 @@ fn overloaded(config: &str, load: &str) -> Rig {
     let config = format!("calendar.hour = {SHORT_HOUR}\n{config}");
     let config = TomlFile::new("config", config).parse().unwrap();
     let atlas = Atlas::read(&TomlFile::new("world", SMALL)).unwrap();
-    let (folder, clock) = (TempDir::new().unwrap(), ManualClock::new());
+    let (folder, clock) = (TempDir::new().unwrap(), NoIdleTime::default());
     let (database, (arrive, arrivals)) = (Database::open(folder.path()).unwrap(), mpsc::channel());
     let mut rig = Rig {
-        game: server::assemble(
-            config,
-            atlas,
-            &database,
-            arrivals,
-            SlowMachine(clock.clone()),
-        )
-        .unwrap(),
+        game: server::assemble(config, atlas, &database, arrivals, clock.clone()).unwrap(),
         arrive,
         database,
         folder,
@@ -48,12 +51,13 @@ fn overloaded(config: &str, load: &str) -> Rig {
     let world = rig.world();
     world.calendar.set(Tick(0), GameTime::default()).unwrap();
     crate::store::saving::save_clock(world);
-    let scripts = &world.scripts;
-    let toil = scripts.register("toil", move |_, (): ()| {
-        clock.advance(Duration::from_millis(300));
-        Ok(())
+    let (context, is_idle) = (rig.game.parts().1, clock.is_idle.clone());
+    let last = Task::each_pulse("idle begins").priority(Priority::FINAL);
+    let begun = context.add_task(last, move |_, _| is_idle.store(true, Relaxed));
+    begun.unwrap();
+    context.add_idle(Idle::new("idle ends"), move |_, _| {
+        clock.is_idle.store(false, Relaxed)
     });
-    toil.unwrap();
     rig.script("load", load);
     rig
 }
@@ -154,12 +158,12 @@ fn assert_loses_under_an_hour(config: &str, load: &str) {
 
 #[test]
 fn behind_a_backlog_of_script_timers() {
-    assert_loses_under_an_hour("", REPEATS);
+    assert_loses_under_an_hour(FIVE_A_PULSE, REPEATS);
 }
 
 #[test]
 fn behind_timers_that_were_due_before_the_first_pulse() {
-    assert_loses_under_an_hour("", BURST_AT_BOOT);
+    assert_loses_under_an_hour(FIVE_A_PULSE, BURST_AT_BOOT);
 }
 
 #[test]
