@@ -35,6 +35,7 @@ mod engine;
 mod error;
 mod limits;
 mod queues;
+mod rules;
 mod sandbox;
 mod saved;
 mod script;

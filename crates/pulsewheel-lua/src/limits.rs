@@ -173,11 +173,6 @@ impl Limits {
         limits.check().map(|()| limits)
     }
 
-    /// The most that one call may take of a tick.
-    pub(crate) fn call_share(&self) -> Option<Duration> {
-        self.tick_time.into_iter().chain(self.total_time).min()
-    }
-
     fn check(&self) -> Result<(), Error> {
         within("instructions", self.instructions, 1_000..=u64::MAX)?;
         within(

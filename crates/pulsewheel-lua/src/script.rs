@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use mlua::{Table, Value};
 
 use crate::error::Error;
+use crate::rules::Nanos;
 use crate::saved;
 use crate::share::Work;
 use crate::stats::{ScriptStats, Throttle};
@@ -48,7 +49,8 @@ impl Script {
         &self.stats.name
     }
 
-    pub(crate) fn count_call(&mut self, work: Work, time: Duration) {
+    pub(crate) fn count_call(&mut self, work: Work, time: Nanos) {
+        let time = Duration::from_nanos(time);
         self.touched = true;
         self.stats.calls += u64::from(work != Work::CleanUp);
         self.stats.time += time;

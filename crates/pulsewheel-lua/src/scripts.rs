@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use mlua::{FromLuaMulti, IntoLua, IntoLuaMulti};
 use parking_lot::ReentrantMutex;
-use pulsewheel::{Clock, Host, Owner, SystemClock};
+use pulsewheel::__time::Timebase;
+use pulsewheel::{Clock, Host, Owner};
 
 use crate::engine::{Engine, HostFunction};
 use crate::error::Error;
@@ -26,13 +27,17 @@ where
 {
     /// An engine with no scripts. Fails if a limit is out of range.
     pub fn new(limits: Limits) -> Result<Self, Error> {
-        Self::with_clock(limits, SystemClock::new())
+        Self::assemble(limits, Timebase::system())
     }
 
     /// An engine that measures time on `clock`. With a [`ManualClock`](pulsewheel::ManualClock), no
     /// test depends on the machine's speed.
     pub fn with_clock(limits: Limits, clock: impl Clock + 'static) -> Result<Self, Error> {
-        let engine = Engine::new(limits.in_effect()?, Box::new(clock));
+        Self::assemble(limits, Timebase::supplied(clock))
+    }
+
+    fn assemble(limits: Limits, clock: Timebase) -> Result<Self, Error> {
+        let engine = Engine::new(limits.in_effect()?, clock);
         Ok(Scripts {
             engine: Arc::new(ReentrantMutex::new(engine)),
         })

@@ -1,8 +1,8 @@
 //! What a script, or all of them, may still use of the present tick.
 
-use std::time::Duration;
-
 use pulsewheel::{Tick, Ticks};
+
+use crate::rules::Nanos;
 
 /// How long a script must keep within its limits for its strikes to be forgotten.
 const FORGOTTEN_AFTER: Ticks = Ticks(1_000);
@@ -22,10 +22,10 @@ pub(crate) enum Work {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Share {
     tick: Tick,
-    triggers: Duration,
+    triggers: Nanos,
     /// Timers and clean-ups.
-    patient: Duration,
-    longest_call: Duration,
+    patient: Nanos,
+    longest_call: Nanos,
     trigger_instructions: u64,
     clean_up_instructions: u64,
     has_refused: bool,
@@ -42,11 +42,11 @@ impl Share {
         self
     }
 
-    pub(crate) fn time(&self) -> Duration {
+    pub(crate) fn time(&self) -> Nanos {
         self.triggers + self.patient
     }
 
-    pub(crate) fn add(&mut self, work: Work, time: Duration, instructions: u64) {
+    pub(crate) fn add(&mut self, work: Work, time: Nanos, instructions: u64) {
         let (spent, counted) = match work {
             Work::Load => return,
             Work::Trigger => (&mut self.triggers, &mut self.trigger_instructions),
@@ -58,12 +58,12 @@ impl Share {
     }
 
     /// Work that can wait leaves a quarter of the time to triggers, which cannot.
-    pub(crate) fn has_time(&self, work: Work, limit: Duration) -> bool {
-        let for_patient = || limit - limit / 4;
+    pub(crate) fn has_time(&self, work: Work, limit: Nanos) -> bool {
+        let for_patient = limit - limit / 4;
         match work {
             Work::Load => true,
-            Work::Trigger => self.triggers + self.patient.min(for_patient()) < limit,
-            Work::Timer | Work::CleanUp => self.patient < for_patient() && self.time() < limit,
+            Work::Trigger => self.triggers + self.patient.min(for_patient) < limit,
+            Work::Timer | Work::CleanUp => self.patient < for_patient && self.time() < limit,
         }
     }
 

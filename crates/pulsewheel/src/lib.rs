@@ -50,6 +50,12 @@ pub mod __panics {
     pub use crate::panics::{Panic, PanicLog, Source, catch};
 }
 
+/// For `pulsewheel-lua`, which reads the time twice in each call. It is no part of the API.
+#[doc(hidden)]
+pub mod __time {
+    pub use crate::time::Timebase;
+}
+
 pub use panics::quiet_panics;
 pub use scheduler::{
     Callback, Cancelled, Config, ConfigError, Corruption, Cut, Durability, Error, Event, EventId,

@@ -1,7 +1,6 @@
 //! Runs one call into a script, counts its cost, and sees to what it leaves.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use mlua::{Function, IntoLuaMulti};
 use pulsewheel::{Host, Owner};
@@ -9,6 +8,7 @@ use pulsewheel::{Host, Owner};
 use super::requests::{Alarm, Call};
 use super::state::{Engine, Running};
 use crate::error::Error;
+use crate::rules::Nanos;
 use crate::sandbox::{Ending, Failure, Remains};
 use crate::share::Work;
 use crate::version::{Grave, Version};
@@ -113,10 +113,10 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
         host: &mut H,
         version: &Arc<Version>,
         (owner, work, stops): (Option<Owner>, Work, u8),
-        code: impl FnOnce(&mut Call<H>, Duration) -> Ending,
+        code: impl FnOnce(&mut Call<H>, Nanos) -> Ending,
     ) -> Result<(), Failure> {
         let outer = self.running.get();
-        let (tick, began) = (host.scheduler().now(), self.rules.clock.now());
+        let (tick, began) = (host.scheduler().now(), self.rules.clock.nanos());
         let since = if outer.depth == 0 { began } else { outer.since };
         let counted_before = self.share.borrow_mut().on(tick).time();
         let mut call = Call {
@@ -140,7 +140,7 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
         self.running.set(outer);
         self.settle(call, &mut ending, stops);
 
-        let time = self.rules.clock.now().saturating_sub(began);
+        let time = self.rules.clock.nanos().saturating_sub(began);
         let mut all = self.share.borrow_mut();
         // Nested calls have counted their own.
         let own_time = time.saturating_sub(all.on(tick).time().saturating_sub(counted_before));

@@ -2,12 +2,12 @@
 
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
 use pulsewheel::{Event, Scheduler, Tick};
 
 use super::state::Engine;
 use crate::error::Error;
+use crate::rules::{Nanos, millis};
 use crate::sandbox::Failure;
 use crate::share::{Share, Strikes, Work};
 use crate::version::Version;
@@ -16,25 +16,20 @@ use crate::version::Version;
 #[derive(Clone, Copy)]
 pub(super) enum Spent {
     Instructions(u64),
-    Time(Duration),
-    TotalTime(Duration),
+    Time(Nanos),
+    TotalTime(Nanos),
 }
 
 impl<H> Engine<H> {
     /// The time that `version` has used on this tick, if it may do such work.
-    pub(super) fn admit(
-        &self,
-        version: &Version,
-        tick: Tick,
-        work: Work,
-    ) -> Result<Duration, Spent> {
-        let own = *version.account.lock().share.on(tick);
-        self.judge(&own, self.share.borrow_mut().on(tick), work)?;
+    pub(super) fn admit(&self, version: &Version, tick: Tick, work: Work) -> Result<Nanos, Spent> {
+        let own = &mut version.account.lock().share;
+        self.judge(own.on(tick), self.share.borrow_mut().on(tick), work)?;
         Ok(own.time())
     }
 
     /// Whether a timer of `version`'s could run once the running call, so far, has been counted.
-    pub(super) fn would_have_time(&self, version: &Version, tick: Tick, running: Duration) -> bool {
+    pub(super) fn would_have_time(&self, version: &Version, tick: Tick, running: Nanos) -> bool {
         let mut shares = [
             *version.account.lock().share.on(tick),
             *self.share.borrow_mut().on(tick),
@@ -44,12 +39,12 @@ impl<H> Engine<H> {
     }
 
     fn judge(&self, own: &Share, all: &Share, work: Work) -> Result<(), Spent> {
-        let limits = self.limits();
+        let (rules, limits) = (&*self.rules, self.limits());
         if !own.has_instructions(work, limits.tick_instructions) {
             Err(Spent::Instructions(limits.tick_instructions))
-        } else if let Some(limit) = limits.tick_time.filter(|&it| !own.has_time(work, it)) {
+        } else if let Some(limit) = rules.tick_time.filter(|&it| !own.has_time(work, it)) {
             Err(Spent::Time(limit))
-        } else if let Some(limit) = limits.total_time.filter(|&it| !all.has_time(work, it)) {
+        } else if let Some(limit) = rules.total_time.filter(|&it| !all.has_time(work, it)) {
             Err(Spent::TotalTime(limit))
         } else {
             Ok(())
@@ -164,11 +159,11 @@ impl<H> Engine<H> {
 
 impl fmt::Display for Spent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
+        match *self {
             Spent::Instructions(most) => write!(f, "{most} instructions in one tick"),
-            Spent::Time(most) => write!(f, "{} ms in one tick", most.as_millis()),
+            Spent::Time(most) => write!(f, "{} ms in one tick", millis(most)),
             Spent::TotalTime(most) => {
-                write!(f, "{} ms in one tick for all scripts", most.as_millis())
+                write!(f, "{} ms in one tick for all scripts", millis(most))
             }
         }
     }

@@ -1,13 +1,13 @@
 //! What a running call may ask of the host.
 
 use std::sync::{Arc, Weak};
-use std::time::Duration;
 
 use mlua::{IntoLuaMulti, Lua, MultiValue, UserData, Value};
 use pulsewheel::{Event, EventId, Every, Host, Owner, Scheduler, Ticks, Timer};
 
 use super::arguments::Argument;
 use super::state::Engine;
+use crate::rules::Nanos;
 use crate::sandbox::{Door, Request};
 use crate::saved;
 use crate::share::Work;
@@ -30,7 +30,7 @@ pub(super) struct Call<'a, H> {
     pub(super) version: &'a Arc<Version>,
     pub(super) owner: Option<Owner>,
     pub(super) work: Work,
-    pub(super) began: Duration,
+    pub(super) began: Nanos,
     pub(super) sequence: Option<Arc<Sequence>>,
     /// The value of the signal that has woken it.
     pub(super) received: Option<Payload>,
@@ -93,7 +93,7 @@ impl<H: Host<Event: From<Wake> + Clone>> Call<'_, H> {
     /// Says whether the call must yield.
     fn checkpoint(&mut self) -> mlua::Result<bool> {
         let (engine, version) = (self.engine, self.version);
-        let (tick, now) = (self.host.scheduler().now(), engine.rules.clock.now());
+        let (tick, now) = (self.host.scheduler().now(), engine.rules.clock.nanos());
         let goes_on = !self.is_cancelled()
             && !version.sandbox.meter.is_half_spent(now)
             && engine.would_have_time(version, tick, now.saturating_sub(self.began));

@@ -3,15 +3,15 @@
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
-use std::time::Duration;
 
 use mlua::{IntoLua, Lua, LuaOptions, MultiValue, StdLib};
-use pulsewheel::{Clock, Event, Owner, Scheduler};
+use pulsewheel::__time::Timebase;
+use pulsewheel::{Event, Owner, Scheduler};
 
 use crate::error::Error;
 use crate::limits::Limits;
 use crate::queues::Queues;
-use crate::sandbox::Rules;
+use crate::rules::{Nanos, Rules};
 use crate::share::Share;
 use crate::shelf::Shelf;
 use crate::signals::{self, Payload, Signals};
@@ -44,20 +44,15 @@ pub(crate) struct Engine<H> {
 pub(crate) struct Running {
     pub(super) depth: usize,
     /// When the outermost began.
-    pub(super) since: Duration,
+    pub(super) since: Nanos,
     /// That of the innermost.
     pub(crate) owner: Option<Owner>,
 }
 
 impl<H> Engine<H> {
-    pub(crate) fn new(limits: Limits, clock: Box<dyn Clock>) -> Self {
-        let pool = Arc::default();
+    pub(crate) fn new(limits: Limits, clock: Timebase) -> Self {
         Engine {
-            rules: Arc::new(Rules {
-                limits,
-                clock,
-                pool,
-            }),
+            rules: Arc::new(Rules::new(limits, clock)),
             shelf: RefCell::default(),
             functions: RefCell::default(),
             running: Cell::default(),

@@ -20,7 +20,7 @@ pub(crate) enum Request {
 
 /// The running call.
 pub(crate) trait Door {
-    /// Apart from the rest, as it is by far the most common and needs no lists.
+    /// It is by far the most common request, so the call makes it as it yields.
     fn sleep(&mut self, pulses: &Value) -> mlua::Result<()>;
 
     fn answer(&mut self, lua: &Lua, request: Request, with: MultiValue)

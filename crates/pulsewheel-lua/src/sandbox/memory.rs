@@ -5,14 +5,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use mlua::Lua;
 
-use crate::limits::Limits;
+use crate::rules::Rules;
 
-/// The bytes of all an engine's states, as each was last seen.
-pub(crate) type Pool = Arc<AtomicUsize>;
-
-/// One state's part of the pool.
+/// One state's part of the engine's pool.
 pub(crate) struct Holding {
-    pool: Pool,
+    rules: Arc<Rules>,
     bytes: AtomicUsize,
 }
 
@@ -25,9 +22,9 @@ pub(crate) enum Ceiling {
 }
 
 impl Holding {
-    pub(super) fn new(pool: &Pool) -> Holding {
+    pub(super) fn new(rules: &Arc<Rules>) -> Holding {
         Holding {
-            pool: Arc::clone(pool),
+            rules: Arc::clone(rules),
             bytes: AtomicUsize::new(0),
         }
     }
@@ -41,15 +38,15 @@ impl Holding {
         let change = bytes.wrapping_sub(self.bytes());
         if change != 0 {
             self.bytes.store(bytes, Relaxed);
-            self.pool.fetch_add(change, Relaxed);
+            self.rules.pool.fetch_add(change, Relaxed);
         }
     }
 
     /// Sets Lua's limit for the next stroke.
-    pub(super) fn renew(&self, lua: &Lua, limits: &Limits) -> mlua::Result<Ceiling> {
-        let used = lua.used_memory();
+    pub(super) fn renew(&self, lua: &Lua) -> mlua::Result<Ceiling> {
+        let (limits, used) = (&self.rules.limits, lua.used_memory());
         self.set(used);
-        let others = self.pool.load(Relaxed) - used;
+        let others = self.rules.pool.load(Relaxed) - used;
         let mut lowest = (limits.memory, Ceiling::Script(limits.memory));
         if let Some(most) = limits
             .allocation

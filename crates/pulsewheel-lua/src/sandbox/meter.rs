@@ -1,34 +1,25 @@
 //! Counts a call's instructions, time and memory, and ends it when one of them is spent.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use mlua::{Lua, Table, VmState};
 use parking_lot::Mutex;
-use pulsewheel::Clock;
 
 use super::closers::Closers;
-use super::memory::{Ceiling, Holding, Pool};
-use crate::limits::Limits;
+use super::memory::{Ceiling, Holding};
+use crate::rules::{Nanos, Rules, millis};
 use crate::text::place;
 
 /// Instructions between two calls of the hook.
 pub(super) const STRIDE: u32 = 100;
 
-/// What the meters of one engine share.
-pub(crate) struct Rules {
-    pub(crate) limits: Limits,
-    pub(crate) clock: Box<dyn Clock>,
-    pub(crate) pool: Pool,
-}
-
 /// What is left to the running call.
 pub(crate) struct Budget {
     instructions: u64,
     /// Of the outermost call, whose time the nested ones share.
-    started: Duration,
+    started: Nanos,
     /// The end of its share of the tick, once that is near.
-    last_moment: Option<Duration>,
+    last_moment: Option<Nanos>,
     ceiling: Ceiling,
     stop: Option<Stop>,
     /// Where the error that is ending it was raised.
@@ -62,7 +53,7 @@ impl Meter {
     pub(super) fn new(lua: &Lua, file: String, rules: &Arc<Rules>) -> mlua::Result<Meter> {
         Ok(Meter {
             file,
-            holding: Holding::new(&rules.pool),
+            holding: Holding::new(rules),
             rules: Arc::clone(rules),
             budget: Mutex::new(None),
             closers: Closers::new(lua)?,
@@ -70,13 +61,13 @@ impl Meter {
     }
 
     /// Starts a call, and returns the budget of the one that it interrupts.
-    pub(super) fn start(&self, lua: &Lua, started: Duration) -> mlua::Result<Option<Budget>> {
+    pub(super) fn start(&self, lua: &Lua, started: Nanos) -> mlua::Result<Option<Budget>> {
         let limits = &self.rules.limits;
         let budget = Budget {
             instructions: limits.instructions,
             started,
             last_moment: None,
-            ceiling: self.holding.renew(lua, limits)?,
+            ceiling: self.holding.renew(lua)?,
             stop: None,
             line: None,
         };
@@ -98,7 +89,7 @@ impl Meter {
             None => (instructions, None),
         };
         if is_nested {
-            self.holding.renew(lua, limits)?;
+            self.holding.renew(lua)?;
         }
         Ok(Reading {
             instructions: limits.instructions - left,
@@ -113,11 +104,14 @@ impl Meter {
     }
 
     /// Whether the running call has used half of its instructions or of its time.
-    pub(crate) fn is_half_spent(&self, now: Duration) -> bool {
-        let limits = &self.rules.limits;
-        let time = limits
-            .call_share()
-            .map_or(limits.time, |it| it.min(limits.time));
+    pub(crate) fn is_half_spent(&self, now: Nanos) -> bool {
+        let Rules {
+            limits,
+            time,
+            call_share,
+            ..
+        } = &*self.rules;
+        let time = call_share.map_or(*time, |share| share.min(*time));
         self.budget.lock().as_ref().is_some_and(|budget| {
             budget.instructions <= limits.instructions / 2
                 || now.saturating_sub(budget.started) >= time / 2
@@ -141,7 +135,7 @@ impl Meter {
         }
     }
 
-    /// [`charge`](Self::charge), for work so small that time and memory need no look.
+    /// [`charge`](Self::charge), with no look at the time or the memory.
     pub(super) fn charge_little(&self, lua: &Lua, instructions: u64) -> mlua::Result<()> {
         if let Some(budget) = &mut *self.budget.lock()
             && budget.stop.is_none()
@@ -198,12 +192,12 @@ impl Meter {
         if budget.instructions < instructions {
             let limit = format_args!("{} instructions", limits.instructions);
             budget.stop = Some(self.over(lua, limit));
-        } else if let Some(time) = budget.overrun(limits, self.rules.clock.now()) {
-            budget.stop = Some(self.over(lua, format_args!("{} ms", time.as_millis())));
+        } else if let Some(time) = budget.overrun(&self.rules) {
+            budget.stop = Some(self.over(lua, format_args!("{} ms", millis(time))));
         } else {
             budget.instructions -= instructions;
             if limits.allocation.or(limits.total_memory).is_some() {
-                budget.ceiling = self.holding.renew(lua, limits)?;
+                budget.ceiling = self.holding.renew(lua)?;
             }
         }
         Ok(budget.stop.is_none())
@@ -223,12 +217,13 @@ impl Budget {
     /// A share of a tick is short enough for one stall of the machine to use it up, and a call that
     /// is stopped may have been a mob's whole life. So its last quarter counts from when we first
     /// see that it has begun.
-    fn overrun(&mut self, limits: &Limits, now: Duration) -> Option<Duration> {
+    fn overrun(&mut self, rules: &Rules) -> Option<Nanos> {
+        let now = rules.clock.nanos();
         let taken = now.saturating_sub(self.started);
-        if taken > limits.time {
-            return Some(limits.time);
+        if taken > rules.time {
+            return Some(rules.time);
         }
-        let share = limits.call_share()?;
+        let share = rules.call_share?;
         if self.last_moment.is_none() && taken > share - share / 4 {
             self.last_moment = Some(now + share / 4);
         }

@@ -13,6 +13,5 @@ mod running;
 mod state;
 
 pub(crate) use door::{Door, Request};
-pub(crate) use meter::Rules;
 pub(crate) use running::{Ending, Failure, Remains};
 pub(crate) use state::Sandbox;

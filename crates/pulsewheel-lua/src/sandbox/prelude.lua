@@ -10,8 +10,7 @@
 ---@field note_line fun() for a message handler: remembers where the error was raised
 ---@field search fun(name: string, text: any, pattern: any, start: any, extra: any, count: any)
 ---@field log fun(line: string)
----@field sleep fun(pulses: any) arms the timer that resumes the running call
----@field wait fun(name: any, timeout: any) the same, and lets a signal bring it forward
+---@field wait fun(name: any, timeout: any) arms the timer that resumes the running call
 ---@field received fun(): any the value of the signal that has resumed the running call, if one has
 ---@field checkpoint fun(): boolean whether the running call must yield, and its timer is armed
 local natives = ...
@@ -72,11 +71,19 @@ function math.randomseed(...)
   return raw.randomseed(...)
 end
 
+-- The coroutines that the script has made.
+---@type table<thread, boolean>
+local own = raw.setmetatable({}, { __mode = "k" })
+
 -- Errors
+
+local NOT_YIELDABLE = " inside a function that a library calls, as sort and gsub do, or in a clean-up"
 
 -- The message handlers. They run where the error is raised, and call nothing of the script's.
 local function located(problem)
-  if type(problem) == "string" then
+  if problem == "attempt to yield across a C-call boundary" and not own[raw.running()] then
+    return natives.locate("cannot sleep" .. NOT_YIELDABLE)
+  elseif type(problem) == "string" then
     return natives.locate(problem)
   end
   return problem
@@ -134,8 +141,8 @@ end
 
 -- Coroutines. A script may drive those that it made, but not the ones that its calls run in.
 
----@type table<thread, boolean>
-local own = raw.setmetatable({}, { __mode = "k" })
+-- How many are being resumed or closed. A call that is stopped may leave it too high.
+local entered = 0
 
 local function expect_own(thread, name)
   expect("thread", thread, 1, name)
@@ -156,6 +163,7 @@ end
 
 -- Each coroutine counts to the next hook by itself, and may stop short of it.
 local function returned(...)
+  entered = entered - 1
   charge(50)
   return screened(...)
 end
@@ -163,6 +171,7 @@ end
 local function resume(thread, ...)
   expect_own(thread, "resume")
   charge(50)
+  entered = entered + 1
   return returned(raw.resume(thread, ...))
 end
 
@@ -178,6 +187,7 @@ end
 function coroutine.close(thread)
   expect_own(thread, "close")
   charge(50)
+  entered = entered + 1
   return returned(raw.close(thread))
 end
 
@@ -195,39 +205,47 @@ end
 
 -- Sleeping
 
-local running, isyieldable, yield, arm_sleep = raw.running, raw.isyieldable, raw.yield, natives.sleep
+local yield = raw.yield
 
-local function refuse_to(verb)
-  if own[running()] then
+local function expect_call(verb)
+  if own[raw.running()] then
     refuse("cannot " .. verb .. " inside the script's own coroutine")
+  elseif not raw.isyieldable() then
+    refuse("cannot " .. verb .. NOT_YIELDABLE)
   end
-  refuse("cannot " .. verb .. " inside a function that a library calls, as sort and gsub do, or in a clean-up")
 end
 
+-- Every instruction here counts. The engine checks the number, and `located` words Lua's refusal.
 function _G.sleep(pulses)
-  if own[running()] or not isyieldable() then
-    refuse_to("sleep")
+  if entered > 0 then
+    expect_call("sleep")
   end
-  arm_sleep(pulses)
-  yield()
+  local refusal = yield(0, pulses)
+  if refusal then
+    refuse(refusal)
+  end
 end
 
 function _G.wait(name, timeout)
-  if own[running()] or not isyieldable() then
-    refuse_to("wait")
-  end
+  expect_call("wait")
   natives.wait(name, timeout)
   yield()
   return natives.received()
 end
 
 function _G.checkpoint()
-  if own[running()] or not isyieldable() then
-    refuse_to("checkpoint")
-  end
+  expect_call("checkpoint")
   if natives.checkpoint() then
     yield()
   end
+end
+
+-- Closes what a call has left.
+local function close(thread)
+  entered = entered + 1
+  local ok, problem = raw.close(thread)
+  entered = entered - 1
+  return ok, problem
 end
 
 -- Yields with `values` to be closed, the first of them first.
@@ -351,4 +369,4 @@ function table.sort(list, before)
   end)
 end
 
-return { xpcall = raw.xpcall, noted = noted, hold = hold, randomseed = raw.randomseed }
+return { xpcall = raw.xpcall, resume = raw.resume, noted = noted, close = close, hold = hold, randomseed = raw.randomseed }

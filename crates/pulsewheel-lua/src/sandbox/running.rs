@@ -3,8 +3,6 @@
 //! Each call is a coroutine whose body is `xpcall`, so an error closes its variables as it would
 //! anywhere else, and no coroutine ever dies in the hook with something left to close.
 
-use std::time::Duration;
-
 use mlua::{Function, IntoLuaMulti, Table, Thread, Value};
 
 use super::door::{self, Door};
@@ -12,6 +10,7 @@ use super::meter::Stop;
 use super::natives::is_for_memory;
 use super::state::{Sandbox, unpanicked};
 use crate::error::Error;
+use crate::rules::Nanos;
 use crate::text::{located, words};
 
 /// What a call that will not go on has yet to close.
@@ -35,8 +34,8 @@ pub(crate) struct Failure {
     pub(crate) is_shared: bool,
 }
 
-/// What `xpcall` returns, or nothing if its coroutine has yielded.
-type Returned = (Option<bool>, Value);
+/// What `resume` returns: true, and then either what `xpcall` has returned or what was yielded.
+type Returned = (bool, Value, Value);
 
 /// What the script's code has left: a coroutine that has yielded, or an error that was raised.
 type Step = Result<Option<Thread>, Value>;
@@ -45,35 +44,37 @@ impl Sandbox {
     pub(crate) fn start(
         &self,
         door: &mut dyn Door,
-        since: Duration,
+        since: Nanos,
         function: Function,
         arguments: impl IntoLuaMulti,
     ) -> Ending {
         // Outside the limit, so that a full script can still let go of something.
         let thread = self.lua.create_thread(self.xpcall.clone());
-        self.metered(door, since, || {
-            step(thread?, (function, &self.noted, arguments))
+        self.metered(door, since, |door| {
+            self.step(door, thread?, (function, &self.noted, arguments))
         })
     }
 
-    pub(crate) fn resume(&self, door: &mut dyn Door, since: Duration, thread: Thread) -> Ending {
-        self.metered(door, since, || step(thread, ()))
+    pub(crate) fn resume(&self, door: &mut dyn Door, since: Nanos, thread: Thread) -> Ending {
+        self.metered(door, since, |door| self.step(door, thread, ()))
     }
 
     /// Runs the `__close` methods, which cannot yield.
-    pub(crate) fn close(&self, door: &mut dyn Door, since: Duration, remains: Remains) -> Ending {
-        self.metered(door, since, || {
+    pub(crate) fn close(&self, door: &mut dyn Door, since: Nanos, remains: Remains) -> Ending {
+        self.metered(door, since, |door| {
             let thread = match remains {
                 Remains::Thread(thread) => thread,
                 Remains::Values(values) => {
                     let thread = self.lua.create_thread(self.xpcall.clone())?;
-                    match step(thread, (&self.hold, &self.noted, &values, values.raw_len()))? {
+                    let hold = (&self.hold, &self.noted, &values, values.raw_len());
+                    match self.step(door, thread, hold)? {
                         Ok(Some(thread)) => thread,
                         ended => return Ok(ended),
                     }
                 }
             };
-            thread.reset(self.xpcall.clone()).map(|()| Ok(None))
+            let (is_closed, raised) = door::open(door, || self.close.call(thread))?;
+            Ok(if is_closed { Ok(None) } else { Err(raised) })
         })
     }
 
@@ -85,13 +86,13 @@ impl Sandbox {
     fn metered(
         &self,
         door: &mut dyn Door,
-        since: Duration,
-        code: impl FnOnce() -> mlua::Result<Step>,
+        since: Nanos,
+        code: impl FnOnce(&mut dyn Door) -> mlua::Result<Step>,
     ) -> Ending {
         let measured = self.meter.start(&self.lua, since).and_then(|outer| {
-            let step = door::open(door, || unpanicked(code));
+            let step = unpanicked(|| code(door));
             let step = step.unwrap_or_else(|error| Err(Value::Error(error.into())));
-            let step = step.map_err(|raised| self.describe(&raised));
+            let step = step.map_err(|raised| door::open(door, || self.describe(&raised)));
             Ok((step, self.meter.finish(&self.lua, outer)?))
         });
         let failure = |error, is_shared| Some(Failure { error, is_shared });
@@ -132,12 +133,26 @@ impl Sandbox {
         };
         located(&self.meter.file, line, &text)
     }
-}
 
-fn step(thread: Thread, arguments: impl IntoLuaMulti) -> mlua::Result<Step> {
-    Ok(match thread.resume::<Returned>(arguments)? {
-        (None, _) => Ok(Some(thread)),
-        (Some(true), _) => Ok(None),
-        (Some(false), raised) => Err(raised),
-    })
+    /// It goes through Lua's `resume`, since mlua's asks a thread with a hook three times where it is.
+    fn step(
+        &self,
+        door: &mut dyn Door,
+        thread: Thread,
+        arguments: impl IntoLuaMulti,
+    ) -> mlua::Result<Step> {
+        let mut returned: Returned = door::open(door, || self.resume.call((&thread, arguments)))?;
+        loop {
+            let refusal = match returned {
+                (false, raised, _) | (_, Value::Boolean(false), raised) => return Ok(Err(raised)),
+                (_, Value::Boolean(true), _) => return Ok(Ok(None)),
+                (_, Value::Nil, _) => return Ok(Ok(Some(thread))),
+                (_, _sleeps, pulses) => match door.sleep(&pulses) {
+                    Ok(()) => return Ok(Ok(Some(thread))),
+                    Err(error) => words(&error),
+                },
+            };
+            returned = door::open(door, || self.resume.call((&thread, refusal)))?;
+        }
+    }
 }

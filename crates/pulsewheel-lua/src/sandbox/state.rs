@@ -6,9 +6,10 @@ use mlua::chunk::ChunkMode;
 use mlua::{Function, HookTriggers, Lua, LuaOptions, MultiValue, StdLib, Table, Value};
 use pulsewheel::__panics::catch;
 
-use super::door::{Door, Request, knock};
-use super::meter::{Meter, Rules, STRIDE};
+use super::door::{Request, knock};
+use super::meter::{Meter, STRIDE};
 use super::natives;
+use crate::rules::Rules;
 use crate::saved;
 use crate::text::{root, words};
 
@@ -26,10 +27,12 @@ pub(crate) struct Sandbox {
     /// The script's own globals. The libraries and the host's functions lie behind them.
     globals: Table,
     pub(crate) meter: Arc<Meter>,
-    /// Lua's own, which every call runs in.
+    /// Lua's own.
     pub(super) xpcall: Function,
+    pub(super) resume: Function,
     /// The prelude's functions of these names.
     pub(super) noted: Function,
+    pub(super) close: Function,
     pub(super) hold: Function,
     pub(crate) lua: Lua,
 }
@@ -41,9 +44,7 @@ impl Sandbox {
         let lua = Lua::new_with(libraries, LuaOptions::default())?;
         let meter = Arc::new(Meter::new(&lua, format!("{script}.lua"), rules)?);
 
-        let (natives, own) = (natives::create(&lua, &meter, script)?, Arc::clone(&meter));
-        let sleep = move |lua: &Lua, pulses| ask(lua, &own, "sleep", |door| door.sleep(&pulses));
-        natives.set("sleep", lua.create_function(sleep)?)?;
+        let natives = natives::create(&lua, &meter, script)?;
         for (table, name, request) in [
             (&natives, "wait", Request::Wait),
             (&natives, "received", Request::Received),
@@ -75,7 +76,9 @@ impl Sandbox {
             globals,
             meter,
             xpcall: prelude.get("xpcall")?,
+            resume: prelude.get("resume")?,
             noted: prelude.get("noted")?,
+            close: prelude.get("close")?,
             hold: prelude.get("hold")?,
             lua,
         })
@@ -125,6 +128,7 @@ impl Sandbox {
     }
 }
 
+/// A function that makes a request of the running call. A failure is an error at the script's line.
 fn requester(
     lua: &Lua,
     meter: &Arc<Meter>,
@@ -133,27 +137,18 @@ fn requester(
 ) -> mlua::Result<Function> {
     let (meter, name) = (Arc::clone(meter), name.to_owned());
     lua.create_function(move |lua, arguments: MultiValue| {
-        let answer = ask(lua, &meter, &name, |it| it.answer(lua, request, arguments));
+        meter.charge_little(lua, REQUEST_COST)?;
+        let answer = knock(|door| unpanicked(|| door.answer(lua, request, arguments)));
         // The host may have been slow, or have run the script's code and ignored a limit.
-        meter.charge(lua, 0).and(answer)
-    })
-}
-
-/// Makes a request of the running call. A failure is an error at the script's line.
-fn ask<T>(
-    lua: &Lua,
-    meter: &Meter,
-    name: &str,
-    request: impl FnOnce(&mut dyn Door) -> mlua::Result<T>,
-) -> mlua::Result<T> {
-    meter.charge_little(lua, REQUEST_COST)?;
-    knock(|door| unpanicked(|| request(door))).map_err(|error| {
-        let why = match root(&error) {
-            mlua::Error::MemoryError(_) => return error,
-            mlua::Error::RuntimeError(_) => words(&error),
-            other => format!("bad call of '{name}': {other}"),
-        };
-        mlua::Error::runtime(format!("{}: {why}", meter.place(lua)))
+        meter.charge(lua, 0)?;
+        answer.map_err(|error| {
+            let why = match root(&error) {
+                mlua::Error::MemoryError(_) => return error,
+                mlua::Error::RuntimeError(_) => words(&error),
+                other => format!("bad call of '{name}': {other}"),
+            };
+            mlua::Error::runtime(format!("{}: {why}", meter.place(lua)))
+        })
     })
 }
 

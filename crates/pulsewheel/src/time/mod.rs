@@ -14,4 +14,4 @@ pub use clock::{Clock, ManualClock, SystemClock};
 pub use rate::{Rate, RateError};
 pub use scale::TimeScale;
 pub use tick::{Tick, Ticks};
-pub(crate) use timebase::Timebase;
+pub use timebase::Timebase;

@@ -15,8 +15,9 @@ enum Source {
     Supplied(Arc<dyn Clock>),
 }
 
+/// The system's clock, or one that the host has supplied.
 #[derive(Clone)]
-pub(crate) struct Timebase {
+pub struct Timebase {
     source: Source,
     origin: u64,
     /// The length of one count.
@@ -24,7 +25,8 @@ pub(crate) struct Timebase {
 }
 
 impl Timebase {
-    pub(crate) fn system() -> Timebase {
+    /// On the processor's counter, where that is sound.
+    pub fn system() -> Timebase {
         // Making one asks the processor what it can do, which is slow in a virtual machine.
         static SYSTEM: LazyLock<quanta::Clock> = LazyLock::new(quanta::Clock::new);
         let clock = SYSTEM.clone();
@@ -35,7 +37,8 @@ impl Timebase {
         }
     }
 
-    pub(crate) fn supplied(clock: impl Clock + 'static) -> Timebase {
+    /// On the host's clock.
+    pub fn supplied(clock: impl Clock + 'static) -> Timebase {
         Timebase {
             source: Source::Supplied(Arc::new(clock)),
             origin: 0,
@@ -53,7 +56,7 @@ impl Timebase {
 
     /// The time now.
     #[inline]
-    pub(crate) fn nanos(&self) -> u64 {
+    pub fn nanos(&self) -> u64 {
         self.nanos_at(self.counts())
     }
 
