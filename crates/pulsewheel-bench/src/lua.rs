@@ -1,6 +1,8 @@
 //! What sleeping scripts cost, and what the sandbox adds to a call.
 
-use pulsewheel::{Config, Scheduler};
+use std::time::Duration;
+
+use pulsewheel::{Config, Rate, Scheduler};
 use pulsewheel_lua::mlua::{Function, Lua, Thread};
 use pulsewheel_lua::{Limits, Scripts, Wake};
 
@@ -9,6 +11,7 @@ use crate::harness::{Contender, Figure, Report, Scale, Tally, bytes_kept, cost_r
 
 const SOURCE: &str = "function doze(n) sleep(n) end function pace() while true do sleep(1) end end function nothing() end";
 const FAR: u64 = 1_000_000_000;
+const HOUR: Duration = Duration::from_secs(3_600);
 const SOUND: &str = "the script is sound";
 
 struct Game {
@@ -19,7 +22,11 @@ struct Game {
 impl Game {
     /// With `count` calls of `trigger` made, each for an owner of its own.
     fn new(trigger: &str, count: u64) -> Game {
-        let scripts = Scripts::new(Limits::default()).expect("the defaults are in range");
+        // All of the recommended limits are checked, but a tick has room for a whole round.
+        let limits = Limits::for_rate(Rate::default())
+            .tick_time(HOUR)
+            .total_time(HOUR);
+        let scripts = Scripts::new(limits).expect("they are in range");
         let mut scheduler = Scheduler::with_config(Config::unbounded()).expect("it is in range");
         scripts
             .load(&mut scheduler, "mob", SOURCE.as_bytes())
@@ -100,7 +107,7 @@ fn wakes(sleepers: u64) -> Report {
             plain,
             Contender::new("ours", move || Tally::of(game.tick())),
         ],
-        |ratio| ratio,
+        |ratio| ratio.required(AtMost(8.0)).aim(AtMost(4.0)),
     )
 }
 

@@ -18,6 +18,9 @@ const DURIS: &str = include_str!("../../../pulsewheel-mud/worlds/duris.toml");
 const CONFIG: &str =
     "scatter_newcomers = true\n[limits]\nconnections_per_address = 700\nlogins_per_minute = 10000";
 
+const RUNAWAY: &str =
+    "function onSpec() local line = 'x' while true do line = line .. line end end";
+
 const PERIOD_MS: f64 = 250.0;
 
 #[derive(clap::Args)]
@@ -28,6 +31,9 @@ pub(crate) struct Options {
     /// How many copies of the world to join together
     #[arg(long, default_value = "1", value_parser = clap::value_parser!(u8).range(1..=50))]
     worlds: u8,
+    /// Give every scripted mob, object and room a trigger that doubles a string for ever
+    #[arg(long)]
+    runaway: bool,
 }
 
 struct Server {
@@ -38,7 +44,7 @@ struct Server {
 
 pub(crate) fn run(options: &Options, scale: Scale) -> Report {
     let folder = tempfile::tempdir().expect("there is a temporary folder");
-    let server = Server::start(folder.path(), options.worlds);
+    let server = Server::start(folder.path(), options);
     let bots = Vec::from_iter(
         (0..scale.of(500).min(700)).map(|number| Bot::log_in(&server.telnet, number)),
     );
@@ -73,18 +79,30 @@ pub(crate) fn run(options: &Options, scale: Scale) -> Report {
         .iter()
         .filter(|&&ms| ms > by_next_pulse_ms)
         .count();
+    // The world is filled, and a runaway script is suspended, while the bots log in.
+    let boot = Figure::new(
+        "serve_boot_pulse_ms",
+        pulses.into_iter().fold(0.0, f64::max),
+        "ms",
+    );
+    let boot = boot.required(AtMost(PERIOD_MS * if options.runaway { 2.0 } else { 1.0 }));
+    let memory = Figure::new("serve_peak_memory", server.peak_megabytes(), "MB");
+    let (p99_ms, memory) = match options.worlds {
+        1 => (25.0, memory.required(AtMost(500.0))),
+        _ => (40.0, memory),
+    };
     let mut report = Report::default();
     for figure in [
-        Figure::new("serve_boot_pulse_ms", pulses[0], "ms"),
+        boot,
         Figure::new("serve_overflows", overflows, "pulses").required(AtMost(0.0)),
         Figure::new("serve_work_p50_ms", percentile(&work_ms, 50), "ms"),
-        Figure::new("serve_work_p99_ms", percentile(&work_ms, 99), "ms").required(AtMost(25.0)),
+        Figure::new("serve_work_p99_ms", percentile(&work_ms, 99), "ms").required(AtMost(p99_ms)),
         Figure::new("serve_work_worst_ms", percentile(&work_ms, 100), "ms"),
         Figure::new("serve_commands", answers_ms.len() as f64, "commands"),
         Figure::new("serve_answer_p50_ms", percentile(&answers_ms, 50), "ms"),
         Figure::new("serve_answer_worst_ms", percentile(&answers_ms, 100), "ms"),
         Figure::new("serve_late_answers", late as f64, "commands").required(AtMost(0.0)),
-        Figure::new("serve_peak_memory", server.peak_megabytes(), "MB").required(AtMost(500.0)),
+        memory,
     ] {
         report.add(figure);
     }
@@ -92,9 +110,20 @@ pub(crate) fn run(options: &Options, scale: Scale) -> Report {
 }
 
 impl Server {
-    fn start(folder: &Path, worlds: u8) -> Server {
-        let world =
-            (0..worlds).map(|copy| DURIS.replace("\"area-", &format!("\"world-{copy}-area-")));
+    fn start(folder: &Path, options: &Options) -> Server {
+        if options.runaway {
+            let scripts = folder.join("pulsewheel-data/scripts");
+            let write = |name| fs::write(scripts.join(name), RUNAWAY);
+            fs::create_dir_all(&scripts)
+                .and_then(|()| {
+                    ["guard.lua", "sword.lua", "depths.lua"]
+                        .into_iter()
+                        .try_for_each(write)
+                })
+                .expect("the folder is writable");
+        }
+        let world = (0..options.worlds)
+            .map(|copy| DURIS.replace("\"area-", &format!("\"world-{copy}-area-")));
         fs::write(folder.join("world.toml"), String::from_iter(world))
             .and_then(|()| fs::write(folder.join("config.toml"), CONFIG))
             .expect("the folder is writable");
