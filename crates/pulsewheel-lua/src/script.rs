@@ -4,11 +4,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use mlua::{Table, Value};
+use pulsewheel::Owner;
 
 use crate::error::Error;
 use crate::rules::Nanos;
 use crate::saved;
-use crate::share::Work;
+use crate::share::{Account, Work};
 use crate::stats::{ScriptStats, Throttle};
 use crate::version::Version;
 
@@ -24,6 +25,10 @@ pub(crate) struct Script {
     uncollected: bool,
     /// Whether an error of its waits for the host to take it.
     pub(crate) has_untaken_error: bool,
+    /// That of the loaded version, and that of the clean-ups of all before it.
+    accounts: [Account; 2],
+    /// The owner that its timers were last given.
+    pub(crate) last_owner: Option<Owner>,
     stats: ScriptStats,
     log: Throttle<5>,
 }
@@ -37,6 +42,8 @@ impl Script {
             touched: false,
             uncollected: false,
             has_untaken_error: false,
+            accounts: Default::default(),
+            last_owner: None,
             stats: ScriptStats {
                 name: name.into(),
                 ..ScriptStats::default()
@@ -49,6 +56,18 @@ impl Script {
         &self.stats.name
     }
 
+    #[inline]
+    pub(crate) fn account(&mut self, version: &Version) -> &mut Account {
+        &mut self.accounts[usize::from(version.is_retired())]
+    }
+
+    /// Starts afresh after `old`, which has handed on `saved` as it now is.
+    pub(crate) fn succeed(&mut self, old: &Version) {
+        *old.bequest.lock() = Some(self.saved.clone());
+        self.accounts = Default::default();
+    }
+
+    #[inline]
     pub(crate) fn count_call(&mut self, work: Work, time: Nanos) {
         let time = Duration::from_nanos(time);
         self.touched = true;
@@ -107,7 +126,7 @@ impl Script {
 
     /// Takes over what the clean-ups of a retired version have changed in its copy of `saved`.
     pub(crate) fn inherit(&mut self, old: &Version, most: usize) -> Result<(), Error> {
-        let bequest = &mut old.account.lock().bequest;
+        let bequest = &mut *old.bequest.lock();
         let Some(before) = bequest.as_mut() else {
             return Ok(());
         };

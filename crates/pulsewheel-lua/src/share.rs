@@ -18,6 +18,13 @@ pub(crate) enum Work {
     CleanUp,
 }
 
+/// What a script has used, and how it has behaved.
+#[derive(Default)]
+pub(crate) struct Account {
+    pub(crate) share: Share,
+    pub(crate) strikes: Strikes,
+}
+
 /// What has been used on one tick.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Share {
@@ -32,6 +39,7 @@ pub(crate) struct Share {
 }
 
 impl Share {
+    #[inline]
     pub(crate) fn on(&mut self, tick: Tick) -> &mut Share {
         if self.tick != tick {
             *self = Share {
@@ -42,10 +50,12 @@ impl Share {
         self
     }
 
+    #[inline]
     pub(crate) fn time(&self) -> Nanos {
         self.triggers + self.patient
     }
 
+    #[inline]
     pub(crate) fn add(&mut self, work: Work, time: Nanos, instructions: u64) {
         let (spent, counted) = match work {
             Work::Load => return,
@@ -58,6 +68,7 @@ impl Share {
     }
 
     /// Work that can wait leaves a quarter of the time to triggers, which cannot.
+    #[inline]
     pub(crate) fn has_time(&self, work: Work, limit: Nanos) -> bool {
         let for_patient = limit - limit / 4;
         match work {
@@ -68,6 +79,7 @@ impl Share {
     }
 
     /// The scheduler's budget bounds timers.
+    #[inline]
     pub(crate) fn has_instructions(&self, work: Work, limit: u64) -> bool {
         match work {
             Work::Load | Work::Timer => true,

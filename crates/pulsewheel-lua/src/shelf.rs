@@ -40,6 +40,12 @@ impl Shelf {
         self.iter().filter_map(|script| script.loaded.as_ref())
     }
 
+    /// The one that holds most memory.
+    pub(crate) fn largest(&self) -> Option<&Arc<Version>> {
+        self.loaded()
+            .max_by_key(|it| it.sandbox.meter.holding.bytes())
+    }
+
     /// Counts and logs an error. It is kept for the host if it is the script's first since the host
     /// last asked, or a suspension, so one that never asks costs two for each script.
     pub(crate) fn report(&mut self, script: usize, error: &Error) {

@@ -6,24 +6,12 @@ use std::sync::{Arc, Weak};
 use parking_lot::Mutex;
 use pulsewheel::{Event, Owner, Scheduler};
 
-use crate::queues::Queues;
+use crate::graveyard::{Grave, Graveyard};
 use crate::sandbox::{Remains, Sandbox};
-use crate::share::{Share, Strikes};
 
 /// The key of the one owner below which every version has a named child. Removing a child cannot
 /// touch the host's timers, whatever keys it uses, and no count or id is likely to reach this one.
 const SCRIPTS_KEY: u64 = 0xe7a3_5c19_b4d2_6f81;
-
-/// The calls that have ended and have yet to be cleaned up. A timer may be dropped anywhere, so
-/// this is apart from the engine's lock.
-pub(crate) type Graveyard = Mutex<Queues<Version, Grave>>;
-
-pub(crate) struct Grave {
-    pub(crate) remains: Remains,
-    pub(crate) owner: Option<Owner>,
-    /// How many of its clean-ups a limit has stopped.
-    pub(crate) stops: u8,
-}
 
 pub(crate) struct Version {
     pub(crate) kind: String,
@@ -31,23 +19,13 @@ pub(crate) struct Version {
     pub(crate) script: usize,
     pub(crate) sandbox: Sandbox,
     pub(crate) timers: AtomicUsize,
-    pub(crate) account: Mutex<Account>,
+    /// Once it is retired, the form of `saved` that it has handed on.
+    pub(crate) bequest: Mutex<Option<Vec<u8>>>,
     /// The name of its owner.
     number: u64,
     /// It may be set in one of its own calls.
     retired: AtomicBool,
-    graveyard: Weak<Graveyard>,
-}
-
-#[derive(Default)]
-pub(crate) struct Account {
-    pub(crate) share: Share,
-    pub(crate) strikes: Strikes,
-    /// Once it is retired, the form of `saved` that it has handed on.
-    pub(crate) bequest: Option<Vec<u8>>,
-    /// It has struck out even in its clean-ups, so the rest are dropped.
-    pub(crate) is_abandoned: bool,
-    last_owner: Option<Owner>,
+    graveyard: Weak<Graveyard<Version>>,
 }
 
 impl Version {
@@ -55,7 +33,7 @@ impl Version {
         name: &str,
         script: usize,
         sandbox: Sandbox,
-        graveyard: &Arc<Graveyard>,
+        graveyard: &Arc<Graveyard<Version>>,
     ) -> Version {
         // One count for the process, so that two engines can share a scheduler.
         static NEXT_NUMBER: AtomicU64 = AtomicU64::new(SCRIPTS_KEY);
@@ -64,7 +42,7 @@ impl Version {
             script,
             sandbox,
             timers: AtomicUsize::new(0),
-            account: Mutex::default(),
+            bequest: Mutex::default(),
             number: NEXT_NUMBER.fetch_add(1, Relaxed),
             retired: AtomicBool::new(false),
             graveyard: Arc::downgrade(graveyard),
@@ -84,17 +62,17 @@ impl Version {
     }
 
     /// Whether it is of the engine that has this graveyard.
-    pub(crate) fn belongs_with(&self, graveyard: &Arc<Graveyard>) -> bool {
+    pub(crate) fn belongs_with(&self, graveyard: &Arc<Graveyard<Version>>) -> bool {
         std::ptr::eq(self.graveyard.as_ptr(), Arc::as_ptr(graveyard))
     }
 
-    /// The owner with which all its timers die. It is checked each time, since the host may have
+    /// The owner with which all its timers die. The `last` one is checked, since the host may have
     /// swapped its scheduler for a restored one.
     pub(crate) fn owner<E: Event>(
         &self,
         scheduler: &mut Scheduler<E>,
+        last: &mut Option<Owner>,
     ) -> Result<Owner, pulsewheel::Error> {
-        let last = &mut self.account.lock().last_owner;
         if let Some(owner) = last.filter(|&owner| self.is(scheduler, owner)) {
             return Ok(owner);
         }
@@ -123,7 +101,7 @@ impl Version {
                 owner,
                 stops,
             };
-            graveyard.lock().push(self, grave);
+            graveyard.bury(self, grave);
         }
     }
 }

@@ -58,6 +58,7 @@ pub(crate) struct Sequence {
 
 impl Wake {
     /// It does nothing until it is [given](Self::give) a task.
+    #[inline]
     pub(crate) fn new(version: &Arc<Version>, owner: Option<Owner>) -> Wake {
         Wake(Arc::new(Armed {
             version: Arc::clone(version),
@@ -66,10 +67,12 @@ impl Wake {
         }))
     }
 
+    #[inline]
     pub(crate) fn version(&self) -> &Arc<Version> {
         &self.0.version
     }
 
+    #[inline]
     pub(crate) fn owner(&self) -> Option<Owner> {
         self.0.owner
     }
@@ -78,6 +81,7 @@ impl Wake {
         WeakWake(Arc::downgrade(&self.0))
     }
 
+    #[inline]
     pub(crate) fn give(&self, timer: EventId, task: Task) {
         if let Task::Start(_, Some(sequence)) | Task::Resume(_, Some(sequence), _) = &task {
             *sequence.sleep.lock() = self.downgrade();
@@ -97,6 +101,7 @@ impl Wake {
     }
 
     /// What to run. A one-shot stops counting here, so that a script at its cap can sleep again.
+    #[inline]
     pub(crate) fn take(&self) -> Option<Task> {
         let mut guard = self.0.pending.lock();
         let pending = guard.as_mut()?;

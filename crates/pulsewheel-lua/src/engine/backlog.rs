@@ -4,7 +4,6 @@
 
 use pulsewheel::{Host, Ticks};
 
-use super::requests::schedule;
 use super::state::Engine;
 use crate::error::Error;
 use crate::share::Work;
@@ -39,7 +38,9 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
             return;
         }
         if let Some(wake) = backlog.longest().map(|version| Wake::new(version, None))
-            && schedule(host.scheduler(), &wake, Ticks(1), None).is_ok()
+            && self
+                .schedule(host.scheduler(), &wake, Ticks(1), None)
+                .is_ok()
         {
             self.catch_up.replace(wake.downgrade());
         }
@@ -56,7 +57,7 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
             if !wake.is_wanted(scheduler) {
                 wake.end();
             } else if wake.owner().is_some_and(is_stopped) {
-                if !wake.put_back(|| schedule(scheduler, &wake, Ticks(0), None).ok()) {
+                if !wake.put_back(|| self.schedule(scheduler, &wake, Ticks(0), None).ok()) {
                     // The scheduler is full, but may not be on the next tick.
                     return self.backlog.borrow_mut().push(wake.version(), wake.clone());
                 }

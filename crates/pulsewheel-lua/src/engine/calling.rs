@@ -8,10 +8,11 @@ use pulsewheel::{Host, Owner};
 use super::requests::{Alarm, Call};
 use super::state::{Engine, Running};
 use crate::error::Error;
+use crate::graveyard::Grave;
 use crate::rules::Nanos;
-use crate::sandbox::{Ending, Failure, Remains};
+use crate::sandbox::{Allowance, Ending, Failure, Remains};
 use crate::share::Work;
-use crate::version::{Grave, Version};
+use crate::version::Version;
 use crate::wake::{Task, Wait, Wake};
 
 /// How many calls may run one within another. Each can use much of the thread's stack.
@@ -19,6 +20,9 @@ const DEEPEST: usize = 4;
 
 /// When a limit stops a `__close`, the values after it get a new call, but not without end.
 const MOST_STOPS: u8 = 4;
+
+/// A top level may build tables for longer than a fast game's tick could spare each time.
+const LEAST_FOR_A_LOAD: Nanos = 250_000_000;
 
 impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
     pub(crate) fn fire(
@@ -37,7 +41,7 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
             return Err(self.refuse(host.scheduler(), &version, spent));
         }
         self.call(host, &version, owner, Work::Trigger, function, arguments)
-            .map_err(|failure| self.blame(host.scheduler(), &version, failure))
+            .map_err(|failure| self.blame(host.scheduler(), &version, *failure))
             .map(|()| true)
     }
 
@@ -68,9 +72,9 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
         work: Work,
         function: Function,
         arguments: impl IntoLuaMulti,
-    ) -> Result<(), Failure> {
-        self.run(host, version, (owner, work, 0), |call, since| {
-            version.sandbox.start(call, since, function, arguments)
+    ) -> Result<(), Box<Failure>> {
+        self.run(host, version, (owner, work, 0), |call, allowance| {
+            version.sandbox.start(call, allowance, function, arguments)
         })
     }
 
@@ -85,26 +89,27 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
             host,
             version,
             (wake.owner(), Work::Timer, 0),
-            |call, since| match task {
+            |call, allowance| match task {
                 Task::Resume(thread, sequence, wait) => {
                     (call.sequence, call.received) = (sequence, wait.and_then(|it| it.received));
-                    sandbox.resume(call, since, thread)
+                    sandbox.resume(call, allowance, thread)
                 }
                 Task::Start(function, sequence) => {
                     call.sequence = sequence;
-                    sandbox.start(call, since, function, ())
+                    sandbox.start(call, allowance, function, ())
                 }
                 Task::Repeat(..) => unreachable!("a repeat gives out starts"),
             },
         );
-        result.map_err(|failure| self.blame(host.scheduler(), version, failure))
+        result.map_err(|failure| self.blame(host.scheduler(), version, *failure))
     }
 
     pub(super) fn close(&self, host: &mut H, version: &Arc<Version>, grave: Grave) {
         let terms = (grave.owner, Work::CleanUp, grave.stops + 1);
-        let close = |call: &mut Call<H>, since| version.sandbox.close(call, since, grave.remains);
+        let close =
+            |call: &mut Call<H>, allowance| version.sandbox.close(call, allowance, grave.remains);
         if let Err(failure) = self.run(host, version, terms, close) {
-            self.blame(host.scheduler(), version, failure);
+            self.blame(host.scheduler(), version, *failure);
         }
     }
 
@@ -113,11 +118,24 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
         host: &mut H,
         version: &Arc<Version>,
         (owner, work, stops): (Option<Owner>, Work, u8),
-        code: impl FnOnce(&mut Call<H>, Nanos) -> Ending,
-    ) -> Result<(), Failure> {
+        code: impl FnOnce(&mut Call<H>, Allowance) -> Ending,
+    ) -> Result<(), Box<Failure>> {
         let outer = self.running.get();
         let (tick, began) = (host.scheduler().now(), self.rules.clock.nanos());
-        let since = if outer.depth == 0 { began } else { outer.since };
+        let share = match work {
+            Work::Load => self
+                .rules
+                .call_share
+                .map(|share| share.max(LEAST_FOR_A_LOAD)),
+            _ => self.rules.call_share,
+        };
+        let allowance = match outer.depth {
+            0 => Allowance {
+                since: began,
+                share,
+            },
+            _ => outer.allowance,
+        };
         let counted_before = self.share.borrow_mut().on(tick).time();
         let mut call = Call {
             host,
@@ -133,10 +151,10 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
         let depth = outer.depth + 1;
         self.running.set(Running {
             depth,
-            since,
+            allowance,
             owner,
         });
-        let mut ending = code(&mut call, since);
+        let mut ending = code(&mut call, allowance);
         self.running.set(outer);
         self.settle(call, &mut ending, stops);
 
@@ -145,22 +163,24 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
         // Nested calls have counted their own.
         let own_time = time.saturating_sub(all.on(tick).time().saturating_sub(counted_before));
         all.add(work, own_time, 0);
-        (version.account.lock().share.on(tick)).add(work, own_time, ending.instructions);
-        self.shelf.borrow_mut()[version.script].count_call(work, time);
+        let script = &mut self.shelf.borrow_mut()[version.script];
+        (script.account(version).share.on(tick)).add(work, own_time, ending.instructions);
+        script.count_call(work, time);
         ending.failure.map_or(Ok(()), Err)
     }
 
     /// Puts a call that has yielded to sleep, or else buries what it has yet to close.
     fn settle(&self, call: Call<H>, ending: &mut Ending, stops: u8) {
-        let thread = match (call.alarm, ending.unfinished.take()) {
-            (
-                Some(Alarm {
-                    timer,
-                    wake,
-                    signal,
-                }),
-                Some(thread),
-            ) if ending.failure.is_none() => {
+        let thread = ending.unfinished.take();
+        if let Some(Alarm {
+            timer,
+            wake,
+            signal,
+        }) = call.alarm
+        {
+            if ending.failure.is_none()
+                && let Some(thread) = thread
+            {
                 let wait = signal.map(|name| Wait {
                     _subscription: self.signals.subscribe(name, wake.downgrade()),
                     received: None,
@@ -170,19 +190,16 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
                     Task::Resume(thread, call.sequence, wait.map(Box::new)),
                 );
             }
-            // A limit came between arming the timer and yielding.
-            (Some(alarm), thread) => {
-                drop(call.host.scheduler().cancel(alarm.timer));
-                thread
-            }
-            (None, thread) => thread,
-        };
-        let remains = [
-            ending.unclosed.take().map(Remains::Values),
-            thread.map(Remains::Thread),
-        ];
-        for remains in remains.into_iter().flatten().filter(|_| stops < MOST_STOPS) {
-            call.version.bury(remains, call.owner, stops);
+            // A limit has stopped it on its way to sleep.
+            drop(call.host.scheduler().cancel(timer));
+        }
+        if stops < MOST_STOPS {
+            let unclosed = ending.failure.as_mut().and_then(|it| it.unclosed.take());
+            let remains = unclosed
+                .map(Remains::Values)
+                .into_iter()
+                .chain(thread.map(Remains::Thread));
+            remains.for_each(|remains| call.version.bury(remains, call.owner, stops));
         }
     }
 

@@ -14,25 +14,21 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
     /// Runs the clean-ups that this tick has room for.
     #[inline]
     pub(crate) fn clean_up(&self, host: &mut H) {
-        if !self.is_running() && !self.graveyard.lock().is_empty() {
+        if self.graveyard.is_occupied() && !self.is_running() {
             self.empty_graveyard(host);
         }
     }
 
     pub(crate) fn waiting_clean_ups(&self) -> usize {
-        self.graveyard.lock().len()
+        self.graveyard.with(|graves| graves.len())
     }
 
     fn empty_graveyard(&self, host: &mut H) {
         let tick = host.scheduler().now();
-        let next = || (self.graveyard.lock()).pop(|it| self.admit(it, tick, Work::CleanUp).ok());
+        let rank = |version: &Version| self.admit(version, tick, Work::CleanUp).ok();
+        let next = || self.graveyard.with(|graves| graves.pop(rank));
         let mut retired = Vec::<Arc<Version>>::new();
         while let Some((version, grave)) = next() {
-            if version.account.lock().is_abandoned {
-                let rest = self.graveyard.lock().take(&version);
-                drop(rest);
-                continue;
-            }
             self.close(host, &version, grave);
             if version.is_retired() && !retired.iter().any(|it| Arc::ptr_eq(it, &version)) {
                 retired.push(version);

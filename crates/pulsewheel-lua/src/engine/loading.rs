@@ -108,14 +108,14 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
 
         let mut shelf = self.shelf.borrow_mut();
         let script = &mut shelf[new.script];
-        let (kept, dropped, bequest) = match result {
-            Ok(()) => (Some(new), old, Some(script.saved.clone())),
-            Err(_) => (old, Some(new), None),
+        let (kept, dropped) = match result {
+            Ok(()) => (Some(new), old.inspect(|old| script.succeed(old))),
+            Err(_) => (old, Some(new)),
         };
         script.loaded = kept;
         script.suspension.take_if(|_| result.is_ok());
         drop(shelf);
-        dropped.inspect(|version| self.retire(host.scheduler(), version, bequest));
+        dropped.inspect(|version| self.retire(host.scheduler(), version));
         result.map_err(|failure| failure.error)
     }
 }

@@ -188,7 +188,10 @@ impl<H: Host<Event: From<Wake> + Clone>> Call<'_, H> {
             )));
         }
         let wake = Wake::new(version, self.owner);
-        match schedule(self.host.scheduler(), &wake, delay, every) {
+        match self
+            .engine
+            .schedule(self.host.scheduler(), &wake, delay, every)
+        {
             Ok(timer) => Ok(Some((timer, wake))),
             Err(pulsewheel::Error::DeadOwner) => Ok(None),
             Err(reason) => Err(mlua::Error::runtime(format!(
@@ -198,21 +201,28 @@ impl<H: Host<Event: From<Wake> + Clone>> Call<'_, H> {
     }
 }
 
-/// Arms a timer that dies with the wake's owner, and with its version of the script.
-pub(super) fn schedule<E: Event + From<Wake> + Clone>(
-    scheduler: &mut Scheduler<E>,
-    wake: &Wake,
-    delay: Ticks,
-    every: Option<Every>,
-) -> Result<EventId, pulsewheel::Error> {
-    let script = wake.version().owner(scheduler)?;
-    let timer = match wake.owner() {
-        Some(owner) => Timer::after(delay).owner(owner).tie(script),
-        None => Timer::after(delay).owner(script),
-    };
-    let event = wake.clone().into();
-    Ok(match every {
-        Some(every) => scheduler.repeat(timer, every, event)?,
-        None => scheduler.schedule(timer, event)?,
-    })
+impl<H> Engine<H> {
+    /// Arms a timer that dies with the wake's owner, and with its version of the script.
+    pub(super) fn schedule<E: Event + From<Wake> + Clone>(
+        &self,
+        scheduler: &mut Scheduler<E>,
+        wake: &Wake,
+        delay: Ticks,
+        every: Option<Every>,
+    ) -> Result<EventId, pulsewheel::Error> {
+        let version = wake.version();
+        let script = version.owner(
+            scheduler,
+            &mut self.shelf.borrow_mut()[version.script].last_owner,
+        )?;
+        let timer = match wake.owner() {
+            Some(owner) => Timer::after(delay).owner(owner).tie(script),
+            None => Timer::after(delay).owner(script),
+        };
+        let event = wake.clone().into();
+        Ok(match every {
+            Some(every) => scheduler.repeat(timer, every, event)?,
+            None => scheduler.schedule(timer, event)?,
+        })
+    }
 }

@@ -9,14 +9,16 @@ use pulsewheel::__time::Timebase;
 use pulsewheel::{Event, Owner, Scheduler};
 
 use crate::error::Error;
+use crate::graveyard::Graveyard;
 use crate::limits::Limits;
 use crate::queues::Queues;
-use crate::rules::{Nanos, Rules};
+use crate::rules::Rules;
+use crate::sandbox::Allowance;
 use crate::share::Share;
 use crate::shelf::Shelf;
 use crate::signals::{self, Payload, Signals};
 use crate::text::{one_line, words};
-use crate::version::{Graveyard, Version};
+use crate::version::Version;
 use crate::wake::{Wake, WeakWake};
 
 pub(crate) type HostFunction<H> =
@@ -33,7 +35,7 @@ pub(crate) struct Engine<H> {
     pub(super) backlog: RefCell<Queues<Version, Wake>>,
     /// The timer that gives the backlog its turn.
     pub(super) catch_up: RefCell<WeakWake>,
-    pub(super) graveyard: Arc<Graveyard>,
+    pub(super) graveyard: Arc<Graveyard<Version>>,
     pub(super) signals: Signals<WeakWake>,
     /// Where the values of the host's signals become Lua's.
     workbench: OnceCell<mlua::Result<Lua>>,
@@ -43,8 +45,7 @@ pub(crate) struct Engine<H> {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Running {
     pub(super) depth: usize,
-    /// When the outermost began.
-    pub(super) since: Nanos,
+    pub(super) allowance: Allowance,
     /// That of the innermost.
     pub(crate) owner: Option<Owner>,
 }
@@ -59,7 +60,7 @@ impl<H> Engine<H> {
             share: RefCell::default(),
             backlog: RefCell::default(),
             catch_up: RefCell::default(),
-            graveyard: Arc::default(),
+            graveyard: Arc::new(Graveyard::new()),
             signals: Signals::new(),
             workbench: OnceCell::new(),
         }

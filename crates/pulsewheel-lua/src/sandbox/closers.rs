@@ -8,6 +8,8 @@ use std::sync::Arc;
 use mlua::{Function, Lua, Table, Value};
 use parking_lot::Mutex;
 
+use super::memory::set_limit;
+
 pub(super) struct Closers {
     /// Every metatable that the script has set, as weak keys.
     pub(super) metatables: Table,
@@ -43,7 +45,7 @@ impl Closers {
             return Ok(());
         }
         // This must not fail for want of memory. The end of the call puts the limit back.
-        lua.set_memory_limit(0)?;
+        set_limit(lua, 0);
         let (methods, unclosed) = (lua.create_table()?, lua.create_table()?);
         let Disarmed { methods, .. } = disarmed.insert(Disarmed { methods, unclosed });
         self.metatables.for_each(|metatable: Table, _: bool| {

@@ -5,20 +5,13 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use mlua::Lua;
 
+use super::budget::Ceiling;
 use crate::rules::Rules;
 
 /// One state's part of the engine's pool.
 pub(crate) struct Holding {
     rules: Arc<Rules>,
     bytes: AtomicUsize,
-}
-
-/// The limit that a script will reach first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Ceiling {
-    Script(usize),
-    Allocation(usize),
-    Total(usize),
 }
 
 impl Holding {
@@ -29,11 +22,13 @@ impl Holding {
         }
     }
 
+    #[inline]
     pub(crate) fn bytes(&self) -> usize {
         self.bytes.load(Relaxed)
     }
 
     /// Only the holder of the engine's lock calls this, but for the drop.
+    #[inline]
     pub(crate) fn set(&self, bytes: usize) {
         let change = bytes.wrapping_sub(self.bytes());
         if change != 0 {
@@ -42,27 +37,32 @@ impl Holding {
         }
     }
 
-    /// Sets Lua's limit for the next stroke.
-    pub(super) fn renew(&self, lua: &Lua) -> mlua::Result<Ceiling> {
+    /// Sets Lua's limit for the next stroke. Gives it, and the limit that it replaces.
+    #[inline]
+    pub(super) fn renew(&self, lua: &Lua) -> (Ceiling, usize) {
         let (limits, used) = (&self.rules.limits, lua.used_memory());
         self.set(used);
         let others = self.rules.pool.load(Relaxed) - used;
         let mut lowest = (limits.memory, Ceiling::Script(limits.memory));
-        if let Some(most) = limits
-            .allocation
-            .filter(|&it| used.saturating_add(it) < lowest.0)
+        if let Some(most) = limits.allocation
+            && used.saturating_add(most) < lowest.0
         {
             lowest = (used + most, Ceiling::Allocation(most));
         }
-        if let Some(most) = limits
-            .total_memory
-            .filter(|it| it.saturating_sub(others) < lowest.0)
+        if let Some(most) = limits.total_memory
+            && most.saturating_sub(others) < lowest.0
         {
             lowest = (most.saturating_sub(others), Ceiling::Total(most));
         }
         // To Lua, zero is no limit.
-        lua.set_memory_limit(lowest.0.max(1))?;
-        Ok(lowest.1)
+        (lowest.1, set_limit(lua, lowest.0.max(1)))
+    }
+
+    /// For the end of a call.
+    #[inline]
+    pub(super) fn release(&self, lua: &Lua, outer_limit: usize) {
+        set_limit(lua, outer_limit);
+        self.set(lua.used_memory());
     }
 }
 
@@ -72,12 +72,8 @@ impl Drop for Holding {
     }
 }
 
-impl std::fmt::Display for Ceiling {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Ceiling::Script(bytes) => write!(f, "{bytes} bytes of memory"),
-            Ceiling::Allocation(bytes) => write!(f, "{bytes} bytes of memory at one stroke"),
-            Ceiling::Total(bytes) => write!(f, "{bytes} bytes of memory for all scripts"),
-        }
-    }
+#[inline]
+pub(super) fn set_limit(lua: &Lua, bytes: usize) -> usize {
+    let outer = lua.set_memory_limit(bytes);
+    outer.expect("a state that mlua has made has its allocator")
 }

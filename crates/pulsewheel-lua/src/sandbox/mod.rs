@@ -3,6 +3,7 @@
 //! Separate states keep scripts' globals, libraries and memory apart, and let a failed reload be
 //! thrown away whole.
 
+mod budget;
 mod closers;
 mod door;
 mod memory;
@@ -12,6 +13,7 @@ mod pattern;
 mod running;
 mod state;
 
+pub(crate) use budget::Allowance;
 pub(crate) use door::{Door, Request};
 pub(crate) use running::{Ending, Failure, Remains};
 pub(crate) use state::Sandbox;

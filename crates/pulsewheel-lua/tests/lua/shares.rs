@@ -237,3 +237,26 @@ fn the_default_has_none_of_these_limits_and_zero_turns_one_off() {
         }
     }
 }
+
+#[test]
+fn a_top_level_has_longer_than_a_share_and_uses_none() {
+    let mut world = World::with_limits(recommended());
+    world
+        .load("for n = 1, 240 do work(1) end function go() end")
+        .unwrap();
+    assert_eq!(world.fire("go", None), Ok(true));
+    assert_fails(world.load("while true do work(1) end"), "250 ms");
+}
+
+#[test]
+fn clean_ups_that_keep_hitting_limits_are_given_up() {
+    let mut world = World::with_limits(recommended().instructions(10_000).strikes(3));
+    world.load("function go() local _ <close> = setmetatable({}, { __close = function() say('x') while true do end end }) sleep(9) end").unwrap();
+    (0..50).for_each(|_| _ = world.fire("go", None));
+    world.load("function go() end").unwrap();
+    assert_eq!(
+        (world.clean_up(), world.ticks(1)),
+        (0, "x@0 x@0 x@0".into())
+    );
+    assert_eq!(world.fire("go", None), Ok(true));
+}

@@ -1,0 +1,85 @@
+//! What is left to the running call.
+
+use crate::rules::{Nanos, Rules};
+
+/// The time that a call may take. Nested calls have that of the outermost.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Allowance {
+    pub(crate) since: Nanos,
+    /// Of the tick, if that is limited.
+    pub(crate) share: Option<Nanos>,
+}
+
+/// The limit of memory that a script will reach first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Ceiling {
+    Script(usize),
+    Allocation(usize),
+    Total(usize),
+}
+
+pub(super) struct Budget {
+    pub(super) instructions: u64,
+    allowance: Allowance,
+    /// The end of its share, once that is near.
+    last_moment: Option<Nanos>,
+    pub(super) ceiling: Ceiling,
+    pub(super) stop: Option<Box<Stop>>,
+    /// Where the error that is ending it was raised.
+    pub(super) line: Option<usize>,
+}
+
+/// Why and where a call was ended.
+pub(super) struct Stop {
+    pub(super) why: String,
+    /// All scripts' memory ran out, which may be another's fault.
+    pub(super) is_shared: bool,
+}
+
+impl Budget {
+    #[inline]
+    pub(super) fn new(rules: &Rules, allowance: Allowance, ceiling: Ceiling) -> Budget {
+        Budget {
+            instructions: rules.limits.instructions,
+            allowance,
+            last_moment: None,
+            ceiling,
+            stop: None,
+            line: None,
+        }
+    }
+
+    pub(super) fn is_half_spent(&self, rules: &Rules, now: Nanos) -> bool {
+        let Allowance { since, share } = self.allowance;
+        let time = share.map_or(rules.time, |share| share.min(rules.time));
+        self.instructions <= rules.limits.instructions / 2 || now.saturating_sub(since) >= time / 2
+    }
+
+    /// The limit of time that the call has passed, if any.
+    ///
+    /// A share of a tick is short enough for one stall of the machine to use it up, and a call that
+    /// is stopped may have been a mob's whole life. So its last quarter counts from when we first
+    /// see that it has begun.
+    pub(super) fn overrun(&mut self, rules: &Rules) -> Option<Nanos> {
+        let now = rules.clock.nanos();
+        let taken = now.saturating_sub(self.allowance.since);
+        if taken > rules.time {
+            return Some(rules.time);
+        }
+        let share = self.allowance.share?;
+        if self.last_moment.is_none() && taken > share - share / 4 {
+            self.last_moment = Some(now + share / 4);
+        }
+        (now > self.last_moment?).then_some(share)
+    }
+}
+
+impl std::fmt::Display for Ceiling {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Ceiling::Script(bytes) => write!(f, "{bytes} bytes of memory"),
+            Ceiling::Allocation(bytes) => write!(f, "{bytes} bytes of memory at one stroke"),
+            Ceiling::Total(bytes) => write!(f, "{bytes} bytes of memory for all scripts"),
+        }
+    }
+}
