@@ -33,6 +33,7 @@
 
 mod engine;
 mod error;
+mod footprints;
 mod graveyard;
 mod limits;
 mod queues;

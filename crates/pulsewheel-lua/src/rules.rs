@@ -3,7 +3,7 @@
 use std::sync::atomic::AtomicUsize;
 use std::time::Duration;
 
-use pulsewheel::__time::Timebase;
+use pulsewheel::__speed::Timebase;
 
 use crate::limits::Limits;
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mlua::{FromLuaMulti, IntoLua, IntoLuaMulti};
 use parking_lot::ReentrantMutex;
-use pulsewheel::__time::Timebase;
+use pulsewheel::__speed::Timebase;
 use pulsewheel::{Clock, Host, Owner};
 
 use crate::engine::{Engine, HostFunction};

@@ -77,6 +77,12 @@ impl Wake {
         self.0.owner
     }
 
+    /// That of its allocation, which begins with the `Arc`'s counts.
+    #[inline]
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr() - size_of::<[usize; 2]>()
+    }
+
     pub(crate) fn downgrade(&self) -> WeakWake {
         WeakWake(Arc::downgrade(&self.0))
     }

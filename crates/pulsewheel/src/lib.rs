@@ -50,9 +50,10 @@ pub mod __panics {
     pub use crate::panics::{Panic, PanicLog, Source, catch};
 }
 
-/// For `pulsewheel-lua`, which reads the time twice in each call. It is no part of the API.
+/// For `pulsewheel-lua`, whose wakes must be quick too. It is no part of the API.
 #[doc(hidden)]
-pub mod __time {
+pub mod __speed {
+    pub use crate::storage::{CACHE_LINE, prefetch_address};
     pub use crate::time::Timebase;
 }
 

@@ -15,6 +15,7 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
         if !version.belongs_with(&self.graveyard) {
             return Ok(());
         }
+        self.footprints.borrow().prefetch(host.scheduler());
         if self.catch_up.borrow().is(wake) {
             self.catch_up.take();
             self.run_backlog(host);

@@ -181,6 +181,7 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
             if ending.failure.is_none()
                 && let Some(thread) = thread
             {
+                (self.footprints.borrow_mut()).note(timer, wake.address(), thread.state().addr());
                 let wait = signal.map(|name| Wait {
                     _subscription: self.signals.subscribe(name, wake.downgrade()),
                     received: None,

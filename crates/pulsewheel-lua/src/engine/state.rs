@@ -5,10 +5,11 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::sync::Arc;
 
 use mlua::{IntoLua, Lua, LuaOptions, MultiValue, StdLib};
-use pulsewheel::__time::Timebase;
+use pulsewheel::__speed::Timebase;
 use pulsewheel::{Event, Owner, Scheduler};
 
 use crate::error::Error;
+use crate::footprints::Footprints;
 use crate::graveyard::Graveyard;
 use crate::limits::Limits;
 use crate::queues::Queues;
@@ -36,6 +37,7 @@ pub(crate) struct Engine<H> {
     /// The timer that gives the backlog its turn.
     pub(super) catch_up: RefCell<WeakWake>,
     pub(super) graveyard: Arc<Graveyard<Version>>,
+    pub(super) footprints: RefCell<Footprints>,
     pub(super) signals: Signals<WeakWake>,
     /// Where the values of the host's signals become Lua's.
     workbench: OnceCell<mlua::Result<Lua>>,
@@ -61,6 +63,7 @@ impl<H> Engine<H> {
             backlog: RefCell::default(),
             catch_up: RefCell::default(),
             graveyard: Arc::new(Graveyard::new()),
+            footprints: RefCell::default(),
             signals: Signals::new(),
             workbench: OnceCell::new(),
         }

@@ -143,6 +143,15 @@ impl<E: Event> Scheduler<E> {
         Some(first)
     }
 
+    /// For `pulsewheel-lua`, and no part of the API. The slots of timers that will probably be
+    /// handed out soon, and a little later. They may be anything.
+    #[doc(hidden)]
+    #[inline]
+    pub fn upcoming_slots(&self) -> [u32; 2] {
+        let hints = self.agenda[Lane::Ordinary].wheel.batch.hints();
+        [hints.near, hints.far]
+    }
+
     /// Asks for what a new batch needs and no hint has told of, so that the cache misses overlap.
     #[inline(never)]
     fn prefetch_unhinted(&self, lane: Lane) {

@@ -11,7 +11,8 @@ mod table;
 pub(crate) use arena::Vacancies;
 pub(crate) use arena::{Arena, Handle, Missing};
 pub(crate) use pool::{Key, Pool};
-pub(crate) use prefetch::{CACHE_LINE, prefetch, prefetch_address};
+pub(crate) use prefetch::prefetch;
+pub use prefetch::{CACHE_LINE, prefetch_address};
 pub(crate) use split_map::SplitMap;
 pub(crate) use table::Table;
 

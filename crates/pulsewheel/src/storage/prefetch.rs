@@ -2,7 +2,8 @@
 
 use prefetch_index::prefetch_index;
 
-pub(crate) const CACHE_LINE: usize = 64;
+/// In bytes.
+pub const CACHE_LINE: usize = 64;
 
 /// Starts to bring the first cache line of `value` into cache.
 #[inline(always)]
@@ -12,7 +13,7 @@ pub(crate) fn prefetch<T>(value: &T) {
 
 /// The address may be anything: nothing is read, and an index need not be within its slice.
 #[inline(always)]
-pub(crate) fn prefetch_address(address: usize) {
+pub fn prefetch_address(address: usize) {
     let origin: &[u8] = &[];
     prefetch_index(origin, address.wrapping_sub(origin.as_ptr().addr()));
 }
