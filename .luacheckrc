@@ -1,7 +1,7 @@
 std = "lua54"
 
 -- It exists to replace parts of the standard library.
-files["crates/pulsewheel-lua/src"] = { globals = { "coroutine", "math", "string", "table" } }
+files["crates/pulsewheel-lua/src"] = { globals = { "coroutine", "math", "string", "table", "utf8" } }
 
 files["crates/pulsewheel-mud/scripts"] = {
   globals = { "saved", "onSpec", "postSpec", "onFight", "onArea", "onUpdate", "onDiveUpdate", "onOccupied", "hourly" },

@@ -25,7 +25,7 @@ impl Game {
         // All of the recommended limits are checked, but a tick has room for a whole round.
         let limits = Limits::for_rate(Rate::default())
             .tick_time(HOUR)
-            .total_time(HOUR);
+            .total_tick_time(HOUR);
         let scripts = Scripts::new(limits).expect("they are in range");
         let mut scheduler = Scheduler::with_config(Config::unbounded()).expect("it is in range");
         scripts

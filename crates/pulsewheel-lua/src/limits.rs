@@ -29,7 +29,7 @@ pub struct Limits {
     #[serde(deserialize_with = "duration")]
     pub(crate) tick_time: Option<Duration>,
     #[serde(deserialize_with = "duration")]
-    pub(crate) total_time: Option<Duration>,
+    pub(crate) total_tick_time: Option<Duration>,
     pub(crate) allocation: Option<usize>,
     pub(crate) total_memory: Option<usize>,
     pub(crate) strikes: Option<u32>,
@@ -48,7 +48,7 @@ impl Default for Limits {
             source_size: 1 << 20,
             saved_size: 1 << 20,
             tick_time: None,
-            total_time: None,
+            total_tick_time: None,
             allocation: None,
             total_memory: None,
             strikes: None,
@@ -59,7 +59,7 @@ impl Default for Limits {
 
 impl Limits {
     /// What we recommend for a game with this rate, so that no script can stop it: the defaults,
-    /// with [`tick_time`](Self::tick_time), [`total_time`](Self::total_time),
+    /// with [`tick_time`](Self::tick_time), [`total_tick_time`](Self::total_tick_time),
     /// [`allocation`](Self::allocation), [`total_memory`](Self::total_memory) and
     /// [`strikes`](Self::strikes).
     pub fn for_rate(rate: Rate) -> Limits {
@@ -125,10 +125,10 @@ impl Limits {
         self
     }
 
-    /// [`tick_time`](Self::tick_time), for all scripts together. For a rate it is half of the
-    /// period, and at least 4 ms.
-    pub fn total_time(mut self, time: Duration) -> Limits {
-        self.total_time = Some(time);
+    /// [`tick_time`](Self::tick_time), for all scripts together. Scripts that use little have a
+    /// quarter more. For a rate it is half of the period, and at least 4 ms.
+    pub fn total_tick_time(mut self, time: Duration) -> Limits {
+        self.total_tick_time = Some(time);
         self
     }
 
@@ -148,8 +148,8 @@ impl Limits {
         self
     }
 
-    /// How many times a script may hit a limit before it is [suspended](Error::Suspended). A
-    /// thousand ticks with no hit clear the count. Zero, the default, turns it off. For a rate it is 10.
+    /// How many times a script may hit a limit before it is [suspended](Error::Suspended). Each
+    /// hundred ticks with no hit take one off. Zero, the default, turns it off. For a rate it is 10.
     pub fn strikes(mut self, strikes: u32) -> Limits {
         self.strikes = Some(strikes);
         self
@@ -164,7 +164,7 @@ impl Limits {
         let stroke = |rate: Rate| ((32 << 20) / rate.per_second() as usize).clamp(4 << 20, 8 << 20);
         let limits = Limits {
             tick_time: unless_zero(self.tick_time.or(part_of_period(4))),
-            total_time: unless_zero(self.total_time.or(part_of_period(2))),
+            total_tick_time: unless_zero(self.total_tick_time.or(part_of_period(2))),
             allocation: unless_zero(self.allocation.or(self.rate.map(stroke))),
             total_memory: unless_zero(self.total_memory.or(self.rate.and(Some(1 << 30)))),
             strikes: unless_zero(self.strikes.or(self.rate.and(Some(10)))),
@@ -183,7 +183,7 @@ impl Limits {
         for (limit, time) in [
             ("time", Some(self.time)),
             ("tick_time", self.tick_time),
-            ("total_time", self.total_time),
+            ("total_tick_time", self.total_tick_time),
         ] {
             if let Some(time) = time.filter(|it| !(Duration::from_millis(1)..=HOUR).contains(it)) {
                 return Err(Error::Invalid(format!(

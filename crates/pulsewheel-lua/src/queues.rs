@@ -17,8 +17,8 @@ impl<K, T> Queues<K, T> {
         self.0.is_empty()
     }
 
-    pub(crate) fn len(&self) -> usize {
-        self.0.iter().map(|(_, queue)| queue.len()).sum()
+    pub(crate) fn len_of(&self, key: &Arc<K>) -> usize {
+        self.position(key).map_or(0, |at| self.0[at].1.len())
     }
 
     pub(crate) fn has(&self, key: &Arc<K>) -> bool {

@@ -84,19 +84,18 @@ impl Script {
     pub(crate) fn log_error(&mut self, error: &Error) {
         self.count_error(error);
         let script = &self.stats.name;
-        if matches!(error, Error::Suspended(_)) {
-            tracing::error!(target: "pulsewheel_lua", script, "{error}");
-        } else if let Some(suppressed) = self.log.admit(Instant::now()) {
+        if let Some(suppressed) = self.log.admit(Instant::now()) {
             let suppressed = (suppressed > 0).then_some(suppressed);
             tracing::warn!(target: "pulsewheel_lua", script, suppressed, "{error}");
         }
     }
 
-    pub(crate) fn stats(&self) -> Option<ScriptStats> {
+    pub(crate) fn stats(&self, postponed: usize) -> Option<ScriptStats> {
         let (loaded, suspended) = (self.loaded.as_ref(), self.suspension.is_some());
         (loaded.is_some() || suspended).then(|| ScriptStats {
             timers: loaded.map_or(0, |version| version.timers()),
             memory: loaded.map_or(0, |version| version.sandbox.lua.used_memory()),
+            postponed,
             suspended,
             ..self.stats.clone()
         })

@@ -11,7 +11,6 @@ use pulsewheel::{Clock, Host, Owner};
 use crate::engine::{Engine, HostFunction};
 use crate::error::Error;
 use crate::limits::Limits;
-use crate::script::Script;
 use crate::stats::ScriptStats;
 use crate::wake::Wake;
 
@@ -80,6 +79,12 @@ where
         self.with_host(host, |engine, host| engine.unload(host, name))
     }
 
+    /// Unloads every script, and runs all their clean-ups now, past any tick's share. Call it before
+    /// the last [`collect_saved`](Self::collect_saved) of a game that is stopping.
+    pub fn unload_all(&self, host: &mut H) {
+        self.with_host(host, Engine::unload_all);
+    }
+
     /// Calls the script's global function `trigger` as a coroutine, until it sleeps or ends.
     /// `Ok(false)` if there is no such script or function.
     ///
@@ -129,9 +134,9 @@ where
 
     /// Runs the `<close>` values of sleepers that have been ended, as by the removal of their owner.
     /// Every call that takes the host does this too, so call it once a tick to have them run when
-    /// scripts are otherwise quiet. It says how many sleepers are left for a later tick by the limits.
-    pub fn clean_up(&self, host: &mut H) -> usize {
-        self.with_host(host, |engine, _| engine.waiting_clean_ups())
+    /// scripts are otherwise quiet. Those for which the tick has no room wait for the next.
+    pub fn clean_up(&self, host: &mut H) {
+        self.with_host(host, |_, _| ());
     }
 
     /// What has gone wrong since this was last called, with the name of the script: the first error
@@ -158,8 +163,7 @@ where
 
     /// What each loaded or suspended script has cost, in order of name.
     pub fn stats(&self) -> Vec<ScriptStats> {
-        let engine = self.engine.lock();
-        (engine.shelf.borrow().iter().filter_map(Script::stats)).collect()
+        self.engine.lock().stats()
     }
 
     /// Cleans up before `work`, so that it finds released what the dead held, and again after.

@@ -1,11 +1,11 @@
 //! What a script, or all of them, may still use of the present tick.
 
-use pulsewheel::{Tick, Ticks};
+use pulsewheel::Tick;
 
 use crate::rules::Nanos;
 
-/// How long a script must keep within its limits for its strikes to be forgotten.
-const FORGOTTEN_AFTER: Ticks = Ticks(1_000);
+/// For each so many ticks within its limits, one of a script's strikes is forgotten.
+const FORGETTING: u64 = 100;
 
 /// Why a script's code runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,7 +32,11 @@ pub(crate) struct Share {
     triggers: Nanos,
     /// Timers and clean-ups.
     patient: Nanos,
+    /// What of these two was taken from the reserve.
+    pub(crate) reserve: Nanos,
     longest_call: Nanos,
+    /// That of the last tick before this one on which anything ran.
+    earlier_longest_call: Nanos,
     trigger_instructions: u64,
     clean_up_instructions: u64,
     has_refused: bool,
@@ -44,6 +48,10 @@ impl Share {
         if self.tick != tick {
             *self = Share {
                 tick,
+                earlier_longest_call: match self.longest_call {
+                    0 => self.earlier_longest_call,
+                    longest => longest,
+                },
                 ..Share::default()
             };
         }
@@ -78,6 +86,14 @@ impl Share {
         }
     }
 
+    /// Once all scripts' time is spent there is a quarter more, so that those who spent it cannot
+    /// shut out the rest. It is for scripts that use little, and for timers if triggers took it all.
+    pub(crate) fn has_reserve(&self, own: &Share, work: Work, limit: Nanos) -> bool {
+        let uses_little = own.time().max(own.earlier_longest_call) < limit / 16;
+        self.reserve < limit / 4
+            && (uses_little || work != Work::Trigger && self.patient < limit / 4)
+    }
+
     /// The scheduler's budget bounds timers.
     #[inline]
     pub(crate) fn has_instructions(&self, work: Work, limit: u64) -> bool {
@@ -109,9 +125,8 @@ pub(crate) struct Strikes {
 impl Strikes {
     /// Adds one, and returns the count.
     pub(crate) fn add(&mut self, now: Tick) -> u32 {
-        if now - self.latest >= FORGOTTEN_AFTER {
-            self.count = 0;
-        }
+        let forgotten = u32::try_from((now - self.latest).0 / FORGETTING);
+        self.count = self.count.saturating_sub(forgotten.unwrap_or(u32::MAX));
         (self.count, self.latest) = (self.count.saturating_add(1), now);
         self.count
     }

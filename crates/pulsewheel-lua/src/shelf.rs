@@ -16,6 +16,8 @@ pub(crate) struct Shelf {
     places: BTreeMap<String, usize>,
     last_collected: String,
     untaken: Vec<(usize, Error)>,
+    /// By script, and by whether it is a suspension.
+    announced: BTreeMap<(usize, bool), Error>,
 }
 
 impl Shelf {
@@ -46,20 +48,33 @@ impl Shelf {
             .max_by_key(|it| it.sandbox.meter.holding.bytes())
     }
 
-    /// Counts and logs an error. It is kept for the host if it is the script's first since the host
-    /// last asked, or a suspension, so one that never asks costs two for each script.
+    /// Counts an error, and logs it at a limited rate. It is kept for the host if it is the script's
+    /// first since the host last asked.
     pub(crate) fn report(&mut self, script: usize, error: &Error) {
         self[script].log_error(error);
-        if matches!(error, Error::Suspended(_)) {
-            (self.untaken).retain(|it| !matches!(it, (own, Error::Suspended(_)) if *own == script));
-        } else if std::mem::replace(&mut self[script].has_untaken_error, true) {
-            return;
+        if !std::mem::replace(&mut self[script].has_untaken_error, true) {
+            self.untaken.push((script, error.clone()));
         }
-        self.untaken.push((script, error.clone()));
+    }
+
+    /// [`report`](Self::report), for what must not be missed. A host that never asks is kept only the
+    /// latest of each script's.
+    pub(crate) fn announce(&mut self, script: usize, error: &Error) {
+        self[script].count_error(error);
+        tracing::error!(target: "pulsewheel_lua", script = self[script].name(), "{error}");
+        self.announced.insert(
+            (script, matches!(error, Error::Suspended(_))),
+            error.clone(),
+        );
     }
 
     pub(crate) fn take_errors(&mut self) -> Vec<(String, Error)> {
-        let named = self.untaken.drain(..).map(|(place, error)| {
+        let announced = std::mem::take(&mut self.announced).into_iter();
+        let errors = self
+            .untaken
+            .drain(..)
+            .chain(announced.map(|((place, _), error)| (place, error)));
+        let named = errors.map(|(place, error)| {
             let script = &mut self.scripts[place];
             script.has_untaken_error = false;
             (script.name().into(), error)

@@ -21,6 +21,8 @@ pub struct ScriptStats {
     pub last_error: Option<String>,
     /// Pending timers, sleepers included.
     pub timers: usize,
+    /// Those of them that are due, and wait for it to have [time](crate::Limits::tick_time).
+    pub postponed: usize,
     /// Bytes in its Lua state, garbage included.
     pub memory: usize,
     /// Whether it is [suspended](crate::Error::Suspended).
@@ -40,6 +42,9 @@ impl fmt::Display for ScriptStats {
             self.memory.div_ceil(1024),
             self.errors
         )?;
+        if self.postponed > 0 {
+            write!(f, "; {} timers wait for time", self.postponed)?;
+        }
         if self.suspended {
             f.write_str("; SUSPENDED")?;
         }

@@ -75,7 +75,7 @@ fn add_tasks(context: &mut Context<World>, arrivals: Receiver<Arrival>) -> Resul
         ("rooms", Priority::ROUND, rooms::act),
         ("onArea", Priority::ROUND, triggers::fire_on_area),
         ("script clean-up", Priority::ROUND, |world| {
-            _ = world.scripts.clone().clean_up(world)
+            world.scripts.clone().clean_up(world)
         }),
         ("script errors", Priority::ROUND, scripting::announce_errors),
         ("output", Priority::IO_WRITE, presence::send_output),

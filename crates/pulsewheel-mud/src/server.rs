@@ -52,7 +52,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
     let database = Database::open(&args.data)?;
     let accounts = Accounts::open(&database, &config.immortals)?;
-    let claims = accounts.unclaimed();
+    let claims = accounts.unclaimed(&database)?;
     let (arrive, arrivals) = mpsc::channel();
     let door = Door::new(&config.limits, accounts, arrive);
     let console = Console::start(
@@ -115,7 +115,8 @@ pub(crate) fn assemble(
 }
 
 pub(crate) fn shut_down(world: &mut World) -> Result<()> {
-    scripting::unload_all(world);
+    // Sleepers are not saved, so their `<close>` values must put right what is.
+    world.scripts.clone().unload_all(world);
     world.tell_everyone("The world is closing.");
     world.departing.extend(world.players.keys());
     presence::send_output(world);

@@ -96,6 +96,7 @@ fn a_backup_in_the_games_place_is_kept_and_the_stop_fails_with_the_game_beside_i
         .unwrap();
     odin.ask("get sword\nsave", "Saved.");
     fs::copy(&backup, &game).unwrap();
+    odin.until("The game as last saved is in");
     odin.until("which the server will not overwrite");
     odin.ask("goto Mirror Lake\nsave", "Saving is failing.");
 

@@ -131,7 +131,7 @@ fn a_password_typed_ahead_of_a_refused_name_is_not_shown() {
     let server = Server::start("");
     let mut player = terminal(&server);
     player.send("r2d2\r\nswordfish");
-    let seen = player.until_bytes(b"Choose a password: ");
+    let seen = player.until_bytes(b"Please give your name again.");
     assert!(contains(&seen, DO_TIMING_MARK) && !contains(&seen, "wordfish"));
 
     let mut player = terminal(&server);
@@ -147,4 +147,15 @@ fn a_login_that_is_cut_off_leaves_the_typing_hidden() {
     player.ask("ann", "Choose a password: ");
     player.send(&"x".repeat(2_000));
     assert!(!contains(&player.until_bytes(b"1024 bytes."), WONT_ECHO));
+}
+
+#[test]
+fn an_immortal_whose_account_is_deleted_is_still_reserved() {
+    let mut server = Server::start("immortals = ['Odin']");
+    let code = server.printed_after("log in with the code ");
+    Player::connect(&server).ask(&format!("odin\n{code}\n{PASSWORD}\n{PASSWORD}"), "mv> ");
+    let server = Server::start_in(server.stop(rustix::process::Signal::TERM).1);
+    let deleted = server::database(&server.folder).execute("DELETE FROM accounts", []);
+    assert_eq!(deleted, Ok(1));
+    Player::connect(&server).ask("odin", "That name is reserved. Code: ");
 }

@@ -38,7 +38,7 @@ fn sigkill_loses_less_than_an_hour_behind_a_backlog_of_script_timers() {
     let server = Server::start(&format!(
         "calendar.hour = {HOUR}
         every = {{ players = 1, room_saving = '1h' }}
-        scripts = {{ tick_time = '1s', total_time = '1s' }}
+        scripts = {{ tick_time = '1s', total_tick_time = '1s' }}
         pulse.scheduler = {{ event_budget = 1, catch_up_events = 0 }}"
     ));
     let (_, folder) = server.stop(Signal::TERM);

@@ -143,6 +143,16 @@ fn the_close_code_tells_quitting_from_a_full_or_stopping_server() {
 }
 
 #[test]
+fn one_who_is_still_logging_in_is_told_of_a_stop() {
+    let server = Server::start("");
+    let mut client = Client::connect(&server);
+    client.until("Name: ");
+    server.stop(Signal::TERM);
+    client.until("The world is closing.");
+    assert_eq!(client.close_code(), 1001);
+}
+
+#[test]
 fn only_our_own_page_can_connect_whatever_a_proxy_does_to_the_port() {
     let server = Server::start("");
     for (origin, host, status) in [

@@ -16,9 +16,12 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
             return Ok(());
         }
         self.footprints.borrow().prefetch(host.scheduler());
+        // Those who have waited go first, or scripts that are never late could take all the time.
+        if !self.backlog.borrow().is_empty() && !self.is_running() {
+            self.run_backlog(host);
+        }
         if self.catch_up.borrow().is(wake) {
             self.catch_up.take();
-            self.run_backlog(host);
         } else if !wake.is_wanted(host.scheduler()) {
             wake.end();
         } else if !self.backlog.borrow().has(version)

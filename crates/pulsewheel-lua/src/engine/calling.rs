@@ -1,6 +1,7 @@
 //! Runs one call into a script, counts its cost, and sees to what it leaves.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use mlua::{Function, IntoLuaMulti};
 use pulsewheel::{Host, Owner};
@@ -10,7 +11,7 @@ use super::state::{Engine, Running};
 use crate::error::Error;
 use crate::graveyard::Grave;
 use crate::rules::Nanos;
-use crate::sandbox::{Allowance, Ending, Failure, Remains};
+use crate::sandbox::{Allowance, Culprit, Ending, Failure, Remains};
 use crate::share::Work;
 use crate::version::Version;
 use crate::wake::{Task, Wait, Wake};
@@ -120,30 +121,29 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
         (owner, work, stops): (Option<Owner>, Work, u8),
         code: impl FnOnce(&mut Call<H>, Allowance) -> Ending,
     ) -> Result<(), Box<Failure>> {
-        let outer = self.running.get();
-        let (tick, began) = (host.scheduler().now(), self.rules.clock.nanos());
-        let share = match work {
-            Work::Load => self
-                .rules
-                .call_share
-                .map(|share| share.max(LEAST_FOR_A_LOAD)),
-            _ => self.rules.call_share,
+        let (rules, outer) = (&*self.rules, self.running.get());
+        let (tick, began) = (host.scheduler().now(), rules.clock.nanos());
+        let least = if work == Work::Load {
+            LEAST_FOR_A_LOAD
+        } else {
+            0
         };
-        let allowance = match outer.depth {
-            0 => Allowance {
-                since: began,
-                share,
-            },
-            _ => outer.allowance,
+        let share = rules.call_share.map(|share| share.max(least));
+        let since = if outer.depth == 0 {
+            began
+        } else {
+            outer.allowance.since
         };
-        let counted_before = self.share.borrow_mut().on(tick).time();
+        let allowance = Allowance::new(rules, began, since, share);
+        let is_spent = |limit| !self.share.borrow_mut().on(tick).has_time(work, limit);
+        let is_from_reserve = rules.total_tick_time.is_some_and(is_spent);
         let mut call = Call {
             host,
             engine: self,
             version,
             owner,
             work,
-            began,
+            has_hit_timers: false,
             sequence: None,
             received: None,
             alarm: None,
@@ -158,14 +158,24 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
         self.running.set(outer);
         self.settle(call, &mut ending, stops);
 
-        let time = self.rules.clock.nanos().saturating_sub(began);
-        let mut all = self.share.borrow_mut();
-        // Nested calls have counted their own.
-        let own_time = time.saturating_sub(all.on(tick).time().saturating_sub(counted_before));
-        all.add(work, own_time, 0);
-        let script = &mut self.shelf.borrow_mut()[version.script];
-        (script.account(version).share.on(tick)).add(work, own_time, ending.instructions);
-        script.count_call(work, time);
+        let now = rules.clock.nanos();
+        let own_time = allowance.own_time(rules, now);
+        rules
+            .counted
+            .store(rules.counted.load(Relaxed).wrapping_add(own_time), Relaxed);
+        {
+            let (all, script) = (
+                &mut self.share.borrow_mut(),
+                &mut self.shelf.borrow_mut()[version.script],
+            );
+            all.on(tick).add(work, own_time, 0);
+            all.reserve += if is_from_reserve { own_time } else { 0 };
+            (script.account(version).share.on(tick)).add(work, own_time, ending.instructions);
+            script.count_call(work, now.saturating_sub(began));
+        }
+        if version.is_retired() {
+            self.wind_up(version);
+        }
         ending.failure.map_or(Ok(()), Err)
     }
 
@@ -194,12 +204,15 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
             // A limit has stopped it on its way to sleep.
             drop(call.host.scheduler().cancel(timer));
         }
+        let mut remains = Vec::new();
+        if let Some(failure) = &mut ending.failure {
+            remains.append(&mut failure.unclosed);
+            if call.has_hit_timers && failure.culprit == Culprit::Nobody {
+                failure.culprit = Culprit::Script;
+            }
+        }
         if stops < MOST_STOPS {
-            let unclosed = ending.failure.as_mut().and_then(|it| it.unclosed.take());
-            let remains = unclosed
-                .map(Remains::Values)
-                .into_iter()
-                .chain(thread.map(Remains::Thread));
+            let remains = remains.into_iter().chain(thread.map(Remains::Thread));
             remains.for_each(|remains| call.version.bury(remains, call.owner, stops));
         }
     }

@@ -1,11 +1,10 @@
 //! Closes the `<close>` values of calls that will not go on. It does so only between calls, so no
 //! script sees a clean-up in the middle of its own code.
 
-use std::sync::Arc;
-
 use pulsewheel::Host;
 
 use super::state::Engine;
+use crate::rules::Nanos;
 use crate::share::Work;
 use crate::version::Version;
 use crate::wake::Wake;
@@ -15,30 +14,23 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
     #[inline]
     pub(crate) fn clean_up(&self, host: &mut H) {
         if self.graveyard.is_occupied() && !self.is_running() {
-            self.empty_graveyard(host);
+            let tick = host.scheduler().now();
+            self.close_graves(host, |version| {
+                self.admit(version, tick, Work::CleanUp).ok()
+            });
         }
     }
 
-    pub(crate) fn waiting_clean_ups(&self) -> usize {
-        self.graveyard.with(|graves| graves.len())
+    /// Runs them all, however long that takes.
+    pub(super) fn finish_cleaning(&self, host: &mut H) {
+        if !self.is_running() {
+            self.close_graves(host, |_| Some(0));
+        }
     }
 
-    fn empty_graveyard(&self, host: &mut H) {
-        let tick = host.scheduler().now();
-        let rank = |version: &Version| self.admit(version, tick, Work::CleanUp).ok();
-        let next = || self.graveyard.with(|graves| graves.pop(rank));
-        let mut retired = Vec::<Arc<Version>>::new();
-        while let Some((version, grave)) = next() {
+    fn close_graves(&self, host: &mut H, rank: impl Fn(&Version) -> Option<Nanos>) {
+        while let Some((version, grave)) = self.graveyard.with(|graves| graves.pop(&rank)) {
             self.close(host, &version, grave);
-            if version.is_retired() && !retired.iter().any(|it| Arc::ptr_eq(it, &version)) {
-                retired.push(version);
-            }
-        }
-        let mut shelf = self.shelf.borrow_mut();
-        for version in retired {
-            if let Err(error) = shelf[version.script].inherit(&version, self.limits().saved_size) {
-                shelf.report(version.script, &error);
-            }
         }
     }
 }

@@ -9,9 +9,12 @@ use pulsewheel::{Event, Scheduler, Tick};
 use super::state::Engine;
 use crate::error::Error;
 use crate::rules::{Nanos, millis};
-use crate::sandbox::Failure;
+use crate::sandbox::{Culprit, Failure};
 use crate::share::{Account, Share, Work};
 use crate::version::Version;
+
+/// With no limit on strikes, a reload must still be the end of a bad script.
+const STRIKES_OF_THE_RETIRED: u32 = 10;
 
 /// The limit that keeps a call from starting.
 #[derive(Clone, Copy)]
@@ -50,7 +53,10 @@ impl<H> Engine<H> {
             Err(Spent::Instructions(instructions))
         } else if let Some(limit) = rules.tick_time.filter(|&it| !own.has_time(work, it)) {
             Err(Spent::Time(limit))
-        } else if let Some(limit) = rules.total_time.filter(|&it| !all.has_time(work, it)) {
+        } else if let Some(limit) = rules
+            .total_tick_time
+            .filter(|&it| !all.has_time(work, it) && !all.has_reserve(own, work, it))
+        {
             Err(Spent::TotalTime(limit))
         } else {
             Ok(())
@@ -91,13 +97,12 @@ impl<H> Engine<H> {
         self.shelf
             .borrow_mut()
             .report(version.script, &failure.error);
-        if matches!(failure.error, Error::Limit(_)) {
-            let largest = failure
-                .is_shared
-                .then(|| self.shelf.borrow().largest().cloned());
-            let culprit = largest.flatten().unwrap_or_else(|| Arc::clone(version));
-            self.strike(scheduler, &culprit, &failure.error);
-        }
+        let culprit = match failure.culprit {
+            Culprit::Nobody => None,
+            Culprit::Script => Some(Arc::clone(version)),
+            Culprit::Largest => Some(Arc::clone(self.shelf.borrow().largest().unwrap_or(version))),
+        };
+        culprit.inspect(|culprit| self.strike(scheduler, culprit, &failure.error));
         failure.error
     }
 
@@ -108,12 +113,11 @@ impl<H> Engine<H> {
         latest: &Error,
     ) {
         let strikes = self.account(version).strikes.add(scheduler.now());
-        if self.limits().strikes.is_none_or(|most| strikes < most) {
-            return;
+        let most = self.limits().strikes;
+        if version.is_retired() && strikes >= most.unwrap_or(STRIKES_OF_THE_RETIRED) {
+            return self.abandon(version, latest);
         }
-        if version.is_retired() {
-            // It has struck out even in its clean-ups, so the rest are dropped.
-            drop(self.graveyard.with(|graves| graves.take(version)));
+        if most.is_none_or(|most| strikes < most) {
             return;
         }
         let error = Error::Suspended(format!(
@@ -122,8 +126,32 @@ impl<H> Engine<H> {
         ));
         self.take_down(scheduler, version.script);
         let mut shelf = self.shelf.borrow_mut();
-        shelf.report(version.script, &error);
+        shelf.announce(version.script, &error);
         shelf[version.script].suspension = Some(error);
+    }
+
+    /// Drops the remaining clean-ups of a version that has struck out even in those.
+    fn abandon(&self, version: &Arc<Version>, latest: &Error) {
+        let dropped = self.graveyard.with(|graves| graves.take(version)).len();
+        if dropped > 0 {
+            let error = Error::Limit(format!(
+                "{}: {dropped} sleepers of an old version will not be cleaned up, as those before them kept hitting limits; the last was {latest}",
+                version.file()
+            ));
+            self.shelf.borrow_mut().announce(version.script, &error);
+            self.wind_up(version);
+        }
+    }
+
+    /// Once a retired version has no clean-ups left, its script inherits what they did to `saved`.
+    #[cold]
+    pub(super) fn wind_up(&self, version: &Arc<Version>) {
+        let mut shelf = self.shelf.borrow_mut();
+        if !self.graveyard.with(|graves| graves.has(version))
+            && let Err(error) = shelf[version.script].inherit(version, self.limits().saved_size)
+        {
+            shelf.report(version.script, &error);
+        }
     }
 
     /// Retires the loaded version of a script and keeps its table. Says whether there was one.

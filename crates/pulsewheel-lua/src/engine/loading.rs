@@ -43,6 +43,12 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
         self.take_down(host.scheduler(), script) || was_suspended
     }
 
+    pub(crate) fn unload_all(&self, host: &mut H) {
+        let names = Vec::from_iter(self.shelf.borrow().iter().map(|it| it.name().to_owned()));
+        names.iter().for_each(|name| _ = self.unload(host, name));
+        self.finish_cleaning(host);
+    }
+
     pub(crate) fn restore(&self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         self.check_between_calls("restore", name)?;
         let refused =

@@ -7,7 +7,6 @@ use pulsewheel::{Event, EventId, Every, Host, Owner, Scheduler, Ticks, Timer};
 
 use super::arguments::Argument;
 use super::state::Engine;
-use crate::rules::Nanos;
 use crate::sandbox::{Door, Request};
 use crate::saved;
 use crate::share::Work;
@@ -30,7 +29,8 @@ pub(super) struct Call<'a, H> {
     pub(super) version: &'a Arc<Version>,
     pub(super) owner: Option<Owner>,
     pub(super) work: Work,
-    pub(super) began: Nanos,
+    /// Whether it has been refused a timer by the limit.
+    pub(super) has_hit_timers: bool,
     pub(super) sequence: Option<Arc<Sequence>>,
     /// The value of the signal that has woken it.
     pub(super) received: Option<Payload>,
@@ -96,7 +96,11 @@ impl<H: Host<Event: From<Wake> + Clone>> Call<'_, H> {
         let (tick, now) = (self.host.scheduler().now(), engine.rules.clock.nanos());
         let goes_on = !self.is_cancelled()
             && !version.sandbox.meter.is_half_spent(now)
-            && engine.would_have_time(version, tick, now.saturating_sub(self.began));
+            && engine.would_have_time(
+                version,
+                tick,
+                engine.running.get().allowance.own_time(&engine.rules, now),
+            );
         if !goes_on {
             self.set_alarm(Ticks(0), None)?;
         }
@@ -183,6 +187,7 @@ impl<H: Host<Event: From<Wake> + Clone>> Call<'_, H> {
             return Ok(None);
         }
         if version.timers() >= most {
+            self.has_hit_timers = true;
             return Err(mlua::Error::runtime(format!(
                 "over the limit of {most} timers"
             )));

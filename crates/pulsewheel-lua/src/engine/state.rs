@@ -15,9 +15,11 @@ use crate::limits::Limits;
 use crate::queues::Queues;
 use crate::rules::Rules;
 use crate::sandbox::Allowance;
+use crate::script::Script;
 use crate::share::Share;
 use crate::shelf::Shelf;
 use crate::signals::{self, Payload, Signals};
+use crate::stats::ScriptStats;
 use crate::text::{one_line, words};
 use crate::version::Version;
 use crate::wake::{Wake, WeakWake};
@@ -75,6 +77,15 @@ impl<H> Engine<H> {
 
     pub(super) fn is_running(&self) -> bool {
         self.running.get().depth > 0
+    }
+
+    pub(crate) fn stats(&self) -> Vec<ScriptStats> {
+        let (shelf, backlog) = (self.shelf.borrow(), self.backlog.borrow());
+        let postponed = |script: &Script| script.loaded.as_ref().map_or(0, |it| backlog.len_of(it));
+        shelf
+            .iter()
+            .filter_map(|script| script.stats(postponed(script)))
+            .collect()
     }
 
     /// Wakes those that wait for `name`, and says how many there were.

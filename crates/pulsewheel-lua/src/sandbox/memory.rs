@@ -27,7 +27,7 @@ impl Holding {
         self.bytes.load(Relaxed)
     }
 
-    /// Only the holder of the engine's lock calls this, but for the drop.
+    /// No two threads call this at once.
     #[inline]
     pub(crate) fn set(&self, bytes: usize) {
         let change = bytes.wrapping_sub(self.bytes());
@@ -63,12 +63,6 @@ impl Holding {
     pub(super) fn release(&self, lua: &Lua, outer_limit: usize) {
         set_limit(lua, outer_limit);
         self.set(lua.used_memory());
-    }
-}
-
-impl Drop for Holding {
-    fn drop(&mut self) {
-        self.set(0);
     }
 }
 

@@ -160,7 +160,12 @@ impl Meter {
     #[cold]
     fn over(&self, lua: &Lua, limit: impl std::fmt::Display, is_shared: bool) -> Option<Box<Stop>> {
         let why = format!("{}: over the limit of {limit}", self.place(lua));
-        Some(Box::new(Stop { why, is_shared }))
+        let thread = lua.current_thread();
+        Some(Box::new(Stop {
+            why,
+            is_shared,
+            thread,
+        }))
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod budget;
 mod closers;
+mod disposal;
 mod door;
 mod memory;
 mod meter;
@@ -15,5 +16,5 @@ mod state;
 
 pub(crate) use budget::Allowance;
 pub(crate) use door::{Door, Request};
-pub(crate) use running::{Ending, Failure, Remains};
+pub(crate) use running::{Culprit, Ending, Failure, Remains};
 pub(crate) use state::Sandbox;

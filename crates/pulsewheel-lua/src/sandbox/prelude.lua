@@ -3,6 +3,7 @@
 
 ---@class Natives
 ---@field metatables table<table, boolean> every metatable that has been set
+---@field is_timed boolean whether a call has only a share of a tick
 ---@field charge fun(instructions: number) fails once the call is stopped
 ---@field caught fun(error: any): any fails if the error is a limit
 ---@field refuse fun(why: string) raises an error at the script's line
@@ -17,11 +18,11 @@ local natives = ...
 local charge, caught, refuse, search = natives.charge, natives.caught, natives.refuse, natives.search
 local metatables = natives.metatables
 local error, getmetatable, rawget, select = error, getmetatable, rawget, select
-local rawequal, tostring, type = rawequal, tostring, type
+local rawequal, tostring, type, xpcall = rawequal, tostring, type, xpcall
 local huge, tointeger = math.huge, math.tointeger
 
 -- The originals. Called as fields, they keep their names in error messages.
-local raw = { collectgarbage = collectgarbage, setmetatable = setmetatable, xpcall = xpcall }
+local raw = { collectgarbage = collectgarbage, setmetatable = setmetatable }
 raw.randomseed, raw.random = math.randomseed, math.random
 for _, library in ipairs({ coroutine, string, table }) do
   for name, original in pairs(library) do
@@ -94,10 +95,6 @@ local function noted(problem)
   return located(problem)
 end
 
-local function protected(body, ...)
-  return raw.xpcall(body, located, ...)
-end
-
 local function screened(ok, ...)
   if ok then
     return true, ...
@@ -116,7 +113,7 @@ local function handled(handler, ok, ...)
   if ok then
     return true, ...
   end
-  local _, result = screened(protected(handler, caught((...))))
+  local _, result = screened(xpcall(handler, located, caught((...))))
   return false, result
 end
 
@@ -126,17 +123,14 @@ local function expect(kind, value, position, name)
   end
 end
 
-function _G.pcall(...)
-  if select("#", ...) == 0 then
-    refuse("bad argument #1 to 'pcall' (value expected)")
-  end
-  return screened(protected(...))
+function _G.pcall(body, ...)
+  return screened(xpcall(body, located, ...))
 end
 
 -- The handler runs after unwinding: Lua would run it with hooks off for an error from the hook.
 function _G.xpcall(body, handler, ...)
   expect("function", handler, 2, "xpcall")
-  return handled(handler, protected(body, ...))
+  return handled(handler, xpcall(body, located, ...))
 end
 
 -- Coroutines. A script may drive those that it made, but not the ones that its calls run in.
@@ -155,7 +149,7 @@ local function create(body)
   expect("function", body, 1, "create")
   -- One that dies in the hook has hooks off for good, so it must leave nothing to close.
   local thread = raw.create(function(...)
-    return unwrapped(protected(body, ...))
+    return unwrapped(xpcall(body, located, ...))
   end)
   own[thread] = true
   return thread
@@ -296,6 +290,38 @@ function string.rep(text, count, separator)
   return raw.rep(text, count, separator)
 end
 
+-- On a long string these take milliseconds, so the time is looked at after each.
+if natives.is_timed then
+  local LONG, raw_utf8 = 4096, { len = utf8.len }
+
+  local function timed(text)
+    if #text > LONG then
+      charge(0)
+    end
+    return text
+  end
+
+  function string.format(...)
+    return timed(raw.format(...))
+  end
+
+  function string.lower(...)
+    return timed(raw.lower(...))
+  end
+
+  function string.upper(...)
+    return timed(raw.upper(...))
+  end
+
+  function string.reverse(...)
+    return timed(raw.reverse(...))
+  end
+
+  function utf8.len(text, ...)
+    return raw_utf8.len(type(text) == "string" and timed(text) or text, ...)
+  end
+end
+
 -- Tables. A plain one pays for its range first. Any other is reached through Lua functions, which
 -- the hook counts, since `__len` may answer differently each time.
 
@@ -369,4 +395,11 @@ function table.sort(list, before)
   end)
 end
 
-return { xpcall = raw.xpcall, resume = raw.resume, noted = noted, close = close, hold = hold, randomseed = raw.randomseed }
+return {
+  xpcall = xpcall,
+  resume = raw.resume,
+  randomseed = raw.randomseed,
+  noted = noted,
+  close = close,
+  hold = hold,
+}

@@ -28,10 +28,18 @@ pub(crate) struct Ending {
 
 pub(crate) struct Failure {
     pub(crate) error: Error,
-    /// It may be another script's fault.
-    pub(crate) is_shared: bool,
-    /// The `<close>` values that a limit has passed over.
-    pub(crate) unclosed: Option<Table>,
+    pub(crate) culprit: Culprit,
+    /// What a limit has left unclosed, besides the call's own coroutine.
+    pub(crate) unclosed: Vec<Remains>,
+}
+
+/// Who gets a strike for a failure.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Culprit {
+    Nobody,
+    Script,
+    /// Whichever holds most of the memory that has run out.
+    Largest,
 }
 
 /// What `resume` returns: true, and then either what `xpcall` has returned or what was yielded.
@@ -126,13 +134,14 @@ impl Sandbox {
                 Err(error) => raised = Some(self.describe(door, &Value::Error(error.into()))),
             }
         });
+        let failure = match stop {
+            Some(stop) => Some(self.stopped(*stop, &thread)),
+            None => raised.map(|why| Failure::plain(Error::Script(why))),
+        };
         Ending {
             instructions,
             unfinished: has_yielded.then_some(thread),
-            failure: match stop {
-                Some(stop) => Some(self.stopped(*stop)),
-                None => raised.map(|why| Failure::plain(Error::Script(why))),
-            },
+            failure,
         }
     }
 
@@ -178,15 +187,25 @@ impl Sandbox {
     }
 
     #[cold]
-    fn stopped(&self, Stop { why, is_shared }: Stop) -> Box<Failure> {
-        match self.meter.closers.rearm() {
-            Ok(unclosed) => Box::new(Failure {
-                error: Error::Limit(why),
-                is_shared,
-                unclosed,
-            }),
-            Err(error) => Failure::plain(self.explain(&error)),
-        }
+    fn stopped(&self, stop: Stop, call: &Thread) -> Box<Failure> {
+        let values = match self.meter.closers.rearm() {
+            Ok(values) => values.map(Remains::Values),
+            Err(error) => return Failure::plain(self.explain(&error)),
+        };
+        let inner = Some(stop.thread).filter(|it| it != call && it.is_resumable());
+        Box::new(Failure {
+            error: Error::Limit(stop.why),
+            culprit: if stop.is_shared {
+                Culprit::Largest
+            } else {
+                Culprit::Script
+            },
+            unclosed: inner
+                .map(Remains::Thread)
+                .into_iter()
+                .chain(values)
+                .collect(),
+        })
     }
 
     #[cold]
@@ -203,8 +222,8 @@ impl Failure {
     fn plain(error: Error) -> Box<Failure> {
         Box::new(Failure {
             error,
-            is_shared: false,
-            unclosed: None,
+            culprit: Culprit::Nobody,
+            unclosed: Vec::new(),
         })
     }
 }

@@ -2,10 +2,11 @@
 
 use std::sync::{Arc, LazyLock};
 
-use mlua::chunk::ChunkMode;
+use mlua::chunk::{Chunk, ChunkMode};
 use mlua::{Function, HookTriggers, Lua, LuaOptions, MultiValue, StdLib, Table, Value};
 use pulsewheel::__panics::catch;
 
+use super::disposal::Disposal;
 use super::door::{Request, knock};
 use super::meter::{Meter, STRIDE};
 use super::natives;
@@ -23,6 +24,9 @@ static PRELUDE: LazyLock<mlua::Result<Vec<u8>>> = LazyLock::new(|| {
 /// What a call of the host's costs, in instructions.
 const REQUEST_COST: u64 = 20;
 
+/// Scripts older than these functions may use the names, as in `wait = (wait or 0) + 1`.
+const LATER_NAMES: [&str; 4] = ["spawn", "wait", "signal", "checkpoint"];
+
 pub(crate) struct Sandbox {
     /// The script's own globals. The libraries and the host's functions lie behind them.
     globals: Table,
@@ -35,6 +39,8 @@ pub(crate) struct Sandbox {
     pub(super) close: Function,
     pub(super) hold: Function,
     pub(crate) lua: Lua,
+    /// Only where ticks have limits, since the host's userdata is then dropped on another thread.
+    _disposal: Option<Disposal>,
 }
 
 impl Sandbox {
@@ -45,6 +51,7 @@ impl Sandbox {
         let meter = Arc::new(Meter::new(&lua, format!("{script}.lua"), rules)?);
 
         let natives = natives::create(&lua, &meter, script)?;
+        natives.set("is_timed", rules.call_share.is_some())?;
         for (table, name, request) in [
             (&natives, "wait", Request::Wait),
             (&natives, "received", Request::Received),
@@ -80,7 +87,8 @@ impl Sandbox {
             noted: prelude.get("noted")?,
             close: prelude.get("close")?,
             hold: prelude.get("hold")?,
-            lua,
+            lua: lua.clone(),
+            _disposal: rules.call_share.map(|_| Disposal::of(lua)),
         })
     }
 
@@ -91,12 +99,33 @@ impl Sandbox {
             let end = source.iter().position(|byte| b"\r\n".contains(byte));
             source = &source[end.unwrap_or(source.len())..];
         }
+        let top_level = self.chunk(source).into_function()?;
+        for name in LATER_NAMES
+            .into_iter()
+            .filter(|name| self.assigns(source, name))
+        {
+            self.lua.globals().raw_remove(name)?;
+        }
+        Ok(top_level)
+    }
+
+    /// Whether `source` assigns to this global anywhere. Lua's compiler can tell, of a constant.
+    fn assigns(&self, source: &[u8], name: &str) -> bool {
+        let declared = || [format!("local {name} <const> = nil; ").as_bytes(), source].concat();
+        let complaint = format!("attempt to assign to const variable '{name}'");
+        source
+            .windows(name.len())
+            .any(|word| word == name.as_bytes())
+            && (self.chunk(&declared()).into_function())
+                .is_err_and(|error| words(&error).contains(&complaint))
+    }
+
+    fn chunk<'a>(&self, source: &'a [u8]) -> Chunk<'a> {
         self.lua
             .load(source)
             .set_name(format!("={}", self.meter.file))
             .set_mode(ChunkMode::Text)
             .set_environment(self.globals.clone())
-            .into_function()
     }
 
     pub(crate) fn trigger(&self, name: &str) -> Option<Function> {
@@ -125,6 +154,13 @@ impl Sandbox {
         };
         saved::refill(&self.lua, bytes, &table)?;
         self.globals.raw_set("saved", table)
+    }
+}
+
+impl Drop for Sandbox {
+    fn drop(&mut self) {
+        // The state's functions keep the meter until they are freed.
+        self.meter.holding.set(0);
     }
 }
 

@@ -22,7 +22,8 @@ fn a_sleeper_whose_owner_is_removed_never_wakes_and_its_guards_run_once() {
         world.fire("go", Some(owner)).unwrap();
         world.ticks(2);
         world.scheduler.remove_owner(owner).unwrap();
-        assert_eq!((world.clean_up(), world.clean_up()), (0, 0));
+        world.clean_up();
+        world.clean_up();
         assert_eq!(world.ticks(9), "inner@2 outer@2", "{body}");
     }
 }
@@ -99,10 +100,8 @@ fn guards_that_make_more_guards_come_to_an_end() {
     let (mut world, _) =
         guarded("local function more() local _ <close> = guard('more', more) spin() end more()");
     assert_fails(world.fire("go", None), "instructions");
-    assert_eq!(
-        (world.ticks(3), world.clean_up()),
-        (["more@0"; 4].join(" "), 0)
-    );
+    world.clean_up();
+    assert_eq!(world.ticks(3), ["more@0"; 4].join(" "));
 }
 
 #[test]
@@ -115,14 +114,17 @@ fn a_cancelled_sequence_is_cleaned_up_when_the_call_that_cancelled_it_is_over() 
 }
 
 #[test]
-fn many_slow_clean_ups_are_spread_over_ticks() {
+fn many_slow_clean_ups_are_spread_over_ticks_until_the_game_stops() {
     let mut world = World::with_limits(Limits::default().tick_time(Duration::from_millis(40)));
     world.load(&format!("{GUARD} function go() local _ <close> = guard('x', function() work(10) end) sleep(99) end")).unwrap();
-    (0..7).for_each(|_| _ = world.fire("go", None));
+    (0..100).for_each(|_| _ = world.fire("go", None));
     world.load("").unwrap();
-    for (left, log) in [(4, "x@0 x@0 x@0"), (1, "x@1 x@1 x@1"), (0, "x@2")] {
-        assert_eq!((world.clean_up(), world.ticks(1)), (left, log.into()));
+    for tick in 0..2 {
+        world.clean_up();
+        assert_eq!(world.ticks(1), vec![format!("x@{tick}"); 3].join(" "));
     }
+    world.scripts.clone().unload_all(&mut world);
+    assert_eq!(world.log.len(), 94);
 }
 
 #[test]
@@ -146,4 +148,34 @@ fn what_an_old_versions_guards_do_to_saved_is_kept() {
         world.fire("tell", None).unwrap();
     }
     assert_eq!(world.ticks(0), "2/0/nil@0 3/0/nil@0");
+}
+
+#[test]
+fn a_key_that_the_new_version_has_changed_is_not_overwritten() {
+    let mut world = World::running(&format!(
+        "{GUARD} saved.gold, saved.bag, saved.box = 1, {{ 1 }}, {{ 1 }}
+         local _ <close> = guard('x', function() saved.gold, saved.bag, saved.box = 2, nil, nil end)
+         sleep(9)"
+    ));
+    world.load("saved.gold, saved.bag[2] = 1000, 2 sleep(1) say(saved.gold .. #saved.bag .. tostring(saved.box))").unwrap();
+    assert_eq!(world.ticks(2), "x@0 10002nil@1");
+}
+
+#[test]
+fn a_guard_in_a_coroutine_that_a_limit_stops_is_closed() {
+    let (mut world, _) =
+        guarded("coroutine.wrap(function() local _ <close> = guard('own') spin() end)()");
+    assert_fails(world.fire("go", None), "instructions");
+    assert_eq!(world.ticks(1), "own@0 inner@0 outer@0");
+}
+
+#[test]
+fn a_script_that_is_unloaded_in_its_own_call_keeps_what_its_guard_saves() {
+    let (mut world, _) = guarded(
+        "saved.open = true local _ <close> = guard('x', function() saved.open = nil end) leave()",
+    );
+    let leave = |world: &mut World, (): ()| Ok(world.scripts.clone().unload(world, "mob"));
+    world.scripts.register("leave", leave).unwrap();
+    world.fire("go", None).unwrap();
+    world.load("assert(not saved.open)").unwrap();
 }

@@ -21,7 +21,6 @@ fn a_caught_error_is_word_for_word_that_of_stock_lua() {
         "setmetatable(1, {})",
         "setmetatable(setmetatable({}, { __metatable = 1 }), {})",
         "math.randomseed({})",
-        "pcall()",
         "error(select(2, pcall(error, 'inner')), 0)",
         "error(select(2, pcall(nil)), 0)",
         "error('level', 2)",

@@ -77,7 +77,7 @@ impl World {
         self.scripts.clone().fire(self, "mob", trigger, owner, ())
     }
 
-    fn clean_up(&mut self) -> usize {
+    fn clean_up(&mut self) {
         self.scripts.clone().clean_up(self)
     }
 

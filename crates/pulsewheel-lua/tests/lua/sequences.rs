@@ -187,3 +187,17 @@ fn a_handle_never_reaches_a_timer_of_a_scheduler_that_took_its_ones_place() {
         [Some(Ticks(9)); 2]
     );
 }
+
+#[test]
+fn a_script_that_assigns_to_one_of_the_new_names_never_sees_ours() {
+    for name in ["spawn", "wait", "signal", "checkpoint"] {
+        let mut world = World::running(&format!(
+            "function go() {name} = ({name} or 0) + 1 say({name}) end"
+        ));
+        world.fire("go", None).unwrap();
+        let source =
+            format!("local t = {{ {name} = 1 }} t.{name} = '{name} = 2' say(type({name}))");
+        world.load(&source).unwrap();
+        assert_eq!(world.ticks(0), "1@0 function@0");
+    }
+}

@@ -36,7 +36,7 @@ fn triggers_are_refused_once_their_scripts_time_or_that_of_all_is_spent() {
         }
         assert_eq!(
             world.ticks(1),
-            "a@ a@ a@ b@ b@".replace('@', &format!("@{tick}"))
+            ["a@0 a@0 a@0 b@0 b@0 c@0", "a@1 a@1 a@1 b@1 b@1"][tick]
         );
     }
 }
@@ -172,9 +172,9 @@ fn refused_triggers_are_one_strike_a_tick_and_strikes_are_forgotten() {
     world.load("function go() work(10) end").unwrap();
     for (ticks, is_suspended) in [
         (1, false),
-        (1_000, false),
-        (999, false),
-        (999, false),
+        (100, false),
+        (100, false),
+        (99, false),
         (1, true),
     ] {
         (0..50).for_each(|_| _ = world.fire("go", None));
@@ -225,7 +225,7 @@ fn a_script_that_holds_most_of_all_memory_can_be_reloaded() {
 fn the_default_has_none_of_these_limits_and_zero_turns_one_off() {
     let off = recommended()
         .tick_time(Duration::ZERO)
-        .total_time(Duration::ZERO)
+        .total_tick_time(Duration::ZERO)
         .allocation(0)
         .strikes(0);
     for limits in [Limits::default(), off] {
@@ -254,9 +254,108 @@ fn clean_ups_that_keep_hitting_limits_are_given_up() {
     world.load("function go() local _ <close> = setmetatable({}, { __close = function() say('x') while true do end end }) sleep(9) end").unwrap();
     (0..50).for_each(|_| _ = world.fire("go", None));
     world.load("function go() end").unwrap();
-    assert_eq!(
-        (world.clean_up(), world.ticks(1)),
-        (0, "x@0 x@0 x@0".into())
+    assert_eq!(world.ticks(1), "x@0 x@0 x@0");
+    assert_fails(
+        Err::<(), _>(world.scripts.take_errors().remove(1).1),
+        "47 sleepers of an old version",
     );
     assert_eq!(world.fire("go", None), Ok(true));
+}
+
+#[test]
+fn loops_that_are_never_late_do_not_starve_those_that_are() {
+    let mut world = World::with_limits(recommended());
+    for name in 0..8 {
+        let source = "spawn(function() while true do work(6) checkpoint() end end)";
+        world.load_as(&format!("heavy{name}"), source).unwrap();
+    }
+    world.load("every(4, function() say('.') end)").unwrap();
+    assert_eq!(world.ticks(202).split(' ').count(), 50);
+    let calls = Vec::from_iter(world.scripts.stats()[..8].iter().map(|it| it.calls));
+    assert!(calls.iter().all(|&calls| calls > 50), "{calls:?}");
+}
+
+#[test]
+fn triggers_that_take_all_the_time_shut_out_neither_timers_nor_a_light_script() {
+    let mut world = World::with_limits(recommended());
+    for name in ["a", "b", "c"] {
+        world.load_as(name, "function go() work(18) end").unwrap();
+    }
+    world.load("function go() work(1) end").unwrap();
+    world
+        .load_as("timed", "every(1, function() work(5) say('.') end)")
+        .unwrap();
+    for _ in 0..20 {
+        for name in ["a", "b", "c", "mob"] {
+            assert_eq!(fire_as(&mut world, name), Ok(true));
+        }
+        world.run_tick(|world, fired| _ = world.scripts.clone().wake(world, &fired.event));
+    }
+    assert_eq!(world.log.len(), 19);
+}
+
+#[test]
+fn a_script_is_not_blamed_for_the_time_of_one_that_it_sets_off() {
+    let mut world = World::with_limits(recommended());
+    let hit = |world: &mut World, (): ()| Ok(fire_as(world, "bad").is_ok());
+    world.scripts.register("hit", hit).unwrap();
+    world
+        .load_as("bad", "function go() while true do work(1) end end")
+        .unwrap();
+    world
+        .load("function go() hit() for n = 1, 20 do work(1) end end")
+        .unwrap();
+    for _ in 0..15 {
+        assert_eq!(world.fire("go", None), Ok(true));
+        world.ticks(1);
+    }
+    assert_eq!(suspended(&world), ["bad"]);
+}
+
+#[test]
+fn a_script_that_multiplies_is_suspended_and_its_backlog_shows_meanwhile() {
+    let mut world = World::with_limits(recommended().timers(100));
+    world
+        .load("function go() work(1) spawn(go) spawn(go) end go()")
+        .unwrap();
+    world.ticks(6);
+    // Nineteen have run on each of the last two ticks, and each has made two more.
+    let stats = &world.scripts.stats()[0];
+    assert_eq!(stats.postponed, stats.timers - 38);
+    world.ticks(20);
+    assert_eq!(
+        (suspended(&world), world.scheduler.len()),
+        (vec!["mob".into()], 0)
+    );
+}
+
+#[test]
+fn the_time_is_looked_at_after_each_slow_operation_on_a_long_string() {
+    /// A millisecond passes whenever it is read.
+    struct Hasty(ManualClock);
+    impl pulsewheel::Clock for Hasty {
+        fn now(&self) -> Duration {
+            self.0.advance(Duration::from_millis(1));
+            self.0.now()
+        }
+    }
+    for call in [
+        "s:upper()",
+        "s:lower()",
+        "s:reverse()",
+        "('%q'):format(s)",
+        "utf8.len(s)",
+    ] {
+        let scripts = Scripts::with_clock(recommended(), Hasty(ManualClock::new())).unwrap();
+        let mut world = World::with_scripts(scripts);
+        let source = format!(
+            "n, s = 0, ('x'):rep(9999) function go() while true do n = n + 1; {call} end end function tell() say(n) end"
+        );
+        world.load(&source).unwrap();
+        assert_fails(world.fire("go", None), "25 ms");
+        world.ticks(1);
+        world.fire("tell", None).unwrap();
+        let rounds: u32 = world.log[0].strip_suffix("@1").unwrap().parse().unwrap();
+        assert!(rounds <= 26, "{call}: {rounds}");
+    }
 }

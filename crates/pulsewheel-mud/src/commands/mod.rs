@@ -89,10 +89,11 @@ fn help(world: &mut World, who: CharacterId, _: &str) -> Outcome {
     if world.players[&who].is_immortal {
         usages.extend(immortal::COMMANDS.map(|(name, usage, _)| (name, usage)));
     }
-    for row in usages.chunks(3) {
+    // Two columns fit a phone.
+    for row in usages.chunks(2) {
         let cells = row
             .iter()
-            .map(|(name, usage)| format!("{:24}", format!("{name} {usage}")));
+            .map(|(name, usage)| format!("{:21}", format!("{name} {usage}")));
         world.tell(who, String::from_iter(cells).trim_end());
     }
     Ok(())

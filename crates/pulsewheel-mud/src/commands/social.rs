@@ -42,6 +42,9 @@ pub(super) fn save(world: &mut World, who: CharacterId, _: &str) -> Outcome {
     saving::save_player(world, who);
     world.saver.confirm_to(who);
     world.tell(who, "Saving.");
+    if world.saver.is_failing {
+        world.tell(who, saving::FAILING);
+    }
     Ok(())
 }
 

@@ -3,12 +3,12 @@
 use std::collections::HashMap;
 use std::net::{IpAddr, Ipv6Addr};
 use std::num::NonZeroU32;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use governor::{DefaultDirectRateLimiter, DefaultKeyedRateLimiter, Quota};
+use tokio::sync::SetOnce;
 
 use super::wire::Hangup;
 use crate::config::Limits;
@@ -26,7 +26,7 @@ pub(crate) struct Door {
     logins: DefaultKeyedRateLimiter<IpAddr>,
     inside: Mutex<HashMap<IpAddr, u32>>,
     someone_left: Condvar,
-    is_stopping: AtomicBool,
+    pub(super) stopping: SetOnce<()>,
 }
 
 /// One connection's place, which is given up when this is dropped.
@@ -44,7 +44,7 @@ impl Door {
             logins: DefaultKeyedRateLimiter::keyed(Quota::per_minute(limits.logins_per_minute)),
             inside: Mutex::default(),
             someone_left: Condvar::new(),
-            is_stopping: AtomicBool::new(false),
+            stopping: SetOnce::new(),
         })
     }
 
@@ -67,13 +67,9 @@ impl Door {
         })
     }
 
-    /// From now on, a link that the game drops was dropped because the server is stopping.
+    /// Ends all logins. From now on, a link that the game drops is dropped for that reason.
     pub(crate) fn note_stopping(&self) {
-        self.is_stopping.store(true, Ordering::Relaxed);
-    }
-
-    pub(super) fn is_stopping(&self) -> bool {
-        self.is_stopping.load(Ordering::Relaxed)
+        _ = self.stopping.set(());
     }
 
     /// Gives connections a moment to send what the game last said.

@@ -82,16 +82,26 @@ impl<W: Wire> Login<'_, W> {
         Ok(name)
     }
 
-    async fn ask_name(&mut self) -> Result<Name, Hangup> {
+    async fn ask_name(&mut self) -> Result<Name, Break> {
         loop {
-            match self.ask("Name: ", Answer::Name).await?.text.parse() {
-                Ok(name) => return Ok(name),
-                Err(_) => {
-                    self.refuse("A name is 2 to 16 letters, from A to Z.")
-                        .await?
+            let line = self.ask("Name: ", Answer::Name).await?;
+            let why = match line.text.parse() {
+                // As a new name, a password would be shown to everyone.
+                Ok(name) if line.was_hidden && self.is_free(&name).await? => {
+                    "That was typed ahead of the question. Please give your name again."
                 }
-            }
+                Ok(name) => return Ok(name),
+                Err(_) => "A name is 2 to 16 letters, from A to Z.",
+            };
+            self.refuse(why).await?;
         }
+    }
+
+    async fn is_free(&mut self, name: &Name) -> anyhow::Result<bool> {
+        Ok(matches!(
+            self.accounts.standing(name).await?,
+            Standing::Free
+        ))
     }
 
     async fn check_password(&mut self, name: &Name) -> Result<Line, Break> {

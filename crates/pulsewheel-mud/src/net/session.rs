@@ -23,7 +23,9 @@ pub(super) async fn run(mut wire: impl Wire, ticket: Result<Ticket, Hangup>) {
         if let Err(why) = ended {
             _ = wire.write(&format!("\n{why}\n")).await;
         }
-        let is_stopping = ticket.as_ref().is_ok_and(|it| it.door.is_stopping());
+        let is_stopping = ticket
+            .as_ref()
+            .is_ok_and(|it| it.door.stopping.initialized());
         wire.close(ended.err().or(is_stopping.then_some(Hangup::Stopping)))
             .await;
         // One who was turned away has no ticket, so nothing would limit how many linger.
@@ -36,9 +38,12 @@ pub(super) async fn run(mut wire: impl Wire, ticket: Result<Ticket, Hangup>) {
 
 /// Ends well when the game drops the link.
 async fn play(wire: &mut impl Wire, ticket: &Ticket) -> Result<(), Hangup> {
-    let name = timeout(TIME_TO_LOG_IN, login::log_in(wire, ticket))
-        .await
-        .map_err(|_| Hangup::SlowLogin)??;
+    let name = tokio::select! {
+        name = timeout(TIME_TO_LOG_IN, login::log_in(wire, ticket)) => {
+            name.map_err(|_| Hangup::SlowLogin)??
+        }
+        _ = ticket.door.stopping.wait() => return Err(Hangup::Stopping),
+    };
     let (link, typed, mut shown) = Link::new();
     ticket
         .door

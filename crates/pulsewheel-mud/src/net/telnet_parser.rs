@@ -145,8 +145,8 @@ impl Telnet {
         if self.is_echoing || self.answer == Answer::Secret {
             self.put(b"\r\n");
         }
-        self.is_line_hidden = false;
         let mut line = Line::from(String::from_utf8_lossy(&mem::take(&mut self.line)).into_owned());
+        line.was_hidden = mem::take(&mut self.is_line_hidden);
         line.is_garbled |= mem::take(&mut self.has_lost_bytes);
         line
     }

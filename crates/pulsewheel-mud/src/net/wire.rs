@@ -44,13 +44,19 @@ pub(super) struct Line {
     pub(super) text: String,
     /// Whether bytes were lost on the way to UTF-8, so that other lines have the same text.
     pub(super) is_garbled: bool,
+    /// Whether it was typed unseen, and so may be a password whatever the question.
+    pub(super) was_hidden: bool,
 }
 
 impl From<String> for Line {
     /// A client or a proxy may have put U+FFFD in, so it counts whoever did.
     fn from(text: String) -> Line {
         let is_garbled = text.contains(char::REPLACEMENT_CHARACTER);
-        Line { text, is_garbled }
+        Line {
+            text,
+            is_garbled,
+            was_hidden: false,
+        }
     }
 }
 

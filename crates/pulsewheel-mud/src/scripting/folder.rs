@@ -18,9 +18,6 @@ const MOST_SCRIPTS: usize = 1_000;
 /// Above any size that the engine accepts, so that it is the one to refuse a file.
 const MOST_READ: u64 = 65 << 20;
 
-/// How long a server that stops waits for its scripts to clean up.
-const LAST_TICKS: u32 = 100;
-
 const SAMPLES: [(&str, &str); 6] = [
     ("depths.lua", include_str!("../../scripts/depths.lua")),
     ("guard.lua", include_str!("../../scripts/guard.lua")),
@@ -172,21 +169,6 @@ fn read(path: &Path) -> io::Result<Vec<u8>> {
     let mut source = Vec::new();
     File::open(path)?.take(MOST_READ).read_to_end(&mut source)?;
     Ok(source)
-}
-
-/// Sleepers are not saved, so this lets their `<close>` values put right what is.
-pub(crate) fn unload_all(world: &mut World) {
-    let scripts = world.scripts.clone();
-    for script in scripts.stats() {
-        scripts.unload(world, &script.name);
-    }
-    // Each tick has room for only so many.
-    for _ in 0..LAST_TICKS {
-        if scripts.clean_up(world) == 0 {
-            break;
-        }
-        world.scheduler.advance();
-    }
 }
 
 fn apply(world: &mut World, changes: Vec<Change>) {

@@ -5,5 +5,5 @@ mod folder;
 mod functions;
 
 pub(crate) use errors::{announce_errors, list_suspended};
-pub(crate) use folder::{ScriptFolder, unload_all};
+pub(crate) use folder::ScriptFolder;
 pub(crate) use functions::offer_functions;

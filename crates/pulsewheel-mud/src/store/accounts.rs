@@ -19,8 +19,8 @@ type Queue = mpsc::Sender<Box<dyn FnOnce(&Handle) + Send>>;
 
 pub(crate) struct Accounts {
     queue: Queue,
-    /// Immortals who had no account at start-up, each with a code that only the operator has seen.
-    /// Otherwise the first stranger to type the name would have it.
+    /// For each immortal, a code that only the operator sees. Otherwise the first stranger to type
+    /// the name would have it, whenever it has no account.
     claims: BTreeMap<Name, String>,
 }
 
@@ -35,12 +35,10 @@ impl Accounts {
     pub(crate) fn open(database: &Database, immortals: &[Name]) -> Result<Accounts> {
         let (database, mut claims) = (database.0.clone(), BTreeMap::new());
         for name in immortals {
-            if password_hash(&database, name)?.is_none() {
-                let code = getrandom::u64()
-                    .ok()
-                    .context("the system gave no random number")?;
-                claims.insert(name.clone(), format!("{code:016x}"));
-            }
+            let code = getrandom::u64()
+                .ok()
+                .context("the system gave no random number")?;
+            claims.insert(name.clone(), format!("{code:016x}"));
         }
         let (queue, jobs): (Queue, _) = mpsc::channel();
         std::thread::Builder::new()
@@ -49,8 +47,15 @@ impl Accounts {
         Ok(Accounts { queue, claims })
     }
 
-    pub(crate) fn unclaimed(&self) -> BTreeMap<Name, String> {
-        self.claims.clone()
+    /// The immortals who have no account, with their codes.
+    pub(crate) fn unclaimed(&self, database: &Database) -> Result<Vec<(Name, String)>> {
+        let mut unclaimed = Vec::new();
+        for (name, code) in &self.claims {
+            if password_hash(&database.0, name)?.is_none() {
+                unclaimed.push((name.clone(), code.clone()));
+            }
+        }
+        Ok(unclaimed)
     }
 
     pub(crate) async fn standing(&self, name: &Name) -> Result<Standing<'_>> {

@@ -39,6 +39,8 @@ pub(super) struct Keeper {
     is_suspect: bool,
     audience: Option<Audience>,
     last_news: String,
+    /// Where the game goes if `game.db` cannot take it. A later rescue replaces an earlier one.
+    rescue_path: Option<PathBuf>,
 }
 
 pub(super) struct Audience {
@@ -58,6 +60,7 @@ impl Keeper {
             is_suspect: false,
             audience: None,
             last_news: String::new(),
+            rescue_path: None,
         };
         keeper.connect(store)?;
         Ok(keeper)
@@ -72,7 +75,8 @@ impl Keeper {
         Ok(())
     }
 
-    /// Once it succeeds, a restart would find this and every earlier write.
+    /// Once it succeeds, a restart would find this and every earlier write. `work` runs twice, on the
+    /// file and on the mirror, and must do the same to both.
     pub(super) fn write<T: Send + 'static>(
         &mut self,
         work: impl Fn(&mut Transaction<'_>) -> Result<T, Error> + Clone + Send + 'static,
@@ -94,7 +98,11 @@ impl Keeper {
     pub(super) fn finish(&mut self) -> Result<()> {
         self.is_suspect = true;
         self.keep()?;
-        self.checkpoint(PATIENCE)?;
+        if !self.checkpoint(PATIENCE)? {
+            tracing::warn!(
+                "another program is reading game.db, so part of the game stays in game.db-wal: keep the two together"
+            );
+        }
         self.keep()
     }
 
@@ -105,7 +113,8 @@ impl Keeper {
     ) -> Result<PathBuf> {
         self.mirror.write(work)?;
         let now = SystemTime::UNIX_EPOCH.elapsed()?.as_millis();
-        let path = self.folder.path.join(format!("rescued-{now}.db"));
+        let new_path = self.folder.path.join(format!("rescued-{now}.db"));
+        let path = self.rescue_path.get_or_insert(new_path).clone();
         self.draft(&path)?.publish()?;
         Ok(path)
     }
@@ -134,6 +143,12 @@ impl Keeper {
             self.connection = None;
             if mishap == Mishap::Replaced {
                 self.watch.withdraw_log_files()?;
+                // Or a crash would take the only copy.
+                let rescued = self.rescue(|_| Ok(()))?;
+                self.announce(format!(
+                    "The game as last saved is in {}.",
+                    rescued.display()
+                ));
             }
         }
         self.write_again()?;
@@ -216,7 +231,7 @@ impl Keeper {
         self.version = Some(self.connection().activity()?.version);
         // Backups share the stamp that it came with.
         self.commit(|_| Ok(()))?;
-        self.checkpoint(Duration::ZERO)
+        self.checkpoint(Duration::ZERO).map(drop)
     }
 
     fn commit<T: Send + 'static>(
@@ -231,10 +246,12 @@ impl Keeper {
         Ok(answer)
     }
 
-    fn checkpoint(&mut self, patience: Duration) -> Result<()> {
+    /// Says whether the whole log has been moved into the file.
+    fn checkpoint(&mut self, patience: Duration) -> Result<bool> {
         let result = self.connection().checkpoint(patience);
         let is_complete = result.inspect_err(|error| self.suspect(error))?;
-        Ok(self.watch.note_checkpoint(is_complete)?)
+        self.watch.note_checkpoint(is_complete)?;
+        Ok(is_complete)
     }
 
     fn suspect(&mut self, error: &Error) {

@@ -160,6 +160,8 @@ pub(crate) fn autosave(
     cursor.outcome()
 }
 
+pub(crate) const FAILING: &str = "Saving is failing. The game will keep trying.";
+
 pub(crate) fn write_while_idle(world: &mut World, context: &mut Context<World>) {
     save_scripts(world, context);
     let was_failing = world.saver.is_failing;
@@ -171,7 +173,7 @@ pub(crate) fn write_while_idle(world: &mut World, context: &mut Context<World>) 
         world.tell(who, "Saved.");
     }
     match (was_failing, world.saver.is_failing) {
-        (false, true) => world.tell_everyone("Saving is failing. The game will keep trying."),
+        (false, true) => world.tell_everyone(FAILING),
         (true, false) => world.tell_everyone("Saving works again."),
         _ => {}
     }
