@@ -19,7 +19,7 @@ pub(crate) enum Work {
 }
 
 /// What a script has used, and how it has behaved.
-#[derive(Default)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Account {
     pub(crate) share: Share,
     pub(crate) strikes: Strikes,
@@ -86,12 +86,13 @@ impl Share {
         }
     }
 
-    /// Once all scripts' time is spent there is a quarter more, so that those who spent it cannot
-    /// shut out the rest. It is for scripts that use little, and for timers if triggers took it all.
-    pub(crate) fn has_reserve(&self, own: &Share, work: Work, limit: Nanos) -> bool {
-        let uses_little = own.time().max(own.earlier_longest_call) < limit / 16;
-        self.reserve < limit / 4
-            && (uses_little || work != Work::Trigger && self.patient < limit / 4)
+    /// Those who have spent all scripts' time must not shut out the rest. So timers get a quarter of
+    /// it whatever triggers took, and there is a quarter more for scripts that ask little.
+    pub(crate) fn has_reserve(&self, own: &Account, work: Work, limit: Nanos) -> bool {
+        let asks_little = own.share.time().max(own.share.earlier_longest_call) < limit / 16
+            && own.strikes.count(self.tick) == 0;
+        (work != Work::Trigger && self.patient < limit / 4)
+            || (asks_little && self.reserve < limit / 4)
     }
 
     /// The scheduler's budget bounds timers.
@@ -125,9 +126,12 @@ pub(crate) struct Strikes {
 impl Strikes {
     /// Adds one, and returns the count.
     pub(crate) fn add(&mut self, now: Tick) -> u32 {
-        let forgotten = u32::try_from((now - self.latest).0 / FORGETTING);
-        self.count = self.count.saturating_sub(forgotten.unwrap_or(u32::MAX));
-        (self.count, self.latest) = (self.count.saturating_add(1), now);
+        (self.count, self.latest) = (self.count(now).saturating_add(1), now);
         self.count
+    }
+
+    fn count(&self, now: Tick) -> u32 {
+        let forgotten = u32::try_from((now - self.latest).0 / FORGETTING);
+        self.count.saturating_sub(forgotten.unwrap_or(u32::MAX))
     }
 }

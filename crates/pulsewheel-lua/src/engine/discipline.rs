@@ -33,25 +33,26 @@ impl<H> Engine<H> {
 
     /// The time that `version` has used on this tick, if it may do such work.
     pub(super) fn admit(&self, version: &Version, tick: Tick, work: Work) -> Result<Nanos, Spent> {
-        let own = &mut self.account(version).share;
-        self.judge(own.on(tick), self.share.borrow_mut().on(tick), work)?;
-        Ok(own.time())
+        let mut own = self.account(version);
+        let time = own.share.on(tick).time();
+        self.judge(&own, self.share.borrow_mut().on(tick), work)?;
+        Ok(time)
     }
 
     /// Whether a timer of `version`'s could run once the running call, so far, has been counted.
     pub(super) fn would_have_time(&self, version: &Version, tick: Tick, running: Nanos) -> bool {
-        let mut own = *self.account(version).share.on(tick);
+        let mut own = *self.account(version);
         let mut all = *self.share.borrow_mut().on(tick);
-        own.add(Work::Timer, running, 0);
+        own.share.on(tick).add(Work::Timer, running, 0);
         all.add(Work::Timer, running, 0);
         self.judge(&own, &all, Work::Timer).is_ok()
     }
 
-    fn judge(&self, own: &Share, all: &Share, work: Work) -> Result<(), Spent> {
+    fn judge(&self, own: &Account, all: &Share, work: Work) -> Result<(), Spent> {
         let (rules, instructions) = (&*self.rules, self.limits().tick_instructions);
-        if !own.has_instructions(work, instructions) {
+        if !own.share.has_instructions(work, instructions) {
             Err(Spent::Instructions(instructions))
-        } else if let Some(limit) = rules.tick_time.filter(|&it| !own.has_time(work, it)) {
+        } else if let Some(limit) = rules.tick_time.filter(|&it| !own.share.has_time(work, it)) {
             Err(Spent::Time(limit))
         } else if let Some(limit) = rules
             .total_tick_time

@@ -6,6 +6,7 @@ mod limits;
 mod loading;
 mod model;
 mod patterns;
+mod quests;
 mod repeatable;
 mod saving;
 mod sequences;

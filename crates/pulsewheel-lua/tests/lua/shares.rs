@@ -295,6 +295,23 @@ fn triggers_that_take_all_the_time_shut_out_neither_timers_nor_a_light_script() 
 }
 
 #[test]
+fn fifty_runaway_scripts_do_not_hold_up_a_timer() {
+    let mut world = World::with_limits(recommended());
+    let names = Vec::from_iter((0..50).map(|number| format!("bad{number}")));
+    for name in &names {
+        world
+            .load_as(name, "function go() while true do work(1) end end")
+            .unwrap();
+    }
+    world.load("every(1, function() say('.') end)").unwrap();
+    for _ in 0..20 {
+        names.iter().for_each(|name| _ = fire_as(&mut world, name));
+        world.run_tick(|world, fired| _ = world.scripts.clone().wake(world, &fired.event));
+    }
+    assert_eq!(world.log.len(), 19);
+}
+
+#[test]
 fn a_script_is_not_blamed_for_the_time_of_one_that_it_sets_off() {
     let mut world = World::with_limits(recommended());
     let hit = |world: &mut World, (): ()| Ok(fire_as(world, "bad").is_ok());
