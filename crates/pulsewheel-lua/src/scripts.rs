@@ -105,7 +105,10 @@ where
 
     /// Whether the script has a global function of its own called `trigger`. A suspended one has none.
     pub fn defines(&self, script: &str, trigger: &str) -> bool {
-        matches!(self.engine.lock().trigger(script, trigger), Ok(Some(_)))
+        let engine = self.engine.lock();
+        let shelf = engine.shelf.borrow();
+        let loaded = shelf.named(script).and_then(|it| it.loaded.as_ref());
+        loaded.is_some_and(|version| version.sandbox.trigger(trigger).is_some())
     }
 
     /// In one of your functions, the owner of the call that is asking: who dealt this wound. It is

@@ -25,6 +25,10 @@ impl Shelf {
         self.places.get(name).copied()
     }
 
+    pub(crate) fn named(&self, name: &str) -> Option<&Script> {
+        self.find(name).map(|place| &self[place])
+    }
+
     pub(crate) fn find_or_add(&mut self, name: &str) -> usize {
         self.find(name).unwrap_or_else(|| {
             self.places.insert(name.into(), self.scripts.len());
@@ -93,14 +97,19 @@ impl Shelf {
     pub(crate) fn collect(&mut self, most: usize, most_bytes: usize) -> Vec<(String, Vec<u8>)> {
         let last = self.last_collected.as_str();
         let in_turn = [(Excluded(last), Unbounded), (Unbounded, Included(last))]
-            .map(|names| self.places.range::<str, _>(names).map(|(_, &place)| place));
-        let in_turn = Vec::from_iter(in_turn.into_iter().flatten());
-        let changed = in_turn.into_iter().filter_map(|place| {
-            self.encode(place, most_bytes);
-            let bytes = self[place].collect()?;
-            Some((self[place].name().to_owned(), bytes))
+            .map(|names| self.places.range::<str, _>(names));
+        let mut failures = Vec::new();
+        let changed = in_turn.into_iter().flatten().filter_map(|(name, &place)| {
+            let script = &mut self.scripts[place];
+            if let Err(error) = script.encode(most_bytes) {
+                failures.push((place, error));
+            }
+            script.collect().map(|bytes| (name.clone(), bytes))
         });
         let tables = Vec::from_iter(changed.take(most));
+        for (place, error) in failures {
+            self.report(place, &error);
+        }
         if let Some((name, _)) = tables.last() {
             self.last_collected.clone_from(name);
         }

@@ -47,13 +47,9 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
     }
 
     /// Fails if the script is suspended.
-    pub(crate) fn trigger(
-        &self,
-        script: &str,
-        name: &str,
-    ) -> Result<Option<(Arc<Version>, Function)>, Error> {
+    fn trigger(&self, script: &str, name: &str) -> Result<Option<(Arc<Version>, Function)>, Error> {
         let shelf = self.shelf.borrow();
-        let Some(script) = shelf.find(script).map(|place| &shelf[place]) else {
+        let Some(script) = shelf.named(script) else {
             return Ok(None);
         };
         match &script.loaded {
