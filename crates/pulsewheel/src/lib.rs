@@ -60,7 +60,8 @@ pub mod __speed {
 pub use panics::quiet_panics;
 pub use scheduler::{
     Callback, Cancelled, Config, ConfigError, Corruption, Cut, Durability, Error, Event, EventId,
-    Every, Fired, Host, Owner, PassReport, Refused, Scheduler, Stop, Timer, TimerInfo,
+    Every, Fired, Host, Owner, PassReport, Refused, RollbackError, Savepoint, Scheduler, Stop,
+    Timer, TimerInfo,
 };
 #[cfg(feature = "serde")]
 pub use snapshot::{Imported, LeftOut, Loader, Orphan, Restored, SnapshotError};

@@ -10,7 +10,7 @@ use super::record::{Position, Record};
 use super::relations::Pace;
 use super::timing::Timing;
 use super::wheel::Wheel;
-use crate::storage::{Arena, Pool};
+use crate::storage::{Arena, Pool, clone_by_fields};
 use crate::time::{Tick, Ticks};
 
 /// What a pause has frozen.
@@ -64,6 +64,8 @@ pub(super) struct Queue {
     pub(super) wheel: Wheel,
     pub(super) latecomers: Latecomers,
 }
+
+clone_by_fields!(Queue { wheel, latecomers });
 
 /// The first due timer of a lane.
 #[derive(Clone, Copy, Debug)]
@@ -122,6 +124,16 @@ pub(super) struct Agenda {
     held: [Pool<Timing>; 2],
 }
 
+clone_by_fields!(Agenda {
+    now,
+    next_sequence,
+    urgent_lane,
+    queues,
+    frozen,
+    spent,
+    held
+});
+
 impl Agenda {
     pub(super) fn new(now: Tick, priorities: bool) -> Agenda {
         Agenda {
@@ -136,6 +148,14 @@ impl Agenda {
             frozen: Pool::default(),
             spent: 0,
             held: Default::default(),
+        }
+    }
+
+    /// One at the same tick, with no timers.
+    pub(super) fn emptied(&self) -> Agenda {
+        Agenda {
+            next_sequence: self.next_sequence,
+            ..Agenda::new(self.now, self.urgent_lane == Lane::Urgent)
         }
     }
 

@@ -108,6 +108,15 @@ impl<M> Inbox<M> {
         let _earlier = self.lock().1.replace(host);
     }
 
+    /// An empty inbox, which takes over the host's waker and the tape.
+    pub(crate) fn successor(&self) -> Inbox<M> {
+        Inbox {
+            contents: Mutex::new((Post::default(), self.lock().1.take())),
+            tape: AtomicU32::new(self.tape.load(Ordering::Relaxed)),
+            ..Inbox::default()
+        }
+    }
+
     /// Notes a wake that a replay would lack. Neither closure is called unless there is a tape.
     #[inline]
     pub(crate) fn note_wake(

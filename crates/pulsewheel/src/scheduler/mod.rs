@@ -3,7 +3,8 @@
 //! [`Scheduler`] joins four parts: the arena of timers, the `agenda` that knows when each is due,
 //! the `relations` that know whose each is, and the `pass` that decides how many run now. Its
 //! methods are in `arming`, `moving`, `ownership`, `hierarchy`, `own_time`, `lookup`, `dispatch`,
-//! `turns`, `waking`, `shrinking` and `invariants`. It reports its passes to the `observer`.
+//! `turns`, `waking`, `shrinking`, `rollback` and `invariants`. It reports its passes to the
+//! `observer`.
 //!
 //! Its fields are private to this module. The rest of the crate sees timers through `state`, counts
 //! through `gauges`, a whole scheduler through `saved`, and one owner through `transfer`.
@@ -43,6 +44,7 @@ mod reporting;
 #[cfg(feature = "serde")]
 mod rescaling;
 mod rhythm;
+mod rollback;
 #[cfg(feature = "serde")]
 pub(crate) mod saved;
 mod settling;
@@ -80,6 +82,7 @@ pub use host::Host;
 pub use id::{EventId, Owner};
 pub(crate) use overrides::Overrides;
 pub use report::{Cancelled, Cut, Fired, PassReport, Stop, TimerInfo};
+pub use rollback::{RollbackError, Savepoint};
 pub use timer::Timer;
 
 pub(crate) use agenda::Standing;
@@ -125,6 +128,7 @@ use rhythm::Dealer;
 /// | look | [`info`](Self::info), [`remaining`](Self::remaining), [`runs_at`](Self::runs_at), [`find`](Self::find), [`pending`](Self::pending) |
 /// | follow an entity | [`add_owner`](Self::add_owner), [`add_child`](Self::add_child), [`set_parent`](Self::set_parent), [`remove_owner`](Self::remove_owner) |
 /// | bend an entity's time | [`pause_owner`](Self::pause_owner), [`hold_owner`](Self::hold_owner), [`set_time_scale`](Self::set_time_scale), [`elapse`](Self::elapse) |
+/// | run ticks again | [`savepoint`](Self::savepoint), [`update_savepoint`](Self::update_savepoint), [`roll_back`](Self::roll_back) |
 /// | explain a slow tick | [`health`](Self::health), [`inspect`](Self::inspect), [`start_analytics`](Self::start_analytics) |
 /// | run a tick | [`run_tick`](Self::run_tick), or [`next_due`](Self::next_due) until `None` and then [`advance`](Self::advance) |
 ///
@@ -167,6 +171,8 @@ pub struct Scheduler<E> {
     observer: Box<Observer>,
     /// Whether `run_tick` or a pulse is running the tick.
     tick_is_claimed: bool,
+    /// Its own for life, unlike the tag of its ids, which a restored copy shares.
+    identity: Tag,
     instance: u32,
     /// Room to sort an owner's timers.
     scratch: Vec<Listed>,
@@ -223,6 +229,7 @@ impl<E: Event> Scheduler<E> {
             rescaled_before: 0,
             observer: Box::new(Observer::new(config)),
             tick_is_claimed: false,
+            identity: Tag::fresh(),
             instance: Tag::fresh().0,
             scratch: Vec::new(),
             paced: Vec::new(),
@@ -267,7 +274,7 @@ impl<E: Event> Scheduler<E> {
         self.timers[id.handle.index].sequence() < self.rescaled_before
     }
 
-    /// Tells this scheduler from any other, even a restored copy.
+    /// Tells this scheduler from any other, even a restored copy, and from itself before a roll back.
     pub(crate) fn instance(&self) -> u32 {
         self.instance
     }

@@ -87,6 +87,15 @@ pub(crate) struct Pass {
     pub(crate) budget: Budget,
 }
 
+/// What passes leave behind that can change a later one.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Carried {
+    ran: u64,
+    next_replay: Option<Cut>,
+    debt_window: Option<u8>,
+    mean_cost: Option<u64>,
+}
+
 impl Pass {
     pub(crate) fn new(config: &Config, clock: Timebase) -> Pass {
         let budget = Budget::new(config);
@@ -103,6 +112,37 @@ impl Pass {
             next_replay: None,
             budget,
         }
+    }
+
+    /// It is closed.
+    pub(super) fn carried(&self) -> Carried {
+        let Pass {
+            ran,
+            next_replay,
+            budget,
+            stopwatch,
+            // Only diagnostics read it.
+            usual_cost: _,
+            // The next pass sets these afresh.
+            pace: _,
+            watched: _,
+            phase: _,
+            limits: _,
+            share: _,
+            replaying: _,
+        } = self;
+        Carried {
+            ran: *ran,
+            next_replay: *next_replay,
+            debt_window: budget.window,
+            mean_cost: stopwatch.mean(),
+        }
+    }
+
+    pub(super) fn set_carried(&mut self, carried: Carried) {
+        (self.ran, self.next_replay) = (carried.ran, carried.next_replay);
+        self.budget.window = carried.debt_window;
+        self.stopwatch.set_mean(carried.mean_cost);
     }
 
     #[inline]

@@ -209,6 +209,25 @@ pub(crate) struct Dealer {
     pub(crate) next_phases: HashMap<Ticks, u64>,
 }
 
+impl Clone for Dealer {
+    fn clone(&self) -> Dealer {
+        let mut copy = Dealer::new(0);
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Dealer) {
+        let Dealer {
+            random_state,
+            next_phases,
+        } = source;
+        self.random_state = *random_state;
+        // The map's own `clone_from` would give up a larger table.
+        self.next_phases.clear();
+        self.next_phases.extend(next_phases);
+    }
+}
+
 impl Dealer {
     pub(crate) fn new(seed: u64) -> Dealer {
         Dealer {

@@ -124,6 +124,17 @@ impl Wakes {
         self.inbox.has_post() && self.inbox.peek(look)
     }
 
+    /// Moves what has been sent to the backlog, and lets no task that exists send any more.
+    pub(super) fn cut_off_senders(&mut self, now: Tick) {
+        let has_senders = Arc::get_mut(&mut self.inbox).is_none();
+        if self.inbox.has_post() {
+            self.collect(now);
+        }
+        if has_senders {
+            self.inbox = Arc::new(self.inbox.successor());
+        }
+    }
+
     pub(super) fn shrink_to_fit(&mut self) {
         self.room = VecDeque::new();
         self.backlog.shrink_to_fit();

@@ -118,8 +118,25 @@ impl<E: Event> Scheduler<E> {
                 }
                 Some(Note::End(routine)) => drop(self.cancel(self.id(routine))),
                 Some(Note::Panicked(report)) => {
-                    let (name, panic) = *report;
-                    self.report_panic(Source::Routine, &name, panic);
+                    self.report_panic(Source::Routine, &report.0, report.1)
+                }
+            }
+        }
+    }
+
+    /// Voids the wakes and end notes of all routines so far, even those that are yet to be sent,
+    /// since their ids may be issued again. No routine is pending.
+    pub(super) fn disown_wakes(&mut self) {
+        self.unresumed.clear();
+        if self.wakes.is_none() {
+            return;
+        }
+        let now = self.now();
+        for lane in Lane::BOTH {
+            self.wakes_of(lane).cut_off_senders(now);
+            while let Some(deadline) = self.wakes_of(lane).first_tick() {
+                if let Some(Note::Panicked(report)) = self.wakes_of(lane).pop(deadline) {
+                    self.report_panic(Source::Routine, &report.0, report.1);
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! Containers that reuse their room, and grow in small steps.
 
 mod arena;
+mod cloning;
 mod pages;
 mod pool;
 mod prefetch;
@@ -10,6 +11,7 @@ mod table;
 #[cfg(feature = "serde")]
 pub(crate) use arena::Vacancies;
 pub(crate) use arena::{Arena, Handle, Missing};
+pub(crate) use cloning::{RoomyVec, clone_by_fields};
 pub(crate) use pool::{Key, Pool};
 pub(crate) use prefetch::prefetch;
 pub use prefetch::{CACHE_LINE, prefetch_address};

@@ -55,6 +55,15 @@ impl<T> Directory<T> {
         Some(&mut page.as_mut()?[index as usize % PAGE])
     }
 
+    /// It is empty if the page is absent.
+    fn page(&self, page: usize) -> &[T] {
+        match self.full.get(page) {
+            Some(Some(full)) => &full[..],
+            None if page == 0 => &self.short,
+            _ => &[],
+        }
+    }
+
     fn length_for(&self, index: u32) -> usize {
         match self.full.is_empty() && (index as usize) < PAGE {
             true => (index as usize + 1).next_power_of_two().max(SHORTEST_PAGE),
@@ -94,6 +103,25 @@ impl<T: Default> Directory<T> {
     }
 }
 
+impl<T: Clone + Default> Directory<T> {
+    fn copy_from(&mut self, source: &Self) {
+        let full = self.full.iter_mut().enumerate();
+        let full = full.filter_map(|(page, records)| Some((page, &mut records.as_mut()?[..])));
+        let short = (!self.short.is_empty()).then_some((0, &mut self.short[..]));
+        for (page, records) in full.chain(short) {
+            let originals = source.page(page);
+            let (shared, spare) = records.split_at_mut(originals.len());
+            shared.clone_from_slice(originals);
+            spare.iter_mut().for_each(reset);
+        }
+    }
+}
+
+/// Makes a record a default one, in whatever room it has.
+pub(super) fn reset<T: Clone + Default>(record: &mut T) {
+    record.clone_from(&T::default());
+}
+
 fn lengthened<T: Default>(mut records: Vec<T>, length: usize) -> Vec<T> {
     records.reserve_exact(length - records.len());
     records.resize_with(length, T::default);
@@ -103,6 +131,17 @@ fn lengthened<T: Default>(mut records: Vec<T>, length: usize) -> Vec<T> {
 #[derive(Debug, Default)]
 #[repr(align(64))]
 struct OnCacheLine<T>(T);
+
+impl<T: Clone> Clone for OnCacheLine<T> {
+    fn clone(&self) -> Self {
+        OnCacheLine(self.0.clone())
+    }
+
+    #[inline(always)]
+    fn clone_from(&mut self, source: &Self) {
+        self.0.clone_from(&source.0);
+    }
+}
 
 /// A record whose size is whole cache lines starts on one, so that it straddles no more than it
 /// must. Alignment cannot depend on a type's size, so there are two directories, and each type
@@ -170,6 +209,23 @@ impl<T> Pages<T> {
         match Self::IS_LINED {
             true => self.lined.reach(index),
             false => self.plain.reach(index),
+        }
+    }
+
+    /// The highest number that a page holds, unless the page is absent.
+    pub(super) fn last_of(&self, page: usize) -> Option<u32> {
+        let length = self.plain.page(page).len() + self.lined.page(page).len();
+        Some((page * PAGE + length.checked_sub(1)?) as u32)
+    }
+
+    /// It holds every number that `source` does. Its other records become default ones.
+    pub(super) fn copy_from(&mut self, source: &Self)
+    where
+        T: Clone + Default,
+    {
+        match Self::IS_LINED {
+            true => self.lined.copy_from(&source.lined),
+            false => self.plain.copy_from(&source.plain),
         }
     }
 

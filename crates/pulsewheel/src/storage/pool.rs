@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
-use super::Table;
+use super::{RoomyVec, Table, clone_by_fields};
 
 /// Names a record in a [`Pool`]. `Option<Key>` is four bytes too.
 pub(crate) struct Key<T>(NonZeroU32, PhantomData<fn() -> T>);
@@ -50,15 +50,17 @@ pub(crate) struct Pool<T> {
     records: Table<T>,
     /// Keys issued so far.
     made: u32,
-    free: Vec<Key<T>>,
+    free: RoomyVec<Key<T>>,
 }
+
+clone_by_fields!([T: Clone + Default] Pool<T> { records, made, free });
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
         Pool {
             records: Table::default(),
             made: 0,
-            free: Vec::new(),
+            free: RoomyVec::default(),
         }
     }
 }

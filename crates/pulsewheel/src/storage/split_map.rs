@@ -28,6 +28,38 @@ impl<K, V> Default for SplitMap<K, V> {
     }
 }
 
+impl<K: Copy + Hash + Eq, V: Copy> Clone for SplitMap<K, V> {
+    fn clone(&self) -> Self {
+        let mut copy = SplitMap::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    /// A table can be copied whole only over one of its size. To keep a larger one, it is refilled.
+    fn clone_from(&mut self, source: &Self) {
+        let SplitMap { parts, hasher, len } = source;
+        let count = self.parts.len().max(parts.len());
+        self.parts.resize_with(count, HashTable::new);
+        self.parts[parts.len()..]
+            .iter_mut()
+            .for_each(HashTable::clear);
+        (self.hasher, self.len) = (hasher.clone(), *len);
+        let hash = |it: &(K, V)| hasher.hash_one(it.0);
+        for (number, part) in parts.iter().enumerate() {
+            if count == parts.len() && self.parts[number].num_buckets() <= part.num_buckets() {
+                self.parts[number].clone_from(part);
+                continue;
+            }
+            // A key's part is the one that it was in, or one that was split off and is clear.
+            self.parts[number].clear();
+            for entry in part {
+                let key_hash = hash(entry);
+                self.parts[part_of(key_hash, count)].insert_unique(key_hash, *entry, hash);
+            }
+        }
+    }
+}
+
 /// Which of `parts` goes by this number. Those that are not split yet go by one bit less.
 #[inline]
 fn part_numbered(number: usize, parts: usize) -> usize {

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::mem;
 use std::ops::{Index, IndexMut, RangeInclusive};
 
-use super::pages::{PAGE, Pages, page_of};
+use super::pages::{PAGE, Pages, page_of, reset};
 use super::prefetch::prefetch;
 
 /// A page is earned by a record for one in so many of its numbers.
@@ -27,6 +27,34 @@ impl<T> Default for Table<T> {
         Table {
             pages: Pages::default(),
             loose: BTreeMap::new(),
+        }
+    }
+}
+
+impl<T: Clone + Default> Clone for Table<T> {
+    fn clone(&self) -> Self {
+        let mut copy = Table::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    /// Records that `source` lacks become default ones, so that their room is kept.
+    fn clone_from(&mut self, source: &Self) {
+        let Table { pages, loose } = source;
+        for last in (0..pages.end()).filter_map(|page| pages.last_of(page)) {
+            self.reach(last);
+        }
+        self.pages.copy_from(pages);
+        for (index, record) in &mut self.loose {
+            if !loose.contains_key(index) {
+                reset(record);
+            }
+        }
+        for (&index, original) in loose {
+            match self.get_mut(index) {
+                Some(record) => record.clone_from(original),
+                None => self.put(index, original.clone()),
+            }
         }
     }
 }

@@ -3,7 +3,7 @@
 
 use super::Entry;
 use crate::scheduler::wheel::Group;
-use crate::storage::{Checked, Key, Pool, ensure};
+use crate::storage::{Checked, Key, Pool, clone_by_fields, ensure};
 
 type Edge = Option<Key<Latecomer>>;
 
@@ -36,6 +36,8 @@ pub(super) struct Nodes {
     /// It shapes the heaps, but cannot change their order.
     coin: u64,
 }
+
+clone_by_fields!(Nodes { pool, coin });
 
 impl Nodes {
     fn toss(&mut self) -> usize {

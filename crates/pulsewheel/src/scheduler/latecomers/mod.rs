@@ -11,7 +11,7 @@ use heap::{Heap, Nodes};
 
 use super::timing::Timing;
 use super::wheel::TickTree;
-use crate::storage::{Checked, Key, ensure};
+use crate::storage::{Checked, Key, clone_by_fields, ensure};
 use crate::time::Tick;
 
 /// What the agenda knows of one.
@@ -38,6 +38,13 @@ pub(super) struct Latecomers {
     waiting: TickTree<Heap>,
     nodes: Nodes,
 }
+
+clone_by_fields!(Latecomers {
+    now,
+    ready,
+    waiting,
+    nodes
+});
 
 impl Latecomers {
     pub(super) fn new(now: Tick) -> Latecomers {

@@ -21,6 +21,7 @@ pub(super) fn wants_slow_handlers() -> bool {
 #[derive(Debug)]
 struct Spell {
     since: Tick,
+    passes: u64,
     peak: u64,
     announced: bool,
 }
@@ -91,10 +92,12 @@ impl Log {
             self.debt.note();
             Spell {
                 since: report.tick,
+                passes: 0,
                 peak: 0,
                 announced: false,
             }
         });
+        spell.passes += 1;
         spell.peak = spell.peak.max(report.deferred);
         if let Some(suppressed) = self.debt.release(time) {
             spell.announced = true;
@@ -106,7 +109,7 @@ impl Log {
     /// Only an announced spell has its end logged, so the lines come in pairs.
     pub(super) fn debt_is_clear(&mut self, tick: Tick) {
         if let Some(spell) = self.spell.take().filter(|spell| spell.announced) {
-            let (passes, peak) = ((tick - spell.since).0, spell.peak);
+            let (passes, peak) = (spell.passes, spell.peak);
             info!(target: DEBT, tick = tick.0, passes, peak, "debt repaid");
         }
     }

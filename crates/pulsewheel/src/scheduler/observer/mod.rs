@@ -204,11 +204,18 @@ impl Observer {
         self.log.pass_closed(report, time);
     }
 
+    /// The passes so far stay counted, since they took time, whatever became of their work.
+    pub(super) fn rolled_back(&mut self, now: Tick) {
+        if let Some(tally) = &mut self.tally {
+            tally.restart(now);
+        }
+    }
+
     /// Time jumped from `from` to `to`, so nothing was due.
     pub(super) fn skipped(&mut self, from: Tick, to: Tick, pending: usize) {
         self.totals.add_skipped(to - from);
         if let Some(window) = &mut self.window {
-            window.skip(from, to, pending);
+            window.skip(to - from, pending);
         }
         self.log.debt_is_clear(from);
     }

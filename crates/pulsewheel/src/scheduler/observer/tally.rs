@@ -64,6 +64,14 @@ impl Tally {
         }
     }
 
+    /// Forgets the runs that no survey has taken, since a survey's ticks follow one another.
+    pub(super) fn restart(&mut self, now: Tick) {
+        self.census_rests_until = now + (self.census_rests_until - self.since);
+        self.since = now;
+        self.closed.clear();
+        self.take_strain();
+    }
+
     /// Returns whether to examine this run for a successor.
     #[inline]
     pub(crate) fn count_run(&mut self, traits: Traits) -> bool {

@@ -79,7 +79,8 @@ enum Work {
     Skipped { from: Tick },
 }
 
-/// One pass, or a run of skipped ticks.
+/// One pass, or a run of skipped ticks. Its ticks count from the start of the window, since the
+/// scheduler's own can be rolled back.
 #[derive(Debug)]
 struct Span {
     /// The tick after it.
@@ -241,20 +242,25 @@ impl Window {
         self.rows.extend(self.open_rows.drain(..));
         let pending_peak = mem::take(&mut self.pending_peak).max(pending);
         self.slide(Span {
-            end: report.tick + Ticks(1),
+            end: self.end() + Ticks(1),
             pending_peak: pending_peak as u32,
             rows: rows as u32,
             work: Work::Pass(Summand::of(report)),
         });
     }
 
-    pub(super) fn skip(&mut self, from: Tick, to: Tick, pending: usize) {
+    pub(super) fn skip(&mut self, ticks: Ticks, pending: usize) {
+        let from = self.end();
         self.slide(Span {
-            end: to,
+            end: from + ticks,
             pending_peak: pending as u32,
             rows: 0,
             work: Work::Skipped { from },
         });
+    }
+
+    fn end(&self) -> Tick {
+        self.spans.back().map_or(Tick(0), |span| span.end)
     }
 
     fn slide(&mut self, newest: Span) {

@@ -24,7 +24,7 @@ use super::id::Tag;
 use super::record::Record;
 use super::timer::{Links, Restraint};
 use super::{Error, Owner};
-use crate::storage::{Arena, Handle, Missing, SplitMap, Table};
+use crate::storage::{Arena, Handle, Missing, SplitMap, Table, clone_by_fields};
 
 /// An owner's slot, and a timer's key or a child's name.
 type ScopedKey = (u32, u64);
@@ -53,6 +53,18 @@ pub(super) struct Relations {
     /// Owners whose paces may be out of date. Between the host's calls there are none.
     unsettled: Vec<u32>,
 }
+
+clone_by_fields!(Relations {
+    tag,
+    owners,
+    owners_by_key,
+    bonds,
+    spills,
+    timers_by_key,
+    branches,
+    children_by_name,
+    unsettled,
+});
 
 impl Relations {
     pub(super) fn new(tag: Tag) -> Relations {

@@ -4,7 +4,7 @@
 //! cache line. The rest spill into lists, and each of those timers remembers its place there.
 
 use super::Marks;
-use crate::storage::{Key, Pool, Table, set_bits};
+use crate::storage::{Key, Pool, RoomyVec, Table, clone_by_fields, set_bits};
 
 pub(super) const INLINE: usize = 8;
 
@@ -74,7 +74,7 @@ fn matching<T: PartialEq>(items: &[T; INLINE], wanted: T) -> u8 {
 }
 
 /// A list for each [`Role`].
-type Spill = [Vec<Mention>; 2];
+type Spill = [RoomyVec<Mention>; 2];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Roll {
@@ -140,7 +140,9 @@ impl Roll {
         let inline = self.inline(self.used);
         let lists = self.spill.into_iter().flat_map(move |spill| {
             let lists = &spills.lists[spill];
-            roles.iter().flat_map(move |&role| &lists[role as usize])
+            roles
+                .iter()
+                .flat_map(move |&role| lists[role as usize].iter())
         });
         let wanted = inline.filter(|mention| roles.contains(&mention.role()));
         wanted.chain(lists.copied())
@@ -166,6 +168,8 @@ pub(super) struct Spills {
     places: Table<[u32; 3]>,
 }
 
+clone_by_fields!(Spills { lists, places });
+
 impl Spills {
     pub(super) fn len(&self) -> usize {
         self.lists.len()
@@ -182,7 +186,8 @@ impl Spills {
             .unwrap_or_default();
         places[mention.party()] = list.len() as u32;
         self.places.put(mention.timer(), places);
-        list.reserve(FIRST_ROOM.saturating_sub(list.len()));
+        let missing_room = FIRST_ROOM.saturating_sub(list.len());
+        list.reserve(missing_room);
         list.push(mention);
     }
 
@@ -213,7 +218,7 @@ impl Spills {
     /// Moves what a roll has spilled from `old` to here, in no more room than it needs.
     pub(super) fn adopt(&mut self, roll: &mut Roll, old: &Spills) {
         if let Some(spill) = roll.spill.take() {
-            for &mention in old.lists[spill].iter().flatten() {
+            for &mention in old.lists[spill].iter().flat_map(|list| list.iter()) {
                 self.add(roll, mention);
             }
         }

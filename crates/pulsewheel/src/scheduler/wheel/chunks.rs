@@ -8,7 +8,7 @@ use std::iter;
 
 use super::Group;
 use super::batch::Batch;
-use crate::storage::{Checked, ensure, prefetch, set_bits};
+use crate::storage::{Checked, RoomyVec, clone_by_fields, ensure, prefetch, set_bits};
 use crate::time::Tick;
 
 const CELL_BITS: u32 = 5;
@@ -104,20 +104,26 @@ struct Chunk {
 /// The storage that all lists of one wheel share.
 #[derive(Debug)]
 pub(super) struct Chunks {
-    chunks: Vec<Chunk>,
-    cells: Vec<u32>,
+    chunks: RoomyVec<Chunk>,
+    cells: RoomyVec<u32>,
     /// The first free chunk of each size.
     free: [u32; SIZES.len()],
 }
 
+clone_by_fields!(Chunks {
+    chunks,
+    cells,
+    free
+});
+
 impl Chunks {
     pub(super) fn new() -> Chunks {
         Chunks {
-            chunks: vec![Chunk {
+            chunks: RoomyVec(vec![Chunk {
                 cells_end: FULL_SIZE,
                 ..Chunk::default()
-            }],
-            cells: vec![0; FULL_SIZE as usize],
+            }]),
+            cells: RoomyVec(vec![0; FULL_SIZE as usize]),
             free: [NO_CHUNK; SIZES.len()],
         }
     }
@@ -303,11 +309,11 @@ impl Chunks {
             let any = self.free.iter().position(|&first| first != NO_CHUNK);
             return any.expect("there are never more items than chunks");
         }
-        self.cells
-            .resize(self.cells.len() + SIZES[wanted] as usize, 0);
+        let cells_end = self.cells.len() + SIZES[wanted] as usize;
+        self.cells.resize(cells_end, 0);
         self.free[wanted] = self.chunks.len() as u32;
         self.chunks.push(Chunk {
-            cells_end: self.cells.len() as u32,
+            cells_end: cells_end as u32,
             ..Chunk::default()
         });
         wanted

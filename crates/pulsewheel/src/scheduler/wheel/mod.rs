@@ -28,7 +28,7 @@ use chunks::{Chunks, List, MAX_CHUNKS};
 use ring::Ring;
 pub(crate) use tick_tree::{Group, TickTree};
 
-use crate::storage::{Checked, ensure};
+use crate::storage::{Checked, clone_by_fields, ensure};
 use crate::time::{Tick, Ticks};
 
 const FIRST_WIDTH: usize = 256;
@@ -66,6 +66,19 @@ pub(crate) struct Wheel {
     far: TickTree<List>,
     chunks: Chunks,
 }
+
+clone_by_fields!(Wheel {
+    cursor,
+    horizon,
+    batch,
+    due,
+    released,
+    released_len,
+    removed,
+    ring,
+    far,
+    chunks,
+});
 
 impl Wheel {
     pub(crate) fn new(cursor: Tick) -> Wheel {

@@ -3,7 +3,7 @@
 use std::mem;
 
 use super::chunks::List;
-use crate::storage::{Checked, ensure};
+use crate::storage::{Checked, clone_by_fields, ensure};
 use crate::time::Tick;
 
 const WORD_BITS: usize = u64::BITS as usize;
@@ -11,18 +11,24 @@ const WORD_BITS: usize = u64::BITS as usize;
 /// Holds any span of `width` ticks. The caller keeps track of which span that is.
 #[derive(Debug)]
 pub(super) struct Ring {
-    lists: Box<[List]>,
+    lists: Vec<List>,
     /// One bit for each list that has items.
-    occupied: Box<[u64]>,
+    occupied: Vec<u64>,
     occupied_count: usize,
 }
+
+clone_by_fields!(Ring {
+    lists,
+    occupied,
+    occupied_count
+});
 
 impl Ring {
     /// `width` is a power of two, and at least one word of bits.
     pub(super) fn new(width: usize) -> Ring {
         Ring {
-            lists: vec![List::EMPTY; width].into(),
-            occupied: vec![0; width / WORD_BITS].into(),
+            lists: vec![List::EMPTY; width],
+            occupied: vec![0; width / WORD_BITS],
             occupied_count: 0,
         }
     }
@@ -49,7 +55,8 @@ impl Ring {
     /// Whoever fills or empties the list then calls [`Ring::flip_occupied`].
     #[inline]
     pub(super) fn list_mut(&mut self, tick: Tick) -> &mut List {
-        &mut self.lists[self.index(tick)]
+        let index = self.index(tick);
+        &mut self.lists[index]
     }
 
     #[inline(never)]

@@ -6,7 +6,7 @@
 
 use std::{iter, mem};
 
-use crate::storage::{Checked, Key, Pool, ensure};
+use crate::storage::{Checked, Key, Pool, clone_by_fields, ensure};
 use crate::time::Tick;
 
 /// What a tree holds for one tick. The default is empty.
@@ -28,6 +28,8 @@ pub(crate) struct TickTree<G> {
     nodes: Pool<Node<G>>,
     root: Option<Key<Node<G>>>,
 }
+
+clone_by_fields!([G: Group] TickTree<G> { nodes, root });
 
 /// Which child leads to `tick` from `depth`. Multiplying by an odd number gives every tick a path
 /// of its own, so no path is longer than 64.

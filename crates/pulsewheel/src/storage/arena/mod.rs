@@ -14,7 +14,7 @@ use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
 use super::prefetch::{CACHE_LINE, prefetch};
-use super::{Checked, Table, ensure};
+use super::{Checked, Table, clone_by_fields, ensure};
 #[cfg(feature = "serde")]
 pub(crate) use saved::Vacancies;
 use slot::{Aligned, Ledger, Occupant, Slot, Vacancy, wrong_slot};
@@ -56,6 +56,10 @@ pub(crate) struct Arena<R, V = ()> {
     /// No blank slot has ever had a later generation than this.
     blank_generation: u32,
 }
+
+clone_by_fields!([R: Copy, V: Clone] Arena<R, V> {
+    slots, ledger, stragglers_end, blank_generation,
+});
 
 impl<R, V> Default for Arena<R, V> {
     fn default() -> Self {

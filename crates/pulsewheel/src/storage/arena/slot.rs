@@ -8,7 +8,7 @@ use super::{Handle, NO_SLOT};
 
 // The record and the value are separate fields so that the generation can fill the record's
 // padding, which makes a timer with an eight-byte event 32 bytes.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) enum Slot<R, V> {
     Live {
         generation: NonZeroU32,
@@ -69,12 +69,37 @@ impl<R, V> Default for Aligned<Slot<R, V>> {
     }
 }
 
+impl<R: Copy, V: Clone> Clone for Aligned<Slot<R, V>> {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        Aligned(self.0.clone(), End)
+    }
+
+    #[inline(always)]
+    fn clone_from(&mut self, source: &Self) {
+        match (&mut self.0, source.0.contents(0)) {
+            (
+                Slot::Live {
+                    generation,
+                    record,
+                    value,
+                },
+                Some((handle, new_record, new_value)),
+            ) => {
+                (*generation, *record) = (handle.generation, *new_record);
+                value.clone_from(new_value);
+            }
+            _ => *self = source.clone(),
+        }
+    }
+}
+
 /// Marks where a slot ends, so that its last cache line can be asked for.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct End;
 
 /// What emptying a slot must read and change, beside the slot.
-#[derive(Debug)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Ledger {
     pub(super) first_free: u32,
     pub(super) len: usize,
