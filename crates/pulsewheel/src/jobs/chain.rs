@@ -13,7 +13,10 @@ enum State {
     /// With the deadline and phase of a saved run, if one waits for the job to be enabled.
     Disabled(Option<(Tick, Phase)>),
     /// It has used up its `times`. A rollback can undo that, as it cannot a host's disabling.
-    Finished,
+    Finished {
+        /// The scheduler was swapped since, and the host may have pulled a run of this job from it.
+        is_adrift: bool,
+    },
     Armed(EventId, JobRun),
     /// The successor was refused.
     Unarmed(Phase),
@@ -99,7 +102,7 @@ impl Chain {
     }
 
     pub(super) fn is_enabled(&self) -> bool {
-        !matches!(self.state, State::Disabled(_) | State::Finished)
+        !matches!(self.state, State::Disabled(_) | State::Finished { .. })
     }
 
     /// The id of its successor, if that is pending.
@@ -115,7 +118,7 @@ impl Chain {
     pub(super) fn adopt<E: JobEvent>(&mut self, scheduler: &mut Scheduler<E>, saved: SavedRun) {
         let (serial, mut phase) = (saved.run().0.serial, saved.run().0.phase);
         self.serial = serial;
-        if let State::Finished = self.state {
+        if let State::Finished { .. } = self.state {
             self.state = State::Adrift;
         }
         let (deadline, paused) = match saved {
@@ -154,7 +157,7 @@ impl Chain {
     pub(super) fn cut_adrift(&mut self) {
         self.state = match self.state {
             State::Disabled(_) => State::Disabled(None),
-            State::Finished => State::Finished,
+            State::Finished { .. } => State::Finished { is_adrift: true },
             _ => State::Adrift,
         };
     }
@@ -166,7 +169,7 @@ impl Chain {
     pub(super) fn enable<E: JobEvent>(&mut self, scheduler: &mut Scheduler<E>) {
         match self.state {
             State::Disabled(Some((deadline, phase))) => self.arm(scheduler, deadline, phase),
-            State::Disabled(None) | State::Finished => self.start(scheduler),
+            State::Disabled(None) | State::Finished { .. } => self.start(scheduler),
             _ => {}
         }
     }
@@ -185,7 +188,8 @@ impl Chain {
         let current = match &self.state {
             State::Armed(_, current) => current == run && self.successor(scheduler).is_none(),
             State::Adrift => true,
-            State::Disabled(_) | State::Finished | State::Unarmed(_) | State::Running => false,
+            State::Finished { is_adrift } => *is_adrift,
+            State::Disabled(_) | State::Unarmed(_) | State::Running => false,
         };
         if current {
             self.serial = run.0.serial;
@@ -245,7 +249,7 @@ impl Chain {
             Outcome::Done | Outcome::NextAfter(_) => {
                 phase.completed = phase.completed.saturating_add(1);
                 if self.is_used_up(phase.completed) {
-                    self.state = State::Finished;
+                    self.state = State::Finished { is_adrift: false };
                 } else if let Outcome::NextAfter(wait) = outcome {
                     self.arm_run(scheduler, (now + wait, 0), phase.completed);
                 } else {
@@ -266,7 +270,7 @@ impl Chain {
         }
         self.check_id(scheduler)?;
         match &self.state {
-            State::Disabled(_) | State::Finished | State::Running => return Ok(()),
+            State::Disabled(_) | State::Finished { .. } | State::Running => return Ok(()),
             State::Armed(_, run) => self.recover(scheduler, run.0.phase),
             State::Unarmed(phase) => self.recover(scheduler, *phase),
             State::Adrift => self.start(scheduler),
@@ -350,7 +354,7 @@ impl Chain {
             return self.arm_run(scheduler, (next.deadline, offset), last.completed);
         }
         match last.completed.saturating_add(next.missed) {
-            beats if self.is_used_up(beats) => self.state = State::Finished,
+            beats if self.is_used_up(beats) => self.state = State::Finished { .. },
             beats => self.arm_run(scheduler, (next.deadline, offset), beats),
         }
     }

@@ -9,5 +9,6 @@ mod registering;
 mod removing;
 #[cfg(feature = "serde")]
 mod restoring;
+mod rollback;
 mod support;
 mod watchdog;
