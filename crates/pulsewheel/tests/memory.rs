@@ -220,3 +220,62 @@ fn warm_sleeps_timeouts_and_checkpoints_do_not_allocate() {
     assert_eq!(measure(play).count_total, 0);
     assert_eq!(zone.0.len(), 500);
 }
+
+/// The kept event is on the heap, so only `clone_from` copies it without allocating.
+#[test]
+fn rolling_back_keeps_the_room_of_events_and_of_timers_armed_since() {
+    let mut s = Scheduler::with_clock(Config::unbounded(), ManualClock::new()).unwrap();
+    s.schedule(Ticks(5), String::from("kept")).unwrap();
+    let mut savepoint = s.savepoint().unwrap();
+    let mut round = || {
+        for key in 0..5_000 {
+            let timer = Timer::after(Ticks(key % 200)).owner(s.add_owner(key));
+            s.schedule(timer, String::new()).unwrap();
+        }
+        s.roll_back(&savepoint).unwrap();
+        s.update_savepoint(&mut savepoint).unwrap();
+    };
+    (0..3).for_each(|_| round());
+    assert_eq!(measure(round).count_total, 0);
+}
+
+#[test]
+fn a_ring_of_savepoints_allocates_nothing_once_warm() {
+    const RING: u64 = 8;
+    let mut s = scheduler();
+    s.on_wake(|| {});
+    let owners = [0, 1, 2, 3].map(|key| s.add_owner(key));
+    let child = s.add_child(owners[0], 1).unwrap();
+    s.set_time_scale(child, TimeScale::percent(150)).unwrap();
+    let arm = |s: &mut Scheduler<u64>, n: u64| {
+        let timer = Timer::after(Ticks([1, 2, 5, 10, 20][n as usize % 5]));
+        let timer = match n % 3 {
+            0 => timer.key(n),
+            1 => timer.owner(owners[n as usize % 4]).target(child),
+            _ => timer,
+        };
+        s.schedule(timer, n).unwrap();
+    };
+    (0..1_100).for_each(|n| arm(&mut s, n));
+    // So few that they get no page of their own.
+    for timer in [Timer::after(Ticks(0)).owner(child), Ticks(100_000).into()] {
+        s.repeat(timer, Every::rate(Ticks(5)).spread(), 0).unwrap();
+    }
+    let mut ring = Vec::from_iter((0..RING).map(|_| s.savepoint().unwrap()));
+    let mut step = |step: u64| {
+        let slot = |tick: Tick| (tick.0 % RING) as usize;
+        s.update_savepoint(&mut ring[slot(s.now())]).unwrap();
+        if step % 10 == 9 {
+            let then = s.now() - Ticks(1 + step % 7);
+            s.roll_back(&ring[slot(then)]).unwrap();
+            assert_eq!(s.now(), then);
+        }
+        s.run_tick(|s, fired| {
+            if fired.last {
+                arm(s, fired.event);
+            }
+        });
+    };
+    (0..300).for_each(&mut step);
+    assert_eq!(measure(|| (300..600).for_each(&mut step)).count_total, 0);
+}

@@ -130,3 +130,15 @@ fn a_wake_from_outside_a_tape_is_reported_once_however_it_races_the_pass() {
         assert_eq!(during.xor(inbox.take_stray(tape)), Some(2));
     });
 }
+
+#[test]
+fn a_wake_that_races_a_change_of_inbox_never_reaches_the_new_one() {
+    loom::model(|| {
+        let shared = Arc::new(Shared::default());
+        let teller = Arc::clone(&shared);
+        let teller = thread::spawn(move || teller.tell());
+        let successor = shared.inbox.successor();
+        teller.join().unwrap();
+        assert!(shared.inbox.has_post() && !successor.has_post());
+    });
+}

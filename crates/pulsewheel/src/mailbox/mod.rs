@@ -107,8 +107,8 @@ impl<E> Mailbox<E> {
     /// Answers every queued request with [`Reason::Cleared`] and its event, and says how many there
     /// were. Senders go on working.
     ///
-    /// Call it when you swap the scheduler for a restored one, since those requests may hold ids
-    /// from after the snapshot. A request that another thread sends meanwhile may stay.
+    /// Call it when you roll the scheduler back or swap it for a restored one, since those requests
+    /// may hold ids from a later tick. A request that another thread sends meanwhile may stay.
     pub fn clear(&mut self) -> usize {
         let mut cleared = 0;
         for (request, _) in self.queue.try_iter().take(self.len()) {

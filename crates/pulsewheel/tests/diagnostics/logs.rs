@@ -146,3 +146,17 @@ fn slow_handlers_need_a_threshold_and_something_that_times_them() {
         assert_eq!(logged(|| game.ticks(1)).len(), lines);
     }
 }
+
+#[test]
+fn a_spell_of_debt_counts_the_passes_that_were_run_again() {
+    let mut game = Game::limited(2);
+    (0..7).for_each(|_| _ = game.arm(Tick(1), "think", 1));
+    game.ticks(1);
+    let savepoint = game.s.savepoint().unwrap();
+    let lines = logged(|| {
+        game.ticks(2);
+        game.s.roll_back(&savepoint).unwrap();
+        game.ticks(9);
+    });
+    assert_eq!(lines.last().unwrap(), "debt repaid tick=4 passes=5 peak=5");
+}

@@ -7,5 +7,6 @@ mod logs;
 mod own_time;
 mod random;
 mod reports;
+mod rollback;
 mod support;
 mod survey;

@@ -77,19 +77,23 @@ impl Harness {
     pub(crate) fn play(mut self, passes: u64) -> Vec<Cut> {
         let mut cuts = Vec::new();
         for _ in 0..passes {
-            self.between_passes();
-            cuts.push(self.pass());
+            #[cfg(feature = "serde")]
+            if self.dice.percent(5) && !self.cut_given {
+                self.swap_for_restored_copy();
+            }
+            cuts.push(self.tick());
         }
         self.compare_everything();
         cuts
     }
 
-    /// No pass is open here, so the scheduler may be swapped for an equal one.
+    /// Before and after it no pass is open, so the scheduler may be swapped or rolled back.
+    pub(crate) fn tick(&mut self) -> Cut {
+        self.between_passes();
+        self.pass()
+    }
+
     fn between_passes(&mut self) {
-        #[cfg(feature = "serde")]
-        if self.dice.percent(5) && !self.cut_given {
-            self.swap_for_restored_copy();
-        }
         if self.dice.percent(10) {
             self.compare_everything();
         }

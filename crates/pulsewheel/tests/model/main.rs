@@ -9,6 +9,7 @@ mod harness;
 mod list;
 mod ops;
 mod pass;
+mod rollback;
 mod spec;
 
 use std::ops::RangeInclusive;

@@ -80,7 +80,7 @@ impl From<&PassReport> for Report {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Pass {
     opened: u64,
     event_limit: Option<u64>,
@@ -94,7 +94,7 @@ struct Pass {
     stopped: Option<(Stop, u64)>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Model {
     pub(crate) list: List,
     pub(crate) clock: u64,

@@ -9,6 +9,7 @@ mod maintenance;
 mod model;
 mod pacing;
 mod reloading;
+mod rollback;
 mod stopping;
 mod tasks;
 mod wiring;

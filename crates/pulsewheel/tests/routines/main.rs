@@ -12,6 +12,7 @@ mod hosts;
 mod model;
 mod own_time;
 mod reports;
+mod rollback;
 mod signals;
 mod sleeping;
 mod world;

@@ -16,6 +16,7 @@ mod passes;
 mod pausing;
 mod repeats;
 mod replay;
+mod rollback;
 mod scaled_jitter;
 mod scales;
 mod shrinking;

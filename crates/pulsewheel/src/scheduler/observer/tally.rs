@@ -66,8 +66,10 @@ impl Tally {
 
     /// Forgets the runs that no survey has taken, since a survey's ticks follow one another.
     pub(super) fn restart(&mut self, now: Tick) {
-        self.census_rests_until = now + (self.census_rests_until - self.since);
-        self.since = now;
+        // A reader starts afresh after a gap in the ticks, and half a census would mislead it.
+        if mem::replace(&mut self.since, now) != now {
+            (self.census, self.census_rests_until) = (Stroll::default(), now);
+        }
         self.closed.clear();
         self.take_strain();
     }

@@ -13,7 +13,7 @@ const OWNER_KEYS: u64 = 8;
 const TIMER_KEYS: u64 = 6;
 pub(crate) const CHILD_NAMES: u64 = 3;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Dice {
     pub(crate) rng: Rng,
     /// Every handle issued so far, dead ones too.

@@ -27,7 +27,7 @@ pub(crate) struct Foreign {
     pub(crate) owner: Owner,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct List {
     pub(crate) now: u64,
     pub(crate) pass_open: bool,
