@@ -354,7 +354,7 @@ impl Chain {
             return self.arm_run(scheduler, (next.deadline, offset), last.completed);
         }
         match last.completed.saturating_add(next.missed) {
-            beats if self.is_used_up(beats) => self.state = State::Finished { .. },
+            beats if self.is_used_up(beats) => self.state = State::Finished { is_adrift: false },
             beats => self.arm_run(scheduler, (next.deadline, offset), beats),
         }
     }
