@@ -57,6 +57,14 @@ pub mod __speed {
     pub use crate::time::Timebase;
 }
 
+/// For `bevy_pulsewheel`, whose saves hold exports. It is no part of the API.
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+pub mod __saving {
+    pub use crate::packing::{check_nesting, decode, encode};
+    pub use crate::snapshot::Envelope;
+}
+
 pub use panics::quiet_panics;
 pub use scheduler::{
     Callback, Cancelled, Config, ConfigError, Corruption, Cut, Durability, Error, Event, EventId,

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 const MAX_NESTING: usize = 128;
 
 /// Appends `value`. It checks the nesting too, so that nothing is written that could not be read.
-pub(crate) fn encode(value: &impl Serialize, bytes: &mut Vec<u8>) -> Result<(), String> {
+pub fn encode(value: &impl Serialize, bytes: &mut Vec<u8>) -> Result<(), String> {
     let start = bytes.len();
     // With names, so that events can gain fields and variants between a save and its restore.
     // In readable forms, since serde reads tagged enums as if they were.
@@ -19,7 +19,7 @@ pub(crate) fn encode(value: &impl Serialize, bytes: &mut Vec<u8>) -> Result<(), 
 }
 
 /// A pass of its own, since the decoder does not count the variants of a recursive enum.
-pub(crate) fn check_nesting(bytes: &[u8]) -> Result<(), String> {
+pub fn check_nesting(bytes: &[u8]) -> Result<(), String> {
     // Each level takes a byte.
     if bytes.len() < MAX_NESTING {
         return Ok(());
@@ -32,7 +32,7 @@ pub(crate) fn check_nesting(bytes: &[u8]) -> Result<(), String> {
 }
 
 /// For bytes whose nesting has been checked.
-pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
+pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
     T::deserialize(&mut rmp_serde::Deserializer::from_read_ref(bytes).with_human_readable())
         .map_err(|error| error.to_string())
 }

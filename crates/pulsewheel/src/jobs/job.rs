@@ -71,10 +71,13 @@ impl Job {
 
     /// The job as a scheduler with this rate keeps it, if it is a valid one.
     pub(super) fn admitted(mut self, now: Tick, rate: Option<Rate>) -> Result<Job, JobError> {
-        self.every = self.every.admitted(rate).map_err(|error| match error {
-            Error::NoRate => JobError::NoRate(self.key.to_string()),
-            _ => JobError::ZeroInterval(self.key.to_string()),
-        })?;
+        self.every = self
+            .every
+            .admitted(rate.map(Into::into))
+            .map_err(|error| match error {
+                Error::NoRate => JobError::NoRate(self.key.to_string()),
+                _ => JobError::ZeroInterval(self.key.to_string()),
+            })?;
         let first = *self.first.get_or_insert(self.every.interval());
         // A deadline derived from the interval saturates, as a repeat's does.
         if first != self.every.interval() && now + first > Tick::LAST_DEADLINE {

@@ -10,7 +10,8 @@ use super::task::{Body, BoxedFuture, Task};
 use super::turn::{self, Link, Polled, Turn, lend, with_world};
 use crate::panics::Source;
 use crate::scheduler::Note;
-use crate::{Error, Event, EventId, Rate, Scheduler, Ticks, Timer};
+use crate::time::Tempo;
+use crate::{Error, Event, EventId, Scheduler, Ticks, Timer};
 
 /// The way from a world to its scheduler.
 pub(super) struct Access<W, E, F> {
@@ -82,8 +83,8 @@ where
     E: Event + From<Routine<W>> + Clone,
     F: Fn(&mut W) -> &mut Scheduler<E>,
 {
-    fn rate(&self) -> Option<Result<Rate, Error>> {
-        with_world(|world| (self.find)(world).rate().ok_or(Error::NoRate))
+    fn tempo(&self) -> Option<Result<Tempo, Error>> {
+        with_world(|world| (self.find)(world).tempo().ok_or(Error::NoRate))
     }
 
     fn extend_turn(&self, turn: &Turn<'_>) -> Option<bool> {

@@ -77,10 +77,10 @@ impl<W: 'static> Cx<W> {
     /// # Panics
     /// If the scheduler knows no rate.
     pub async fn sleep_duration(self, duration: Duration) {
-        let rate = with_turn(|turn| turn.link.rate()).flatten();
-        let rate = rate.unwrap_or_else(|| misplaced("sleep_duration"));
-        let rate = rate.unwrap_or_else(|error| panic!("cannot sleep for {duration:?}: {error}"));
-        Sleep::new(Work::at_least(duration, rate).max(UNTIL_NEXT_TICK)).await;
+        let tempo = with_turn(|turn| turn.link.tempo()).flatten();
+        let tempo = tempo.unwrap_or_else(|| misplaced("sleep_duration"));
+        let tempo = tempo.unwrap_or_else(|error| panic!("cannot sleep for {duration:?}: {error}"));
+        Sleep::new(Work::at_least(duration, tempo).max(UNTIL_NEXT_TICK)).await;
     }
 
     /// Awaits `future`, or drops it and gives `None` once `ticks` have passed, as they would for

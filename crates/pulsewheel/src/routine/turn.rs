@@ -17,7 +17,8 @@ use super::sleep::Sleeps;
 use super::task::{Body, BoxedFuture, Task};
 use crate::panics::{self, Panic};
 use crate::scheduler::{Round, Work};
-use crate::{Error, EventId, Rate};
+use crate::time::Tempo;
+use crate::{Error, EventId};
 
 scoped_thread_local!(static mut WORLD: for<'a> &'a mut dyn Any);
 scoped_thread_local!(static TURN: for<'a> &'a Turn<'a>);
@@ -138,7 +139,7 @@ pub(super) fn with_turn<R>(work: impl FnOnce(&Turn<'_>) -> R) -> Option<R> {
 /// The running routine's scheduler, without its event type. Each method gives `None` if the world
 /// is borrowed.
 pub(super) trait Link {
-    fn rate(&self) -> Option<Result<Rate, Error>>;
+    fn tempo(&self) -> Option<Result<Tempo, Error>>;
     fn extend_turn(&self, turn: &Turn<'_>) -> Option<bool>;
     fn start_child(
         &self,

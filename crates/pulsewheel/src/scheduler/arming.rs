@@ -218,7 +218,7 @@ impl<E: Event> Scheduler<E> {
         let (now, speed, standing) = (self.now(), pace.speed(), Standing::of(false, pace));
         let admitted = match self.relations.stops_itself(&timer.links) {
             true => Err(Error::StopsItself),
-            false => timer.when.work(now, speed, self.rate),
+            false => timer.when.work(now, speed, self.tempo()),
         };
         let admitted =
             admitted.and_then(|work| Ok((work, self.admit(&timer.links, every, admission)?)));
@@ -254,7 +254,7 @@ impl<E: Event> Scheduler<E> {
         every: Option<Every>,
         admission: Admission,
     ) -> Result<Option<Every>, Error> {
-        let every = every.map(|it| it.admitted(self.rate)).transpose()?;
+        let every = every.map(|it| it.admitted(self.tempo())).transpose()?;
         if let Some(key) = links.key
             && let Some(holder) = self.relations.keyed(links.owner, key)
             && admission != Admission::Replacing(holder)

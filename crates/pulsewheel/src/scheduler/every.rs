@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use super::Error;
 use super::work::Work;
-use crate::time::{Rate, Ticks, nanos};
+use crate::time::{Rate, Tempo, Ticks, nanos};
 
 const KEEPS_PHASE: u32 = 1;
 const SPREAD: u32 = 1 << 1;
@@ -52,7 +52,7 @@ impl Every {
     /// millionth of a tick, rounded down, so 100 ms at 64 ticks a second beats ten times a second.
     /// One that is shorter than a tick runs on each tick, and counts its other beats as missed.
     pub fn period(interval: Duration, rate: Rate) -> Every {
-        Every::rate(Ticks(0)).with_interval(Work::at_most(interval, rate))
+        Every::rate(Ticks(0)).with_interval(Work::at_most(interval, rate.into()))
     }
 
     /// A [`period`](Self::period) at the [rate](crate::Config::rate) of the scheduler that it is
@@ -175,11 +175,11 @@ impl Every {
         }
     }
 
-    /// The repeat as a scheduler with this rate keeps it, if it is a valid one.
+    /// The repeat as a scheduler with this tempo keeps it, if it is a valid one.
     #[inline(always)]
-    pub(crate) fn admitted(self, rate: Option<Rate>) -> Result<Every, Error> {
+    pub(crate) fn admitted(self, tempo: Option<Tempo>) -> Result<Every, Error> {
         let every = match self.has(NEEDS_RATE) {
-            true => self.converted(rate.ok_or(Error::NoRate)?),
+            true => self.converted(tempo.ok_or(Error::NoRate)?),
             false => self,
         };
         if every.interval == Ticks(0) || every.runs_left() == Some(0) {
@@ -206,8 +206,8 @@ impl Every {
         (Work(every.rounded_by().into()) < Work::of(Ticks(1))).then_some(every)
     }
 
-    fn converted(self, rate: Rate) -> Every {
-        self.with_interval(Work::at_most(Duration::from_nanos(self.interval.0), rate))
+    fn converted(self, tempo: Tempo) -> Every {
+        self.with_interval(Work::at_most(Duration::from_nanos(self.interval.0), tempo))
     }
 
     #[inline(always)]

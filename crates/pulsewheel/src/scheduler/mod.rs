@@ -53,6 +53,7 @@ mod state;
 mod stopwatch;
 mod surveying;
 mod taping;
+mod tempo;
 mod timer;
 mod timing;
 #[cfg(feature = "serde")]
@@ -108,7 +109,7 @@ pub(crate) use {
 };
 
 use crate::storage::{Arena, Table};
-use crate::time::{Clock, Rate, Tick, Timebase};
+use crate::time::{Clock, Rate, Tempo, Tick, Timebase};
 use agenda::Agenda;
 use id::Tag;
 use observer::Observer;
@@ -165,6 +166,8 @@ pub struct Scheduler<E> {
     clone_event: Option<fn(&E) -> E>,
     max_pending: usize,
     rate: Option<Rate>,
+    /// If it was told more exactly than by a rate.
+    tempo: Option<Tempo>,
     /// Timers with an earlier sequence were saved at another rate.
     rescaled_before: u64,
     /// Boxed to keep it clear of the fields that every event touches.
@@ -226,6 +229,7 @@ impl<E: Event> Scheduler<E> {
             clone_event: None,
             max_pending: config.max_pending,
             rate: config.rate.in_effect,
+            tempo: None,
             rescaled_before: 0,
             observer: Box::new(Observer::new(config)),
             tick_is_claimed: false,

@@ -54,7 +54,7 @@ impl<E: Event> Scheduler<E> {
     /// has missed come out of a new count of [`beats`](Every::beats).
     pub fn set_every(&mut self, id: EventId, every: Every) -> Result<(), Error> {
         let index = self.slot(id)?;
-        let every = every.admitted(self.rate)?;
+        let every = every.admitted(self.tempo())?;
         if !self.timers[index].repeats() {
             return Err(Error::NotRepeating);
         }
@@ -131,7 +131,7 @@ impl<E: Event> Scheduler<E> {
     fn reschedule(&mut self, id: EventId, when: When) -> Result<(), Error> {
         let index = self.slot(id)?;
         let speed = self.relations.pace(self.timers[index].owner).speed();
-        self.restart(index, when.work(self.now(), speed, self.rate)?);
+        self.restart(index, when.work(self.now(), speed, self.tempo())?);
         Ok(())
     }
 

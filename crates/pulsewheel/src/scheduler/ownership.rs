@@ -39,6 +39,13 @@ impl<E: Event> Scheduler<E> {
         self.relations.live(owner).ok()?.key().or_else(of_entity)
     }
 
+    /// For `bevy_pulsewheel`, and no part of the API. Gives an owner that has a key another, unless
+    /// that is taken. Says whether it did.
+    #[doc(hidden)]
+    pub fn set_owner_key(&mut self, owner: Owner, key: u64) -> bool {
+        (self.relations.slot(owner)).is_ok_and(|slot| self.relations.set_key(slot, key))
+    }
+
     /// Every live owner that has a key, with that key. The order means nothing, but equal calls
     /// give an equal one.
     pub fn owners(&self) -> impl Iterator<Item = (Owner, u64)> {

@@ -152,6 +152,13 @@ impl<E: Event> Scheduler<E> {
         [hints.near, hints.far]
     }
 
+    /// For `bevy_pulsewheel`, and no part of the API. The event in the sooner of those slots.
+    #[doc(hidden)]
+    #[inline]
+    pub fn upcoming_event(&self) -> Option<&E> {
+        Some(self.timers.get(self.upcoming_slots()[0])?.2)
+    }
+
     /// Asks for what a new batch needs and no hint has told of, so that the cache misses overlap.
     #[inline(never)]
     fn prefetch_unhinted(&self, lane: Lane) {

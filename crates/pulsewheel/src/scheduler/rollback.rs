@@ -58,7 +58,7 @@ macro_rules! copy_state {
                 // Its share of the state is `Carried`.
                 pass,
                 // Settings and diagnostics.
-                max_pending, rate, rescaled_before, observer, identity, instance,
+                max_pending, rate, tempo, rescaled_before, observer, identity, instance,
                 // Once set, these suit every state that the scheduler has had.
                 has_parts, clone_event,
                 // Unused between ticks.

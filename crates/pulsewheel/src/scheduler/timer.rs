@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::work::{Speed, Work};
 use super::{Error, Owner};
-use crate::time::{Rate, Tick, Ticks};
+use crate::time::{Tempo, Tick, Ticks};
 
 /// When an event is due, and what it is bound to. A bare [`Ticks`], [`Tick`] or [`Duration`]
 /// converts to one.
@@ -38,12 +38,12 @@ impl When {
         deadline.filter(|&deadline| deadline <= Tick::LAST_DEADLINE)
     }
 
-    pub(super) fn work(self, now: Tick, speed: Speed, rate: Option<Rate>) -> Result<Work, Error> {
+    pub(super) fn work(self, now: Tick, speed: Speed, tempo: Option<Tempo>) -> Result<Work, Error> {
         let (work, deadline) = match self {
             When::After(delay) => (Work::of(delay), now + delay),
             When::At(tick) => (speed.over(tick - now), tick),
             When::AfterDuration(delay) => {
-                let work = Work::at_least(delay, rate.ok_or(Error::NoRate)?);
+                let work = Work::at_least(delay, tempo.ok_or(Error::NoRate)?);
                 (work, now + work.ticks())
             }
         };

@@ -3,7 +3,7 @@
 use std::ops::{Add, Neg, Sub};
 use std::time::Duration;
 
-use crate::time::{Rate, Ticks, TimeScale};
+use crate::time::{Tempo, Ticks, TimeScale};
 
 pub(crate) const MILLION: u32 = 1_000_000;
 
@@ -20,12 +20,12 @@ impl Work {
     }
 
     /// Rounded up, so that nothing happens early.
-    pub(crate) fn at_least(time: Duration, rate: Rate) -> Work {
-        Work((time.as_nanos() * u128::from(rate.per_second())).div_ceil(1_000) as i128)
+    pub(crate) fn at_least(time: Duration, tempo: Tempo) -> Work {
+        Work((time.as_nanos() * u128::from(tempo.millionths)).div_ceil(tempo.nanos.into()) as i128)
     }
 
-    pub(crate) fn at_most(time: Duration, rate: Rate) -> Work {
-        Work((time.as_nanos() * u128::from(rate.per_second()) / 1_000) as i128)
+    pub(crate) fn at_most(time: Duration, tempo: Tempo) -> Work {
+        Work((time.as_nanos() * u128::from(tempo.millionths) / u128::from(tempo.nanos)) as i128)
     }
 
     /// In whole ticks of the owner's time, rounded up. It saturates both ways.

@@ -10,11 +10,14 @@ const HEADER_BYTES: usize = 16;
 const CHECKSUM_BYTES: usize = 4;
 
 /// One of the things that can be saved.
-pub(super) struct Envelope {
-    magic: [u8; 4],
-    name: &'static str,
+#[derive(Debug)]
+pub struct Envelope {
+    /// Its first bytes.
+    pub magic: [u8; 4],
+    /// What errors call it.
+    pub name: &'static str,
     /// The one that is written. All earlier ones are read.
-    version: u32,
+    pub version: u32,
 }
 
 pub(super) const SNAPSHOT: Envelope = Envelope {
@@ -29,7 +32,8 @@ pub(super) const EXPORT: Envelope = Envelope {
 };
 
 impl Envelope {
-    pub(super) fn seal(&self, body: &impl Serialize) -> Result<Vec<u8>, SnapshotError> {
+    /// The body, inside this envelope.
+    pub fn seal(&self, body: &impl Serialize) -> Result<Vec<u8>, SnapshotError> {
         let mut bytes = [&self.magic[..], &self.version.to_le_bytes(), &[0; 8]].concat();
         encode(body, &mut bytes).map_err(SnapshotError::Encode)?;
         let length = (bytes.len() + CHECKSUM_BYTES) as u64;
@@ -38,7 +42,8 @@ impl Envelope {
         Ok(bytes)
     }
 
-    pub(super) fn open<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<T, SnapshotError> {
+    /// Undoes [`seal`](Self::seal).
+    pub fn open<T: DeserializeOwned>(&self, bytes: &[u8]) -> Result<T, SnapshotError> {
         let body = self.body(bytes)?;
         check_nesting(body).map_err(SnapshotError::Damaged)?;
         decode(body).map_err(SnapshotError::Decode)

@@ -60,7 +60,7 @@ impl Undecodable {
 }
 
 /// One way to read an event.
-pub(super) trait Reading: DeserializeOwned {
+pub(super) trait Reading {
     type Event;
 
     fn event(self) -> Result<Self::Event, Box<Undecodable>>;
@@ -68,9 +68,9 @@ pub(super) trait Reading: DeserializeOwned {
 
 #[derive(Deserialize)]
 #[serde(transparent)]
-pub(super) struct Strict<E>(E);
+pub(super) struct Strict<E>(pub(super) E);
 
-impl<E: DeserializeOwned> Reading for Strict<E> {
+impl<E> Reading for Strict<E> {
     type Event = E;
 
     fn event(self) -> Result<E, Box<Undecodable>> {
@@ -92,7 +92,7 @@ impl<'de, E: DeserializeOwned> Deserialize<'de> for Lenient<E> {
     }
 }
 
-impl<E: DeserializeOwned> Reading for Lenient<E> {
+impl<E> Reading for Lenient<E> {
     type Event = E;
 
     fn event(self) -> Result<E, Box<Undecodable>> {

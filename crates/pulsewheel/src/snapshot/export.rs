@@ -38,6 +38,17 @@ impl<E: Event> Scheduler<E> {
     where
         E: Serialize,
     {
+        self.export_owner_as(owner, |event| Ok(Some(event)))
+    }
+
+    /// For `bevy_pulsewheel`, and no part of the API. Each event is written as what `saved` makes of
+    /// it, or is left out.
+    #[doc(hidden)]
+    pub fn export_owner_as<'a, T: Serialize>(
+        &'a self,
+        owner: Owner,
+        mut saved: impl FnMut(&'a E) -> Result<Option<T>, SnapshotError>,
+    ) -> Result<Vec<u8>, SnapshotError> {
         let (own, parts) = (self.controls(owner)?, self.parts_of(owner));
         let owned = parts.iter().flat_map(|&part| self.describe_own(part));
         let mut owned = Vec::from_iter(owned.filter(|it| it.is_saved()));
@@ -54,18 +65,21 @@ impl<E: Event> Scheduler<E> {
         });
         let key_of = |party| self.owner_key(party).expect("no timer outlives its owners");
         let (mut timers, mut paths) = (Vec::with_capacity(owned.len()), Vec::new());
-        for (position, mut timer) in (0..).zip(owned) {
+        for mut timer in owned {
+            let Some(event) = saved(timer.event)? else {
+                continue;
+            };
             let links = timer.state.links;
             let names: Paths = [links.owner, links.target, links.tie]
                 .map(|party| party.map_or_else(Vec::new, |party| self.path_of(party)));
             if names != Paths::default() {
-                paths.push((position, names));
+                paths.push((timers.len() as u32, names));
             }
             // Its work alone travels, since it may arrive under other scales.
             let work = timer.state.countdown.work(self.now());
             timer.state.countdown = Countdown::start(work, Speed::NORMAL, Tick(0));
             let remaining = timer.state.countdown.timing.runs_at.0;
-            timers.push((remaining, Details::of(&timer.state, key_of), timer.event));
+            timers.push((remaining, Details::of(&timer.state, key_of), event));
         }
         let path = self.path_of(owner);
         let children = parts[1..].iter().map(|&child| {

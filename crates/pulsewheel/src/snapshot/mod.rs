@@ -13,6 +13,7 @@ mod loader;
 mod restore;
 mod save;
 
+pub use envelope::Envelope;
 pub use error::SnapshotError;
 pub use events::LeftOut;
 pub use import::{Imported, Orphan};

@@ -99,6 +99,18 @@ impl Relations {
         self.owner(handle)
     }
 
+    /// Says whether the live owner had a key, and the new one was free.
+    pub(super) fn set_key(&mut self, owner: u32, key: u64) -> bool {
+        let (handle, record, ()) = self.owners.live(owner);
+        let Some(old) = record.key().filter(|_| self.find_owner(key).is_none()) else {
+            return false;
+        };
+        self.owners_by_key.remove(&old, handle);
+        self.owners_by_key.insert(key, handle);
+        self.owners[owner].key = key;
+        true
+    }
+
     /// Removes a live owner and all below it. Their rolls are empty.
     pub(super) fn remove_owner(&mut self, owner: u32) {
         if self.owners[owner].has_branch() {
