@@ -1,18 +1,21 @@
 //! Scheduling through `Commands` and `EntityCommands`.
 
+use std::any::type_name_of_val;
+use std::borrow::Cow;
+
 use bevy_ecs::prelude::*;
 use bevy_time::{Fixed, Time};
-use pulsewheel::Error;
+use pulsewheel::routine::Cx;
+use pulsewheel::{Error, EventId};
 
-use crate::entities::watch_new_owners;
-use crate::payload::Payload;
+use crate::delay::Length;
+use crate::entities::catch_up;
+use crate::promises::Promise;
 use crate::{Delay, TimerId, Timers};
-
-type Arm = fn(&mut Timers, Delay, Option<u64>, Payload) -> Result<TimerId, Error>;
 
 /// Timers from `Commands` and `EntityCommands`. Through the second, that entity owns the timer.
 ///
-/// The id can be given to a later command at once. A timer whose entity has gone never fires. Any other refusal, such as a
+/// The id can be cancelled at once. A timer whose entity has gone never fires. Any other refusal, such as a
 /// repeat of zero ticks, goes to the app's error handler, which by default panics.
 #[expect(private_bounds, reason = "the trait is sealed")]
 pub trait TimerCommands: Queues {
@@ -22,7 +25,7 @@ pub trait TimerCommands: Queues {
         delay: impl Into<Delay>,
         event: impl for<'a> Event<Trigger<'a>: Default>,
     ) -> TimerId {
-        arm(self, Timers::once, delay.into(), Payload::once(event))
+        arm(self, delay.into(), event, Timers::once)
     }
 
     /// Triggers a clone of `event` each time that `interval` has passed.
@@ -31,17 +34,25 @@ pub trait TimerCommands: Queues {
         interval: impl Into<Delay>,
         event: impl for<'a> Event<Trigger<'a>: Default> + Clone,
     ) -> TimerId {
-        arm(
-            self,
-            Timers::repeat,
-            interval.into(),
-            Payload::repeated(event),
-        )
+        arm(self, interval.into(), event, Timers::repeat)
+    }
+
+    /// Starts a routine after `delay`, as [`Timers::spawn_routine`] does.
+    fn spawn_routine<F: Future<Output = ()> + Send + 'static>(
+        &mut self,
+        delay: impl Into<Delay>,
+        name: impl Into<Cow<'static, str>>,
+        body: impl FnOnce(Cx<World>) -> F + Send + 'static,
+    ) -> TimerId {
+        let name = name.into();
+        arm(self, delay.into(), body, |timers, delay, body| {
+            timers.routine(delay, name, body)
+        })
     }
 
     /// Cancels a timer, if it is still pending.
     fn cancel_timer(&mut self, id: TimerId) {
-        self.enqueue(move |timers| Ok(_ = timers.cancel(id)));
+        self.enqueue(move |world| with_timers(world, |timers| Ok(_ = timers.cancel(id))));
     }
 }
 
@@ -51,7 +62,7 @@ impl TimerCommands for EntityCommands<'_> {}
 trait Queues {
     fn owner(&self) -> Option<Entity>;
 
-    fn enqueue(&mut self, work: impl FnOnce(&mut Timers) -> Result + Send + 'static);
+    fn enqueue(&mut self, work: impl FnOnce(&mut World) -> Result + Send + 'static);
 }
 
 impl Queues for Commands<'_, '_> {
@@ -59,20 +70,8 @@ impl Queues for Commands<'_, '_> {
         None
     }
 
-    fn enqueue(&mut self, work: impl FnOnce(&mut Timers) -> Result + Send + 'static) {
-        self.queue(|world: &mut World| -> Result {
-            let step = world
-                .get_resource::<Time<Fixed>>()
-                .map(Time::<Fixed>::timestep);
-            let mut timers = world
-                .get_resource_mut::<Timers>()
-                .ok_or("timers need the PulsewheelPlugin")?;
-            timers.step = step.unwrap_or(timers.step);
-            work(&mut timers)?;
-            let unspawned = watch_new_owners(world);
-            world.resource_mut::<Timers>().unwatched.extend(unspawned);
-            Ok(())
-        });
+    fn enqueue(&mut self, work: impl FnOnce(&mut World) -> Result + Send + 'static) {
+        self.queue(work);
     }
 }
 
@@ -81,25 +80,48 @@ impl Queues for EntityCommands<'_> {
         Some(self.id())
     }
 
-    fn enqueue(&mut self, work: impl FnOnce(&mut Timers) -> Result + Send + 'static) {
-        self.commands().enqueue(work);
+    fn enqueue(&mut self, work: impl FnOnce(&mut World) -> Result + Send + 'static) {
+        self.commands_mut().queue(work);
     }
 }
 
-fn arm(
-    commands: &mut (impl Queues + ?Sized),
-    arm: Arm,
-    mut delay: Delay,
-    payload: Payload,
-) -> TimerId {
-    if let Some(entity) = commands.owner() {
-        delay.tie = delay.owner.replace(entity);
+#[inline(always)]
+fn with_timers(world: &mut World, work: impl FnOnce(&mut Timers) -> Result) -> Result {
+    let mut timers = (world.get_resource_mut()).ok_or("timers need the PulsewheelPlugin")?;
+    work(&mut timers)?;
+    if timers.chores.any() {
+        catch_up(world);
     }
-    let (id, key) = TimerId::promise(delay.owner);
-    let event = payload.type_name();
-    commands.enqueue(move |timers| match arm(timers, delay, Some(key), payload) {
-        Ok(_) => Ok(()),
-        Err(why) => Err(format!("a timer for {event} was refused: {why}").into()),
+    Ok(())
+}
+
+fn arm<T: Send + 'static>(
+    commands: &mut (impl Queues + ?Sized),
+    delay: Delay,
+    carried: T,
+    arm: impl FnOnce(&mut Timers, &Delay, T) -> Result<EventId, Error> + Send + 'static,
+) -> TimerId {
+    let delay = (commands.owner()).map_or(Some(delay), |entity| delay.taken_by(entity));
+    let promise = Promise::new();
+    let id = TimerId::promised(promise.number());
+    commands.enqueue(move |world| {
+        let Some(number) = promise.claim() else {
+            return Ok(());
+        };
+        let name = type_name_of_val(&carried);
+        let refusal =
+            |why: &dyn std::fmt::Display| format!("a timer for {name} was refused: {why}");
+        let delay = delay.ok_or_else(|| refusal(&"it names more than three entities"))?;
+        let time = match delay.length {
+            Length::Time(_) => world.get_resource().map(Time::<Fixed>::timestep),
+            Length::Ticks(_) => None,
+        };
+        with_timers(world, |timers| {
+            timers.set_step(time.unwrap_or(timers.step));
+            let timer = arm(timers, &delay, carried).map_err(|why| refusal(&why))?;
+            timers.keep_promise(number, timer);
+            Ok(())
+        })
     });
     id
 }

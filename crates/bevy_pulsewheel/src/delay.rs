@@ -3,26 +3,35 @@
 use std::time::Duration;
 
 use bevy_ecs::entity::Entity;
-use pulsewheel::{Rate, Ticks};
+use pulsewheel::Ticks;
 
 /// How long until a timer fires, with the entities that it dies with. [`Ticks`] and [`Duration`]
-/// convert into it. A tick is one run of `FixedUpdate`.
+/// convert into it. A tick is one run of `FixedUpdate`, and the length is in the owner's own time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
 pub struct Delay {
-    length: Length,
+    pub(crate) length: Length,
     pub(crate) owner: Option<Entity>,
     pub(crate) target: Option<Entity>,
-    /// The owner that was asked for, when `EntityCommands` has taken that place.
-    pub(crate) tie: Option<Entity>,
-    pub(crate) is_urgent: bool,
+    pub(crate) tie: Option<(Entity, Tie)>,
+    pub(crate) key: Option<u64>,
     pub(crate) times: Option<u32>,
+    pub(crate) is_urgent: bool,
+    pub(crate) is_first_at_once: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Length {
+pub(crate) enum Length {
     Ticks(Ticks),
     Time(Duration),
+}
+
+/// What a timer does to the third entity that it dies with.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Tie {
+    Plain,
+    Pausing,
+    Holding,
 }
 
 impl Delay {
@@ -31,12 +40,14 @@ impl Delay {
         Delay::of(Length::Ticks(Ticks(ticks)))
     }
 
-    /// So much virtual time, rounded up to whole steps of the length that they have when it is scheduled.
+    /// So much virtual time, in steps of the length that they have when it is scheduled. A timer
+    /// fires on the first step that is not early. A repeat keeps the fractions, so it never drifts,
+    /// and triggers several times in a step that holds several of its beats.
     pub fn time(time: Duration) -> Delay {
         Delay::of(Length::Time(time))
     }
 
-    /// The timer is cancelled when this entity is despawned.
+    /// The timer runs in this entity's time, and is cancelled when it is despawned.
     pub fn owner(mut self, entity: Entity) -> Delay {
         self.owner = Some(entity);
         self
@@ -48,59 +59,89 @@ impl Delay {
         self
     }
 
+    /// A stun: `entity` is [paused](crate::Timers::pause_entity) for as long as this timer is
+    /// pending, however it ends. The timer dies with that entity, which is its owner if it has no
+    /// other. The later of this and [`holding`](Self::holding) wins.
+    ///
+    /// A timer that pauses or holds its own owner runs on through every such timer on that entity.
+    /// So let the victim own a stun: two fighters who owned their stuns on each other would both
+    /// stay stunned.
+    pub fn pausing(mut self, entity: Entity) -> Delay {
+        self.tie = Some((entity, Tie::Pausing));
+        self
+    }
+
+    /// A cast: as [`pausing`](Self::pausing), but `entity` is [held](crate::Timers::hold_entity).
+    pub fn holding(mut self, entity: Entity) -> Delay {
+        self.tie = Some((entity, Tie::Holding));
+        self
+    }
+
+    /// Names the timer among its owner's, so that it can be [found](crate::Timers::find). It
+    /// replaces any that has this key, as inserting a component does. Timers with no owner share
+    /// one set of keys.
+    pub fn key(mut self, key: u64) -> Delay {
+        self.key = Some(key);
+        self
+    }
+
     /// It goes before others of its tick, and gets a share of each pass under overload.
     pub fn urgent(mut self) -> Delay {
         self.is_urgent = true;
         self
     }
 
-    /// Ends a repeat after this many runs.
+    /// Ends a repeat after this many triggers.
     pub fn times(mut self, times: u32) -> Delay {
         self.times = Some(times);
         self
     }
 
+    /// A repeat first triggers in the next pass to start, and not after one interval.
+    pub fn first_at_once(mut self) -> Delay {
+        self.is_first_at_once = true;
+        self
+    }
+
+    #[inline]
     fn of(length: Length) -> Delay {
         Delay {
             length,
             owner: None,
             target: None,
             tie: None,
-            is_urgent: false,
+            key: None,
             times: None,
+            is_urgent: false,
+            is_first_at_once: false,
         }
     }
 
-    pub(crate) fn in_ticks(self, step: Duration) -> Ticks {
-        let time = match self.length {
-            Length::Ticks(ticks) => return ticks,
-            Length::Time(time) => time,
+    /// Gives it to `entity`. It still dies with any other owner that it had, unless it has no link
+    /// to spare for that, and then this gives `None`.
+    #[inline]
+    pub(crate) fn taken_by(mut self, entity: Entity) -> Option<Delay> {
+        let Some(other) = self.owner.replace(entity).filter(|&it| it != entity) else {
+            return Some(self);
         };
-        match nearest_rate(step) {
-            // Bevy rounds a step to the nanosecond, so a second at 30 Hz would be just over 30 steps.
-            rate if rate.period().abs_diff(step).as_nanos() <= 1 => rate.ticks(time),
-            _ => Ticks(
-                time.as_nanos()
-                    .div_ceil(step.as_nanos())
-                    .try_into()
-                    .unwrap_or(u64::MAX),
-            ),
+        match (self.tie, self.target) {
+            (None, _) => self.tie = Some((other, Tie::Plain)),
+            (_, None) => self.target = Some(other),
+            _ => return None,
         }
+        Some(self)
     }
-}
-
-pub(crate) fn nearest_rate(step: Duration) -> Rate {
-    let per_second = step.as_secs_f64().recip().round().clamp(1.0, 1_000.0);
-    Rate::new(per_second as u32).expect("it has been brought into range")
 }
 
 impl From<Ticks> for Delay {
+    #[inline]
     fn from(ticks: Ticks) -> Delay {
         Delay::ticks(ticks.0)
     }
 }
 
 impl From<Duration> for Delay {
+    #[inline]
     fn from(time: Duration) -> Delay {
         Delay::time(time)
     }

@@ -1,47 +1,183 @@
-//! Making sure that no timer outlives its entity.
+//! Keeping the scheduler's owners true to their entities.
+//!
+//! A despawn is acted on at once. Any other change only marks the owner as stale, and stale owners
+//! are read in their own order before anything fires. So the order in which a rollback puts
+//! components back cannot reach the order of events.
 
 use std::mem;
 
+use bevy_app::App;
 use bevy_ecs::entity::EntityNotSpawnedError;
+use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::lifecycle::HookContext;
 use bevy_ecs::prelude::*;
 use bevy_ecs::world::DeferredWorld;
+use pulsewheel::routine::drop_with_world;
+use pulsewheel::{Owner, TimeScale};
 
 use crate::Timers;
+use crate::payload::Content;
+use crate::timers::Follows;
 
-/// On each entity that has owned a timer or been a target. It is sparse, so adding it moves no data.
+/// With the mark of a disabled one, this is as deep as the scheduler's trees go.
+const DEEPEST: u32 = 15;
+
+/// Haste, or a slow: how fast an entity's timers and routines run, both those that it has and those
+/// that it is given. Insert it again to change it, and remove it for normal speed.
+#[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[component(immutable, on_insert = note_change, on_remove = note_change)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct TimerSpeed(pub TimeScale);
+
+/// On each entity that has an owner. It is sparse, so adding it moves no data.
 #[derive(Component)]
-#[component(storage = "SparseSet", clone_behavior = Ignore, on_remove = cancel_its_timers)]
+#[component(storage = "SparseSet", clone_behavior = Ignore, on_remove = note_despawn)]
 struct Watched;
 
-fn cancel_its_timers(mut world: DeferredWorld, context: HookContext) {
-    if let Some(mut timers) = world.get_resource_mut::<Timers>() {
-        timers.forget(context.entity);
-    } else if let Some(mut departed) = world.get_resource_mut::<Departed>() {
-        departed.0.push(context.entity);
-    }
-}
-
-/// Entities that went while [`Timers`] was out of the world, as it is in a `resource_scope`.
+/// What happened while [`Timers`] was out of the world, as it is in a `resource_scope`.
 #[derive(Resource, Default)]
-pub(crate) struct Departed(Vec<Entity>);
+struct Missed {
+    despawned: Vec<Entity>,
+    changed: Vec<Entity>,
+}
 
-pub(crate) fn forget_departed(world: &mut World) {
-    while let Some(entity) = world.resource_mut::<Departed>().0.pop() {
-        world.resource_mut::<Timers>().forget(entity);
+pub(crate) fn watch(app: &mut App, follows: Follows) {
+    app.init_resource::<Missed>().add_observer(note_return);
+    if follows.disabled {
+        watch_component::<Disabled>(app);
+    }
+    if follows.hierarchy {
+        watch_component::<ChildOf>(app);
     }
 }
 
-/// The resource cannot see the world, so this catches up with it before anything fires. Returns the
-/// entities whose spawning is still in a queue of commands.
-pub(crate) fn watch_new_owners(world: &mut World) -> Vec<Entity> {
-    let mut unspawned = Vec::new();
-    for entity in mem::take(&mut world.resource_mut::<Timers>().unwatched) {
-        match world.get_entity(entity) {
-            Ok(_) => _ = world.entity_mut(entity).insert(Watched),
-            Err(EntityNotSpawnedError::ValidButNotSpawned(_)) => unspawned.push(entity),
-            Err(_) => world.resource_mut::<Timers>().forget(entity),
-        }
+fn watch_component<C: Component>(app: &mut App) {
+    app.add_observer(|it: On<Insert<C>>, world: DeferredWorld| mark_stale(world, it.entity))
+        .add_observer(|it: On<Remove<C>>, world: DeferredWorld| mark_stale(world, it.entity));
+}
+
+fn note_change(world: DeferredWorld, context: HookContext) {
+    mark_stale(world, context.entity);
+}
+
+fn mark_stale(mut world: DeferredWorld, entity: Entity) {
+    if let Some(mut timers) = world.get_resource_mut::<Timers>() {
+        timers.mark_stale(entity);
+    } else if let Some(mut missed) = world.get_resource_mut::<Missed>() {
+        missed.changed.push(entity);
     }
-    unspawned
+}
+
+fn note_despawn(mut world: DeferredWorld, context: HookContext) {
+    if let Some(mut timers) = world.get_resource_mut::<Timers>() {
+        let earlier = timers.chores.ended.len();
+        timers.forget(context.entity);
+        if timers.chores.ended.len() > earlier {
+            world.commands().queue(see_off_ended);
+        }
+    } else if let Some(mut missed) = world.get_resource_mut::<Missed>() {
+        missed.despawned.push(context.entity);
+    }
+}
+
+fn note_return(_: On<Insert<Timers>>, mut timers: ResMut<Timers>, mut missed: ResMut<Missed>) {
+    missed.despawned.drain(..).for_each(|it| timers.forget(it));
+    missed
+        .changed
+        .drain(..)
+        .for_each(|it| timers.mark_stale(it));
+}
+
+impl Timers {
+    fn mark_stale(&mut self, entity: Entity) {
+        self.chores.stale.extend(self.find_owner(entity));
+    }
+}
+
+/// [`catch_up`], and another try for entities that were not yet spawned.
+pub(crate) fn catch_up_with_all(world: &mut World) {
+    let chores = &mut world.resource_mut::<Timers>().into_inner().chores;
+    chores.stale.append(&mut chores.unspawned);
+    catch_up(world);
+}
+
+/// Does the resource's chores.
+#[inline(never)]
+pub(crate) fn catch_up(world: &mut World) {
+    loop {
+        let timers = world.resource_mut::<Timers>().into_inner();
+        if !timers.chores.any() {
+            return;
+        }
+        let mut stale = mem::take(&mut timers.chores.stale);
+        if mem::take(&mut timers.chores.are_all_stale) {
+            stale.extend(timers.scheduler.owners().map(|(owner, _)| owner));
+        }
+        stale.sort_unstable();
+        stale.dedup();
+        stale.drain(..).for_each(|owner| read(world, owner, 1));
+        let chores = &mut world.resource_mut::<Timers>().into_inner().chores;
+        stale.append(&mut chores.stale);
+        chores.stale = stale;
+        see_off_ended(world);
+    }
+}
+
+/// Reports the timers that despawns have cancelled, and drops routines with the world at hand.
+fn see_off_ended(world: &mut World) {
+    let next = |world: &mut World| world.get_resource_mut::<Timers>()?.chores.ended.pop_front();
+    while let Some(ended) = next(world) {
+        match ended {
+            (Content::Event(kind, ticket), Some(it)) => (kind.report_despawn)(world, ticket, it),
+            (routine, _) => drop_with_world(world, routine),
+        }
+        world.flush();
+    }
+}
+
+/// Makes an owner agree with its entity. `height` counts up from the one that was stale.
+fn read(world: &mut World, owner: Owner, height: u32) {
+    let timers = world.resource::<Timers>();
+    let (Some(entity), follows) = (timers.entity_of(owner), timers.follows) else {
+        return;
+    };
+    let found = match world.get_entity(entity) {
+        Ok(found) => found,
+        Err(EntityNotSpawnedError::ValidButNotSpawned(_)) => {
+            return world.resource_mut::<Timers>().chores.unspawned.push(owner);
+        }
+        Err(_) => return world.resource_mut::<Timers>().forget(entity),
+    };
+    let scale = found.get::<TimerSpeed>().copied().unwrap_or_default().0;
+    let is_disabled = follows.disabled && found.contains::<Disabled>();
+    let parent = follows.hierarchy.then(|| found.get().map(ChildOf::parent));
+    if !found.contains::<Watched>() {
+        world.entity_mut(entity).insert(Watched);
+    }
+    let parent = (parent.flatten()).map(|parent| parent_owner(world, parent, height));
+
+    let mut timers = world.resource_mut::<Timers>();
+    if timers.scheduler.time_scale(owner) != Some(scale) {
+        _ = timers.scheduler.set_time_scale(owner, scale);
+    }
+    let mut outcome = Ok(());
+    if timers.scheduler.parent(owner) != parent {
+        outcome = (timers.scheduler.set_parent(owner, parent))
+            .inspect_err(|_| _ = timers.scheduler.set_parent(owner, None));
+    }
+    if let Err(why) = outcome.and(timers.set_disabled(owner, is_disabled)) {
+        tracing::warn!("the timers of {entity} cannot follow it: {why}");
+    }
+    timers.update_shadow(owner);
+}
+
+/// A new one is placed first, so that a tree which is too deep is cut near its leaves.
+fn parent_owner(world: &mut World, parent: Entity, height: u32) -> Owner {
+    let mut timers = world.resource_mut::<Timers>();
+    let is_new = timers.find_owner(parent).is_none();
+    let owner = timers.owner(parent);
+    if is_new && height <= 4 * DEEPEST {
+        read(world, owner, height + 1);
+    }
+    owner
 }

@@ -21,25 +21,62 @@
 //!     .add_observer(|blast: On<Explode>, mut commands: Commands| commands.entity(blast.0).despawn())
 //!     .update();
 //! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | schedule | [`TimerCommands`], [`Timers`], and [`Delay`] for stuns, casts and keys |
+//! | bend an entity's time | [`TimerSpeed`], [`Timers::pause_entity`], [`PulsewheelPlugin::follow_hierarchy`] |
+//! | learn what became of a timer | [`Timers::firing`], [`CancelledByDespawn`], and [`Due`] for a whole step's |
+//! | write a sequence as `async` code | [`TimerCommands::spawn_routine`], [`NextEvent`] |
+//! | roll back | [`Timers::savepoint`] |
+//! | save (feature `serde`) | `Timers::save` |
+//! | see why a step was slow (feature `console`) | `TimerConsolePlugin` |
 
+mod arming;
 mod commands;
+#[cfg(feature = "console")]
+mod console;
 mod delay;
 mod entities;
+mod own_time;
+mod owners;
+mod pass;
 mod payload;
 mod plugin;
+mod promises;
+mod registration;
+mod reports;
+mod rollback;
+#[cfg(feature = "serde")]
+mod saving;
+mod shelves;
 mod timers;
+mod waiting;
 
 pub use commands::TimerCommands;
+#[cfg(feature = "console")]
+pub use console::{TimerConsole, TimerConsolePlugin};
 pub use delay::Delay;
+pub use entities::TimerSpeed;
 pub use plugin::{PulsewheelPlugin, PulsewheelSystems};
+pub use registration::RegisterTimerEvent;
+pub use reports::{CancelledByDespawn, Due, Firing};
+pub use rollback::{TimerRollbackError, TimerSavepoint};
 pub use timers::{TimerId, Timers};
+pub use waiting::NextEvent;
 
-// Its `Config`, `Error`, `Health` and `Ticks` are in our signatures.
+// Their types are in our signatures.
 pub use pulsewheel;
+#[cfg(feature = "console")]
+pub use pulsewheel_console;
 
 /// All that most games need.
 pub mod prelude {
-    pub use pulsewheel::Ticks;
+    pub use pulsewheel::routine::Cx;
+    pub use pulsewheel::{Ticks, TimeScale};
 
-    pub use crate::{Delay, PulsewheelPlugin, PulsewheelSystems, TimerCommands, TimerId, Timers};
+    pub use crate::{
+        CancelledByDespawn, Delay, Due, NextEvent, PulsewheelPlugin, PulsewheelSystems,
+        RegisterTimerEvent, TimerCommands, TimerId, TimerSpeed, Timers,
+    };
 }

@@ -1,76 +1,113 @@
-//! A Bevy event of any type, waiting on the scheduler.
+//! What a timer carries, and how its event reaches the world once its type has been forgotten.
 
 use std::any::type_name;
-use std::sync::Arc;
 
-use bevy_ecs::event::Event;
-use bevy_ecs::world::World;
+use bevy_ecs::prelude::*;
+use pulsewheel::EventId;
+use pulsewheel::routine::Routine;
 
-pub(crate) enum Payload {
-    Once(Box<dyn Consumed>),
-    /// Shared, so that a run allocates nothing.
-    Repeated(Arc<dyn Cloned>),
+use crate::promises::Kept;
+use crate::shelves::Ticket;
+use crate::{CancelledByDespawn, Due, Firing, TimerId, Timers};
+
+/// An event that `World::trigger` takes.
+pub(crate) trait Triggered: for<'a> Event<Trigger<'a>: Default> {}
+
+impl<E: for<'a> Event<Trigger<'a>: Default>> Triggered for E {}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Payload {
+    pub(crate) content: Content,
+    /// If a command made the timer.
+    pub(crate) promise: Option<Kept>,
 }
 
-pub(crate) trait Consumed: Send + Sync {
-    fn trigger(self: Box<Self>, world: &mut World);
+#[derive(Clone, Debug)]
+pub(crate) enum Content {
+    Event(&'static Kind, Ticket),
+    Routine(Routine<World>),
+}
 
-    fn type_name(&self) -> &'static str {
-        type_name::<Self>()
+/// What can be done with the events of one type.
+#[derive(Debug)]
+pub(crate) struct Kind {
+    pub(crate) name: fn() -> &'static str,
+    /// It takes the event if this firing is the last.
+    pub(crate) deliver: fn(&mut World, Ticket, &Firing),
+    /// It takes the event.
+    pub(crate) report_despawn: fn(&mut World, Ticket, CancelledByDespawn<()>),
+}
+
+impl Kind {
+    fn of<E: Triggered>() -> &'static Kind {
+        &Kind {
+            name: type_name::<E>,
+            deliver: deliver::<E>,
+            report_despawn: report_despawn::<E>,
+        }
     }
 }
 
-pub(crate) trait Cloned: Consumed {
-    fn trigger_clone(&self, world: &mut World);
-}
-
-impl<E: for<'a> Event<Trigger<'a>: Default>> Consumed for E {
-    fn trigger(self: Box<Self>, world: &mut World) {
-        world.trigger(*self);
+fn deliver<E: Triggered>(world: &mut World, ticket: Ticket, &firing: &Firing) {
+    let mut timers = world.resource_mut::<Timers>();
+    let shelf = timers.shelves.holding::<E>(ticket);
+    let event = match firing.last {
+        true => shelf.take(ticket),
+        false => shelf.cloned(ticket),
+    };
+    match world.get_resource_mut::<Messages<Due<E>>>() {
+        Some(mut batch) => _ = batch.write(Due { event, firing }),
+        None => {
+            world.trigger(event);
+            world.flush();
+        }
     }
 }
 
-impl<E: for<'a> Event<Trigger<'a>: Default> + Clone> Cloned for E {
-    fn trigger_clone(&self, world: &mut World) {
-        world.trigger(self.clone());
-    }
+fn report_despawn<E: Triggered>(world: &mut World, ticket: Ticket, report: CancelledByDespawn<()>) {
+    let mut timers = world.resource_mut::<Timers>();
+    let event = timers.shelves.holding::<E>(ticket).take(ticket);
+    world.trigger(CancelledByDespawn {
+        event,
+        id: report.id,
+        owner: report.owner,
+        despawned: report.despawned,
+    });
 }
 
 impl Payload {
-    pub(crate) fn once(event: impl Consumed + 'static) -> Payload {
-        Payload::Once(Box::new(event))
-    }
-
-    pub(crate) fn repeated(event: impl Cloned + 'static) -> Payload {
-        Payload::Repeated(Arc::new(event))
-    }
-
-    pub(crate) fn type_name(&self) -> &'static str {
-        match self {
-            Payload::Once(event) => event.type_name(),
-            Payload::Repeated(event) => event.type_name(),
+    /// `E` is the type of the ticket's event.
+    pub(crate) fn event<E: Triggered>(ticket: Ticket) -> Payload {
+        Payload {
+            content: Content::Event(Kind::of::<E>(), ticket),
+            promise: None,
         }
     }
 
-    pub(crate) fn trigger(self, world: &mut World) {
-        match self {
-            Payload::Once(event) => event.trigger(world),
-            Payload::Repeated(event) => event.trigger_clone(world),
-        }
+    /// The id that the game has for this payload's timer.
+    #[inline]
+    pub(crate) fn id(&self, timer: EventId) -> TimerId {
+        (self.promise).map_or(TimerId::armed(timer), |it| TimerId::promised(it.number))
     }
 }
 
-impl Clone for Payload {
-    fn clone(&self) -> Payload {
-        match self {
-            Payload::Once(_) => unreachable!("the scheduler clones only repeats"),
-            Payload::Repeated(event) => Payload::Repeated(Arc::clone(event)),
+impl From<Routine<World>> for Payload {
+    fn from(routine: Routine<World>) -> Payload {
+        Payload {
+            content: Content::Routine(routine),
+            promise: None,
         }
     }
 }
 
 impl pulsewheel::Event for Payload {
     fn kind(&self) -> &str {
-        self.type_name()
+        match &self.content {
+            Content::Event(kind, _) => (kind.name)(),
+            Content::Routine(routine) => routine.kind(),
+        }
     }
 }
+
+// With the scheduler's own record, it fills one cache line.
+const _: () = assert!(size_of::<Payload>() <= 40);

@@ -1,20 +1,29 @@
-//! The plugin, and its pass.
+//! The plugin: its settings, its systems and its diagnostics.
 
-use bevy_app::{App, First, FixedUpdate, Plugin, PreStartup};
+use bevy_app::{App, First, FixedFirst, FixedUpdate, Plugin, PreStartup};
 use bevy_diagnostic::{Diagnostic, DiagnosticPath, Diagnostics, RegisterDiagnostic};
 use bevy_ecs::prelude::*;
+use bevy_ecs::schedule::{InternedScheduleLabel, ScheduleLabel};
 use bevy_time::{Fixed, Time};
 use pulsewheel::{Config, Scheduler};
 
 use crate::Timers;
-use crate::delay::nearest_rate;
-use crate::entities::{Departed, forget_departed, watch_new_owners};
+use crate::entities::{self, catch_up_with_all};
+use crate::pass::run_pass;
+use crate::timers::{Follows, nearest_rate};
 
 /// Adds [`Timers`], and runs one pass in each `FixedUpdate`. It needs Bevy's `TimePlugin`.
 #[derive(Clone, Debug, Default)]
 pub struct PulsewheelPlugin {
     config: Option<Config>,
+    follows: Follows,
+    schedule: Option<InternedScheduleLabel>,
 }
+
+/// Where the pass runs.
+#[cfg(feature = "console")]
+#[derive(Resource)]
+pub(crate) struct PassSchedule(pub(crate) InternedScheduleLabel);
 
 /// The pass, in `FixedUpdate`. Order your systems before or after it.
 #[derive(SystemSet, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -37,7 +46,33 @@ impl PulsewheelPlugin {
     pub fn with_config(config: Config) -> PulsewheelPlugin {
         PulsewheelPlugin {
             config: Some(config),
+            ..PulsewheelPlugin::default()
         }
+    }
+
+    /// Pauses an entity's timers while it is `Disabled`. Without this they go on firing, at an
+    /// entity that most queries cannot see.
+    #[must_use]
+    pub fn pause_disabled(mut self) -> PulsewheelPlugin {
+        self.follows.disabled = true;
+        self
+    }
+
+    /// Lets an entity's pauses, holds and [speed](crate::TimerSpeed) reach its descendants through
+    /// `ChildOf`, and multiplies their speeds. It reaches 15 entities deep. One that is deeper may
+    /// be left to its own time, with a warning.
+    #[must_use]
+    pub fn follow_hierarchy(mut self) -> PulsewheelPlugin {
+        self.follows.hierarchy = true;
+        self
+    }
+
+    /// Runs the pass in this schedule instead of `FixedUpdate`, for a rollback crate that has its
+    /// own. A tick is then one run of it, and `Time<Fixed>` must still say how long that is.
+    #[must_use]
+    pub fn in_schedule(mut self, schedule: impl ScheduleLabel) -> PulsewheelPlugin {
+        self.schedule = Some(schedule.intern());
+        self
     }
 }
 
@@ -54,20 +89,20 @@ impl Plugin for PulsewheelPlugin {
             .unwrap_or_else(|| Config::for_rate(nearest_rate(step)));
         let scheduler = Scheduler::with_config(config)
             .unwrap_or_else(|error| panic!("PulsewheelPlugin: {error}"));
-        app.insert_resource(Timers {
-            scheduler,
-            step,
-            unwatched: Vec::new(),
-            fired_for: None,
-        })
-        .init_resource::<Departed>()
-        .add_systems(PreStartup, follow_timestep)
-        .add_systems(First, follow_timestep)
-        .add_systems(
-            FixedUpdate,
-            (run_pass, measure).chain().in_set(PulsewheelSystems),
-        )
-        .register_diagnostic(Diagnostic::new(Self::PASS_TIME).with_suffix("ms"));
+        let schedule = self.schedule.unwrap_or(FixedUpdate.intern());
+        app.insert_resource(Timers::new(scheduler, step, self.follows));
+        #[cfg(feature = "console")]
+        app.insert_resource(PassSchedule(schedule));
+        entities::watch(app, self.follows);
+        app.add_systems(PreStartup, follow_timestep)
+            .add_systems(First, follow_timestep)
+            // So that entities which a rollback has spawned again are watched before the game runs.
+            .add_systems(FixedFirst, catch_up_with_all)
+            .add_systems(
+                schedule,
+                (run_pass, measure).chain().in_set(PulsewheelSystems),
+            )
+            .register_diagnostic(Diagnostic::new(Self::PASS_TIME).with_suffix("ms"));
         for path in [Self::PENDING, Self::RAN, Self::DEFERRED] {
             app.register_diagnostic(Diagnostic::new(path));
         }
@@ -75,27 +110,7 @@ impl Plugin for PulsewheelPlugin {
 }
 
 fn follow_timestep(time: Res<Time<Fixed>>, mut timers: ResMut<Timers>) {
-    timers.step = time.timestep();
-}
-
-/// Commands are applied after each event, so a despawn cancels timers that are due later in this pass.
-fn run_pass(world: &mut World) {
-    let mut unspawned = Vec::new();
-    loop {
-        forget_departed(world);
-        let mut timers = world.resource_mut::<Timers>();
-        if !timers.unwatched.is_empty() {
-            unspawned.extend(watch_new_owners(world));
-        } else if let Some(fired) = timers.scheduler.next_due() {
-            timers.fired_for = fired.owner;
-            fired.event.trigger(world);
-            world.flush();
-        } else {
-            timers.scheduler.advance();
-            timers.unwatched = unspawned;
-            return;
-        }
-    }
+    timers.set_step(time.timestep());
 }
 
 fn measure(timers: Res<Timers>, mut diagnostics: Diagnostics) {

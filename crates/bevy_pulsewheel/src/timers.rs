@@ -1,89 +1,135 @@
-//! The resource that holds the scheduler.
+//! The resource that holds the scheduler. Its other methods are in `arming`, `own_time`, `owners`,
+//! `rollback` and `saving`.
 
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::collections::VecDeque;
+use std::fmt;
 use std::time::Duration;
 
 use bevy_ecs::prelude::*;
 use pulsewheel::diagnostics::Health;
-use pulsewheel::{Error, EventId, Every, Owner, Scheduler, Tick, Ticks, Timer};
+use pulsewheel::{EventId, Owner, Rate, Scheduler, Tick, Ticks};
 
-use crate::Delay;
-use crate::payload::Payload;
+use crate::payload::{Content, Payload};
+use crate::promises::{self, Number, Promises};
+use crate::shelves::Shelves;
+use crate::{CancelledByDespawn, Firing};
 
-/// Names a timer. It is never used again, so it is harmless to keep after the timer has ended.
+/// Names a timer. It is harmless to keep after the timer has ended, since only a
+/// [rollback](Timers::roll_back) to before the timer began can give it out again.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct TimerId(Name);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 enum Name {
     Armed(EventId),
-    /// A command needs its id before there is a timer, so it picks a key for the timer to have.
-    Promised(Option<Entity>, u64),
+    Promised(Number),
 }
 
 impl TimerId {
-    /// With the key that keeps the promise.
-    pub(crate) fn promise(owner: Option<Entity>) -> (TimerId, u64) {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        let key = NEXT.fetch_add(1, Ordering::Relaxed);
-        (TimerId(Name::Promised(owner, key)), key)
+    #[inline]
+    pub(crate) fn armed(timer: EventId) -> TimerId {
+        TimerId(Name::Armed(timer))
+    }
+
+    #[inline]
+    pub(crate) fn promised(number: Number) -> TimerId {
+        TimerId(Name::Promised(number))
     }
 }
 
 /// Every pending timer. Its calls take effect at once; [`TimerCommands`](crate::TimerCommands) defers
 /// them, and lets systems run in parallel.
-#[derive(Resource, Debug)]
+#[derive(Resource)]
 pub struct Timers {
     pub(crate) scheduler: Scheduler<Payload>,
+    pub(crate) shelves: Shelves,
+    pub(crate) promises: Promises,
+    pub(crate) chores: Chores,
+    pub(crate) follows: Follows,
     pub(crate) step: Duration,
-    /// Entities that have become owners, and are not yet watched for their despawning.
-    pub(crate) unwatched: Vec<Entity>,
+    pub(crate) firing: Option<Firing>,
     /// The owner of the event that fired last. Its observer is likely to arm another, and
     /// this saves a search that would miss the cache.
     pub(crate) fired_for: Option<Owner>,
+    #[cfg(feature = "serde")]
+    pub(crate) saved_types: Vec<crate::saving::SavedType>,
+}
+
+/// What, beside its speed, an owner takes from its entity.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Follows {
+    pub(crate) disabled: bool,
+    pub(crate) hierarchy: bool,
+}
+
+/// What the resource leaves for when the world is at hand.
+#[derive(Default)]
+pub(crate) struct Chores {
+    /// Owners that are new, or whose entities have changed.
+    pub(crate) stale: Vec<Owner>,
+    pub(crate) are_all_stale: bool,
+    /// Owners whose entities are still in a queue of commands. They are tried on each step.
+    pub(crate) unspawned: Vec<Owner>,
+    /// Cancelled timers whose observers or destructors have yet to run.
+    pub(crate) ended: VecDeque<(Content, Option<CancelledByDespawn<()>>)>,
+}
+
+impl Chores {
+    #[inline]
+    pub(crate) fn any(&self) -> bool {
+        !self.stale.is_empty() || self.are_all_stale || !self.ended.is_empty()
+    }
+
+    pub(crate) fn copy_from(&mut self, source: &Chores) {
+        self.stale.clone_from(&source.stale);
+        self.are_all_stale = source.are_all_stale;
+        self.unspawned.clone_from(&source.unspawned);
+        self.ended.clone_from(&source.ended);
+    }
 }
 
 impl Timers {
-    /// Triggers `event` once, after `delay`.
-    pub fn trigger_after(
-        &mut self,
-        delay: impl Into<Delay>,
-        event: impl for<'a> Event<Trigger<'a>: Default>,
-    ) -> Result<TimerId, Error> {
-        self.once(delay.into(), None, Payload::once(event))
+    pub(crate) fn new(scheduler: Scheduler<Payload>, step: Duration, follows: Follows) -> Timers {
+        let mut timers = Timers {
+            scheduler,
+            shelves: Shelves::default(),
+            promises: Promises::default(),
+            chores: Chores::default(),
+            follows,
+            step: Duration::ZERO,
+            firing: None,
+            fired_for: None,
+            #[cfg(feature = "serde")]
+            saved_types: Vec::new(),
+        };
+        timers.set_step(step);
+        timers
     }
 
-    /// Triggers a clone of `event` each time that `interval` has passed.
-    pub fn trigger_every(
-        &mut self,
-        interval: impl Into<Delay>,
-        event: impl for<'a> Event<Trigger<'a>: Default> + Clone,
-    ) -> Result<TimerId, Error> {
-        self.repeat(interval.into(), None, Payload::repeated(event))
-    }
-
-    /// Says whether it was pending. One from a command that has not been applied is not yet, so cancel
-    /// that by a command too.
+    /// Says whether the timer was pending, or was in a command that had yet to be applied.
     pub fn cancel(&mut self, id: TimerId) -> bool {
-        self.find(id)
-            .is_some_and(|id| self.scheduler.cancel(id).is_ok())
+        match (self.resolve(id), id.0) {
+            (Some(timer), _) => self.cancel_armed(timer),
+            (None, Name::Promised(number)) => promises::close(number),
+            (None, Name::Armed(_)) => false,
+        }
     }
 
-    /// The ticks until it fires, if it is pending. One from a command is pending once that is applied.
+    /// The ticks of its owner's time until it fires, if it is pending. One from a command is
+    /// pending once that is applied.
     pub fn remaining(&self, id: TimerId) -> Option<Ticks> {
-        self.scheduler.remaining(self.find(id)?)
+        self.scheduler.remaining(self.resolve(id)?)
     }
 
-    /// Freezes the timers that an entity owns, and any that it is given meanwhile. Pauses nest.
-    pub fn pause_entity(&mut self, entity: Entity) {
-        let owner = self.owner(entity);
-        _ = self.scheduler.pause_owner(owner);
+    /// The pending timer that has this owner, or none, and this [key](crate::Delay::key).
+    pub fn find(&self, owner: impl Into<Option<Entity>>, key: u64) -> Option<TimerId> {
+        let timer = self.keyed(owner.into(), key)?;
+        Some(self.scheduler.get(timer)?.id(timer))
     }
 
-    /// Undoes one [`pause_entity`](Self::pause_entity).
-    pub fn resume_entity(&mut self, entity: Entity) {
-        self.find_owner(entity)
-            .map(|owner| self.scheduler.resume_owner(owner));
+    /// The firing whose observers are running, or whose commands are being applied.
+    pub fn firing(&self) -> Option<Firing> {
+        self.firing
     }
 
     /// The tick whose pass is running, or else the next.
@@ -96,84 +142,58 @@ impl Timers {
         self.scheduler.health()
     }
 
-    pub(crate) fn once(
-        &mut self,
-        delay: Delay,
-        key: Option<u64>,
-        payload: Payload,
-    ) -> Result<TimerId, Error> {
-        if delay.times.is_some() {
-            return Err(Error::NotRepeating);
-        }
-        let timer = self.timer(delay, key);
-        Ok(TimerId(Name::Armed(
-            self.scheduler.schedule(timer, payload)?,
-        )))
-    }
-
-    pub(crate) fn repeat(
-        &mut self,
-        interval: Delay,
-        key: Option<u64>,
-        payload: Payload,
-    ) -> Result<TimerId, Error> {
-        let (timer, every) = (
-            self.timer(interval, key),
-            Every::rate(interval.in_ticks(self.step)),
-        );
-        let every = interval.times.map_or(every, |times| every.times(times));
-        Ok(TimerId(Name::Armed(
-            self.scheduler.repeat(timer, every, payload)?,
-        )))
-    }
-
-    /// Cancels its timers, and those aimed at it.
-    pub(crate) fn forget(&mut self, entity: Entity) {
-        self.find_owner(entity)
-            .map(|owner| self.scheduler.remove_owner(owner));
-    }
-
-    fn timer(&mut self, delay: Delay, key: Option<u64>) -> Timer {
-        let mut timer = Timer::after(delay.in_ticks(self.step));
-        timer = delay
-            .owner
-            .map_or(timer, |entity| timer.owner(self.owner(entity)));
-        timer = delay
-            .target
-            .map_or(timer, |entity| timer.target(self.owner(entity)));
-        timer = delay
-            .tie
-            .map_or(timer, |entity| timer.tie(self.owner(entity)));
-        timer = key.map_or(timer, |key| timer.key(key));
-        if delay.is_urgent {
-            timer.urgent()
-        } else {
-            timer
+    pub(crate) fn set_step(&mut self, step: Duration) {
+        if step != self.step {
+            self.step = step;
+            self.scheduler.set_tick_length(step, nearest_rate(step));
         }
     }
 
-    fn find(&self, TimerId(name): TimerId) -> Option<EventId> {
+    pub(crate) fn cancel_armed(&mut self, timer: EventId) -> bool {
+        let Ok(payload) = self.scheduler.cancel(timer) else {
+            return false;
+        };
+        self.dispose(payload, None);
+        true
+    }
+
+    /// For the payload of a timer that has been cancelled or refused.
+    pub(crate) fn dispose(&mut self, payload: Payload, cause: Option<CancelledByDespawn<()>>) {
+        self.release_id(&payload);
+        match (payload.content, cause) {
+            (Content::Event(_, ticket), None) => self.shelves.discard(ticket),
+            ended => self.chores.ended.push_back(ended),
+        }
+    }
+
+    /// For a timer that has ended. A routine may have been cancelled during its last turn.
+    #[inline]
+    pub(crate) fn release_id(&mut self, payload: &Payload) {
+        match (payload.promise, &payload.content) {
+            (None, _) => {}
+            (Some(kept), Content::Event(..)) => self.promises.release(kept),
+            (Some(kept), Content::Routine(_)) => self.promises.release_once(kept),
+        }
+    }
+
+    fn resolve(&self, TimerId(name): TimerId) -> Option<EventId> {
         match name {
-            Name::Armed(id) => Some(id),
-            Name::Promised(None, key) => self.scheduler.find(None, key),
-            Name::Promised(Some(entity), key) => {
-                self.scheduler.find(Some(self.find_owner(entity)?), key)
-            }
+            Name::Armed(timer) => Some(timer),
+            Name::Promised(number) => self.promises.find(number),
         }
     }
+}
 
-    fn find_owner(&self, entity: Entity) -> Option<Owner> {
-        let key = entity.to_bits();
-        let is_it = |&owner: &Owner| self.scheduler.owner_key(owner) == Some(key);
-        self.fired_for
-            .filter(is_it)
-            .or_else(|| self.scheduler.find_owner(key))
+impl fmt::Debug for Timers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Timers")
+            .field("scheduler", &self.scheduler)
+            .field("step", &self.step)
+            .finish_non_exhaustive()
     }
+}
 
-    fn owner(&mut self, entity: Entity) -> Owner {
-        self.find_owner(entity).unwrap_or_else(|| {
-            self.unwatched.push(entity);
-            self.scheduler.add_owner(entity.to_bits())
-        })
-    }
+pub(crate) fn nearest_rate(step: Duration) -> Rate {
+    let per_second = step.as_secs_f64().recip().round().clamp(1.0, 1_000.0);
+    Rate::new(per_second as u32).expect("it has been brought into range")
 }

@@ -1,74 +1,15 @@
-//! The plugin on a real `App`, whose frames each run a stated number of fixed steps.
+//! Plain timers, their ids, and their deaths.
 
 use std::time::Duration;
 
-use bevy_app::{App, FixedUpdate};
+use bevy_app::FixedUpdate;
 use bevy_diagnostic::DiagnosticsStore;
 use bevy_ecs::prelude::*;
 use bevy_pulsewheel::prelude::*;
 use bevy_pulsewheel::pulsewheel::{Config, Error};
-use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy, Virtual};
+use bevy_time::{Fixed, Time, Virtual};
 
-/// It is logged, and then the entity in it is despawned.
-#[derive(Event, Clone)]
-struct Note(String, Option<Entity>);
-
-fn note(name: impl ToString) -> Note {
-    Note(name.to_string(), None)
-}
-
-#[derive(Resource, Default)]
-struct Log(Vec<String>);
-
-struct Game(App);
-
-impl Game {
-    fn new() -> Game {
-        Game::with_config(Config::default().time_budget(Duration::ZERO))
-    }
-
-    /// At 20 steps a second.
-    fn with_config(config: Config) -> Game {
-        let log =
-            |note: On<Note>, timers: Res<Timers>, mut log: ResMut<Log>, mut commands: Commands| {
-                log.0.push(format!("{}@{}", note.0, timers.now()));
-                note.1.inspect(|&victim| commands.entity(victim).despawn());
-            };
-        let mut app = App::new();
-        app.add_plugins((TimePlugin, PulsewheelPlugin::with_config(config)))
-            .init_resource::<Log>()
-            .add_observer(log);
-        app.insert_resource(Time::<Fixed>::from_hz(20.0));
-        app.world_mut()
-            .resource_mut::<Time<Virtual>>()
-            .set_max_delta(Duration::MAX);
-        let mut game = Game(app);
-        game.frame(0);
-        game
-    }
-
-    /// Runs one frame, and takes the log.
-    fn frame(&mut self, steps: u32) -> String {
-        self.0
-            .insert_resource(TimeUpdateStrategy::FixedTimesteps(steps))
-            .update();
-        std::mem::take(&mut self.0.world_mut().resource_mut::<Log>().0).join(" ")
-    }
-
-    fn spawn(&mut self) -> Entity {
-        self.0.world_mut().spawn_empty().id()
-    }
-
-    fn timers(&mut self) -> Mut<'_, Timers> {
-        self.0.world_mut().resource_mut()
-    }
-
-    fn commands<T>(&mut self, queue: impl FnOnce(&mut Commands) -> T) -> T {
-        let result = queue(&mut self.0.world_mut().commands());
-        self.0.world_mut().flush();
-        result
-    }
-}
+use crate::game::{Game, Log, Note, note};
 
 #[test]
 fn each_timer_is_seen_once_however_steps_fall_into_frames() {

@@ -1,0 +1,189 @@
+//! Turning a [`Delay`] into a timer of the scheduler.
+
+use std::borrow::Cow;
+use std::time::Duration;
+
+use bevy_ecs::prelude::*;
+use pulsewheel::routine::Cx;
+use pulsewheel::{Error, EventId, Every, Refused, Scheduler, Ticks, Timer};
+
+use crate::delay::{Length, Tie};
+use crate::payload::{Payload, Triggered};
+use crate::promises::Number;
+use crate::{Delay, TimerId, Timers};
+
+impl Timers {
+    /// Triggers `event` once, after `delay`.
+    pub fn trigger_after(
+        &mut self,
+        delay: impl Into<Delay>,
+        event: impl for<'a> Event<Trigger<'a>: Default>,
+    ) -> Result<TimerId, Error> {
+        self.once(&delay.into(), event).map(TimerId::armed)
+    }
+
+    /// Triggers a clone of `event` each time that `interval` has passed.
+    pub fn trigger_every(
+        &mut self,
+        interval: impl Into<Delay>,
+        event: impl for<'a> Event<Trigger<'a>: Default> + Clone,
+    ) -> Result<TimerId, Error> {
+        self.repeat(&interval.into(), event).map(TimerId::armed)
+    }
+
+    /// Starts a [routine](pulsewheel::routine) after `delay`: `async` code that has the world
+    /// between its awaits. It is one timer for life, so it sleeps in its owner's time, dies with its
+    /// entities, and ends if its id is cancelled. `name` is its kind in the console and in logs.
+    pub fn spawn_routine<F: Future<Output = ()> + Send + 'static>(
+        &mut self,
+        delay: impl Into<Delay>,
+        name: impl Into<Cow<'static, str>>,
+        body: impl FnOnce(Cx<World>) -> F,
+    ) -> Result<TimerId, Error> {
+        (self.routine(&delay.into(), name.into(), body)).map(TimerId::armed)
+    }
+
+    pub(crate) fn once<E: Triggered>(&mut self, delay: &Delay, event: E) -> Result<EventId, Error> {
+        let payload = Payload::event::<E>(self.shelves.put(event));
+        self.arm_once(delay, payload)
+    }
+
+    pub(crate) fn repeat<E: Triggered + Clone>(
+        &mut self,
+        interval: &Delay,
+        event: E,
+    ) -> Result<EventId, Error> {
+        self.shelves.of_type().clone = Some(E::clone);
+        let payload = Payload::event::<E>(self.shelves.put(event));
+        self.arm_repeat(interval, payload)
+    }
+
+    pub(crate) fn routine<F: Future<Output = ()> + Send + 'static>(
+        &mut self,
+        delay: &Delay,
+        name: Cow<'static, str>,
+        body: impl FnOnce(Cx<World>) -> F,
+    ) -> Result<EventId, Error> {
+        let timer = self.one_shot(delay)?;
+        let timer = self.linked(timer, delay);
+        if let Some(holder) = self.holder_of_key(delay) {
+            // A refusal uses up the body, so an empty one finds out if the key is all that is wrong.
+            match self.scheduler.spawn(timer, "", async |_| {}) {
+                Ok(trial) => _ = self.scheduler.cancel(trial),
+                Err(Error::Duplicate(_)) => {}
+                Err(reason) => return Err(reason),
+            }
+            self.cancel_armed(holder);
+        }
+        self.scheduler.spawn(timer, name, body)
+    }
+
+    /// Makes a command's id lead to the timer that it has just armed.
+    #[inline]
+    pub(crate) fn keep_promise(&mut self, number: Number, timer: EventId) {
+        if let Some(payload) = self.scheduler.get_mut(timer) {
+            payload.promise = Some(self.promises.keep(number, timer));
+        }
+    }
+
+    fn arm_once(&mut self, delay: &Delay, payload: Payload) -> Result<EventId, Error> {
+        match self.one_shot(delay) {
+            Ok(timer) => self.arm(timer, delay, payload, Scheduler::schedule),
+            Err(reason) => {
+                self.dispose(payload, None);
+                Err(reason)
+            }
+        }
+    }
+
+    fn arm_repeat(&mut self, interval: &Delay, payload: Payload) -> Result<EventId, Error> {
+        let (mut first, every) = match interval.length {
+            Length::Ticks(ticks) => (Timer::after(ticks), Every::rate(ticks)),
+            Length::Time(Duration::ZERO) => (Timer::after(Ticks(0)), Every::rate(Ticks(0))),
+            Length::Time(time) => {
+                // The scheduler counts in millionths of a step, and would take less for zero.
+                let time = time.max(self.step / 1_000_000 + Duration::from_nanos(1));
+                (Timer::after_duration(time), Every::rate_duration(time))
+            }
+        };
+        if interval.is_first_at_once {
+            first = Timer::after(Ticks(0));
+        }
+        let every = interval.times.map_or(every, |times| every.times(times));
+        self.arm(first, interval, payload, |scheduler, timer, payload| {
+            scheduler.repeat(timer, every, payload)
+        })
+    }
+
+    /// A refusal leaves the timer that had the key.
+    #[inline(always)]
+    fn arm(
+        &mut self,
+        timer: Timer,
+        delay: &Delay,
+        mut payload: Payload,
+        arm: impl Fn(&mut Scheduler<Payload>, Timer, Payload) -> Result<EventId, Refused<Payload>>,
+    ) -> Result<EventId, Error> {
+        let (timer, holder) = (self.linked(timer, delay), self.holder_of_key(delay));
+        loop {
+            match arm(&mut self.scheduler, timer, payload) {
+                Ok(armed) => {
+                    // The scheduler knows of no clash between an owner and its shadow.
+                    holder.map(|holder| self.cancel_armed(holder));
+                    return Ok(armed);
+                }
+                Err(Refused { reason, event, .. }) => {
+                    let Error::Duplicate(holder) = reason else {
+                        self.dispose(event, None);
+                        return Err(reason);
+                    };
+                    self.cancel_armed(holder);
+                    payload = event;
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn one_shot(&self, delay: &Delay) -> Result<Timer, Error> {
+        if delay.times.is_some() || delay.is_first_at_once {
+            return Err(Error::NotRepeating);
+        }
+        Ok(Timer::after(match delay.length {
+            Length::Ticks(ticks) => ticks,
+            Length::Time(time) => self.scheduler.ticks_in(time)?,
+        }))
+    }
+
+    #[inline(always)]
+    fn linked(&mut self, mut timer: Timer, delay: &Delay) -> Timer {
+        if let Some(entity) = delay.owner {
+            timer = timer.owner(self.owner(entity));
+        }
+        if let Some(entity) = delay.target {
+            timer = timer.target(self.owner(entity));
+        }
+        if let Some((entity, tie)) = delay.tie {
+            let tied = self.owner(entity);
+            timer = match tie {
+                Tie::Plain => timer.tie(tied),
+                Tie::Pausing => timer.pausing(tied),
+                Tie::Holding => timer.holding(tied),
+            };
+            if delay.owner.is_none_or(|owner| owner == entity) {
+                timer = timer.owner(self.shadow(tied));
+            }
+        }
+        timer = delay.key.map_or(timer, |key| timer.key(key));
+        match delay.is_urgent {
+            true => timer.urgent(),
+            false => timer,
+        }
+    }
+
+    #[inline(always)]
+    fn holder_of_key(&self, delay: &Delay) -> Option<EventId> {
+        let key = delay.key?;
+        self.keyed(delay.owner.or(delay.tie.map(|(entity, _)| entity)), key)
+    }
+}
