@@ -44,7 +44,7 @@ impl Timers {
     }
 
     pub(crate) fn once<E: Triggered>(&mut self, delay: &Delay, event: E) -> Result<EventId, Error> {
-        let payload = Payload::event::<E>(self.shelves.put(event));
+        let payload = Payload::event::<E>(self.shelves.put(event), delay.owner);
         self.arm_once(delay, payload)
     }
 
@@ -54,7 +54,7 @@ impl Timers {
         event: E,
     ) -> Result<EventId, Error> {
         self.shelves.of_type().clone = Some(E::clone);
-        let payload = Payload::event::<E>(self.shelves.put(event));
+        let payload = Payload::event::<E>(self.shelves.put(event), interval.owner);
         self.arm_repeat(interval, payload)
     }
 

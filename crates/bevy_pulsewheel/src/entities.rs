@@ -19,8 +19,8 @@ use crate::Timers;
 use crate::payload::Content;
 use crate::timers::Follows;
 
-/// With the mark of a disabled one, this is as deep as the scheduler's trees go.
-const DEEPEST: u32 = 15;
+/// How far up a hierarchy is read in one go, which bounds the stack. The rest is read afterwards.
+const HIGHEST: u32 = 64;
 
 /// Haste, or a slow: how fast an entity's timers and routines run, both those that it has and those
 /// that it is given. Insert it again to change it, and remove it for normal speed.
@@ -111,7 +111,7 @@ pub(crate) fn catch_up(world: &mut World) {
         }
         let mut stale = mem::take(&mut timers.chores.stale);
         if mem::take(&mut timers.chores.are_all_stale) {
-            stale.extend(timers.scheduler.owners().map(|(owner, _)| owner));
+            stale.extend(out_of_step(world));
         }
         stale.sort_unstable();
         stale.dedup();
@@ -128,17 +128,58 @@ fn see_off_ended(world: &mut World) {
     let next = |world: &mut World| world.get_resource_mut::<Timers>()?.chores.ended.pop_front();
     while let Some(ended) = next(world) {
         match ended {
-            (Content::Event(kind, ticket), Some(it)) => (kind.report_despawn)(world, ticket, it),
+            (Content::Event(kind, ticket, _), Some(it)) => (kind.report_despawn)(world, ticket, it),
             (routine, _) => drop_with_world(world, routine),
         }
         world.flush();
     }
 }
 
+/// What an owner takes from its entity.
+#[derive(PartialEq)]
+struct Traits {
+    scale: TimeScale,
+    is_disabled: bool,
+    parent: Option<Entity>,
+}
+
+impl Traits {
+    fn of_entity(entity: EntityRef, follows: Follows) -> Traits {
+        let parent = follows.hierarchy.then(|| entity.get().map(ChildOf::parent));
+        Traits {
+            scale: entity.get::<TimerSpeed>().copied().unwrap_or_default().0,
+            is_disabled: follows.disabled && entity.contains::<Disabled>(),
+            parent: parent.flatten(),
+        }
+    }
+
+    fn of_owner(owner: Owner, timers: &Timers) -> Traits {
+        Traits {
+            scale: timers.scheduler.time_scale(owner).unwrap_or_default(),
+            is_disabled: timers.follows.disabled && timers.is_disabled(owner),
+            parent: (timers.scheduler.parent(owner)).and_then(|it| timers.entity_of(it)),
+        }
+    }
+}
+
+/// The owners that [`read`] has anything to do for. After a rollback they are few.
+fn out_of_step(world: &World) -> impl Iterator<Item = Owner> {
+    let timers = world.resource::<Timers>();
+    timers.scheduler.owners().filter_map(move |(owner, key)| {
+        let agrees = world
+            .get_entity(Entity::try_from_bits(key)?)
+            .is_ok_and(|entity| {
+                entity.contains::<Watched>()
+                    && Traits::of_entity(entity, timers.follows) == Traits::of_owner(owner, timers)
+            });
+        (!agrees).then_some(owner)
+    })
+}
+
 /// Makes an owner agree with its entity. `height` counts up from the one that was stale.
 fn read(world: &mut World, owner: Owner, height: u32) {
     let timers = world.resource::<Timers>();
-    let (Some(entity), follows) = (timers.entity_of(owner), timers.follows) else {
+    let Some(entity) = timers.entity_of(owner) else {
         return;
     };
     let found = match world.get_entity(entity) {
@@ -148,13 +189,15 @@ fn read(world: &mut World, owner: Owner, height: u32) {
         }
         Err(_) => return world.resource_mut::<Timers>().forget(entity),
     };
-    let scale = found.get::<TimerSpeed>().copied().unwrap_or_default().0;
-    let is_disabled = follows.disabled && found.contains::<Disabled>();
-    let parent = follows.hierarchy.then(|| found.get().map(ChildOf::parent));
+    let Traits {
+        scale,
+        is_disabled,
+        parent,
+    } = Traits::of_entity(found, timers.follows);
     if !found.contains::<Watched>() {
         world.entity_mut(entity).insert(Watched);
     }
-    let parent = (parent.flatten()).map(|parent| parent_owner(world, parent, height));
+    let parent = parent.map(|parent| parent_owner(world, parent, height));
 
     let mut timers = world.resource_mut::<Timers>();
     if timers.scheduler.time_scale(owner) != Some(scale) {
@@ -176,7 +219,7 @@ fn parent_owner(world: &mut World, parent: Entity, height: u32) -> Owner {
     let mut timers = world.resource_mut::<Timers>();
     let is_new = timers.find_owner(parent).is_none();
     let owner = timers.owner(parent);
-    if is_new && height <= 4 * DEEPEST {
+    if is_new && height <= HIGHEST {
         read(world, owner, height + 1);
     }
     owner

@@ -52,6 +52,7 @@ mod saving;
 mod shelves;
 mod timers;
 mod waiting;
+mod warming;
 
 pub use commands::TimerCommands;
 #[cfg(feature = "console")]

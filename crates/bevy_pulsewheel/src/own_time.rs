@@ -20,7 +20,7 @@ impl Timers {
     /// Undoes one [`pause_entity`](Self::pause_entity), and no other kind of pause.
     pub fn resume_entity(&mut self, entity: Entity) {
         if let Some(owner) = self.find_owner(entity)
-            && self.scheduler.owner_pauses(owner) > Some(self.mark_of(owner).is_some().into())
+            && self.scheduler.owner_pauses(owner) > Some(self.is_disabled(owner).into())
         {
             self.control(owner, Scheduler::resume_owner);
         }
@@ -66,6 +66,10 @@ impl Timers {
             _ => {}
         }
         Ok(())
+    }
+
+    pub(crate) fn is_disabled(&self, owner: Owner) -> bool {
+        self.mark_of(owner).is_some()
     }
 
     fn mark_of(&self, owner: Owner) -> Option<Owner> {

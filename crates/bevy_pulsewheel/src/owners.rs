@@ -31,7 +31,7 @@ impl Timers {
     pub(crate) fn find_owner(&self, entity: Entity) -> Option<Owner> {
         let key = entity.to_bits();
         let is_it = |&owner: &Owner| self.scheduler.owner_key(owner) == Some(key);
-        self.fired_for
+        (self.recent.guess(entity))
             .filter(is_it)
             .or_else(|| self.scheduler.find_owner(key))
     }

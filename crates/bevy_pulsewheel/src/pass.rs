@@ -7,6 +7,7 @@ use pulsewheel::{EventId, Fired, Scheduler, Ticks};
 use crate::entities::{catch_up, catch_up_with_all};
 use crate::payload::{Content, Kind, Payload};
 use crate::shelves::Ticket;
+use crate::warming::Upcoming;
 use crate::{Firing, Timers};
 
 /// Any more beats of one repeat in one step count as missed.
@@ -15,7 +16,9 @@ const MOST_BEATS: u64 = 1_000;
 /// Commands are applied after each event, so a despawn cancels timers that are due later in this pass.
 pub(crate) fn run_pass(world: &mut World) {
     catch_up_with_all(world);
+    let mut upcoming = Upcoming::default();
     loop {
+        upcoming.read_if_full(world.entities());
         let timers = world.resource_mut::<Timers>().into_inner();
         timers.firing = None;
         if timers.chores.any() {
@@ -26,14 +29,17 @@ pub(crate) fn run_pass(world: &mut World) {
             timers.scheduler.advance();
             return;
         };
-        if let Some(upcoming) = timers.scheduler.upcoming_event()
-            && let Content::Event(_, ticket) = upcoming.content
+        if let Some(payload) = timers.scheduler.upcoming_event()
+            && let Content::Event(_, ticket, entity) = payload.content
         {
             timers.shelves.prefetch(ticket);
+            upcoming.push(entity);
         }
-        timers.fired_for = fired.owner;
         let (kind, ticket) = match fired.event.content {
-            Content::Event(kind, ticket) => (kind, ticket),
+            Content::Event(kind, ticket, entity) => {
+                timers.recent.note(entity, fired.owner);
+                (kind, ticket)
+            }
             Content::Routine(ref routine) => {
                 resume(world, routine, &fired);
                 continue;

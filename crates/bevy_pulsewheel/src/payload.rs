@@ -2,6 +2,7 @@
 
 use std::any::type_name;
 
+use bevy_ecs::entity::EntityIndex;
 use bevy_ecs::prelude::*;
 use pulsewheel::EventId;
 use pulsewheel::routine::Routine;
@@ -24,7 +25,8 @@ pub(crate) struct Payload {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Content {
-    Event(&'static Kind, Ticket),
+    /// The last is its owner's index when it was armed, and is only a hint for the cache.
+    Event(&'static Kind, Ticket, Option<EntityIndex>),
     Routine(Routine<World>),
 }
 
@@ -77,9 +79,9 @@ fn report_despawn<E: Triggered>(world: &mut World, ticket: Ticket, report: Cance
 
 impl Payload {
     /// `E` is the type of the ticket's event.
-    pub(crate) fn event<E: Triggered>(ticket: Ticket) -> Payload {
+    pub(crate) fn event<E: Triggered>(ticket: Ticket, owner: Option<Entity>) -> Payload {
         Payload {
-            content: Content::Event(Kind::of::<E>(), ticket),
+            content: Content::Event(Kind::of::<E>(), ticket, owner.map(Entity::index)),
             promise: None,
         }
     }
@@ -103,7 +105,7 @@ impl From<Routine<World>> for Payload {
 impl pulsewheel::Event for Payload {
     fn kind(&self) -> &str {
         match &self.content {
-            Content::Event(kind, _) => (kind.name)(),
+            Content::Event(kind, ..) => (kind.name)(),
             Content::Routine(routine) => routine.kind(),
         }
     }

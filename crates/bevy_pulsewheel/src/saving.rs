@@ -56,7 +56,7 @@ fn read<E: Triggered + MapEntities + DeserializeOwned>(
     check_nesting(bytes)?;
     let mut event: E = decode(bytes)?;
     event.map_entities(&mut mapper);
-    Ok(Payload::event::<E>(shelves.put(event)))
+    Ok(Payload::event::<E>(shelves.put(event), None))
 }
 
 /// From the entities of a save to those of this world.
@@ -152,7 +152,7 @@ impl Timers {
     }
 
     fn written(&self, payload: &Payload) -> Result<Option<SavedEvent>, SnapshotError> {
-        let Content::Event(_, ticket) = payload.content else {
+        let Content::Event(_, ticket, _) = payload.content else {
             return Ok(None);
         };
         let written = self.saved_types.iter().find_map(|saved| {

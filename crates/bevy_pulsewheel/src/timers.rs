@@ -12,6 +12,7 @@ use pulsewheel::{EventId, Owner, Rate, Scheduler, Tick, Ticks};
 use crate::payload::{Content, Payload};
 use crate::promises::{self, Number, Promises};
 use crate::shelves::Shelves;
+use crate::warming::RecentOwners;
 use crate::{CancelledByDespawn, Firing};
 
 /// Names a timer. It is harmless to keep after the timer has ended, since only a
@@ -48,9 +49,7 @@ pub struct Timers {
     pub(crate) follows: Follows,
     pub(crate) step: Duration,
     pub(crate) firing: Option<Firing>,
-    /// The owner of the event that fired last. Its observer is likely to arm another, and
-    /// this saves a search that would miss the cache.
-    pub(crate) fired_for: Option<Owner>,
+    pub(crate) recent: RecentOwners,
     #[cfg(feature = "serde")]
     pub(crate) saved_types: Vec<crate::saving::SavedType>,
 }
@@ -98,7 +97,7 @@ impl Timers {
             follows,
             step: Duration::ZERO,
             firing: None,
-            fired_for: None,
+            recent: RecentOwners::default(),
             #[cfg(feature = "serde")]
             saved_types: Vec::new(),
         };
@@ -161,7 +160,7 @@ impl Timers {
     pub(crate) fn dispose(&mut self, payload: Payload, cause: Option<CancelledByDespawn<()>>) {
         self.release_id(&payload);
         match (payload.content, cause) {
-            (Content::Event(_, ticket), None) => self.shelves.discard(ticket),
+            (Content::Event(_, ticket, _), None) => self.shelves.discard(ticket),
             ended => self.chores.ended.push_back(ended),
         }
     }
