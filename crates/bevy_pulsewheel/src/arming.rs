@@ -5,11 +5,12 @@ use std::time::Duration;
 
 use bevy_ecs::prelude::*;
 use pulsewheel::routine::Cx;
-use pulsewheel::{Error, EventId, Every, Refused, Scheduler, Ticks, Timer};
+use pulsewheel::{Error, EventId, Every, Ticks, Timer};
 
 use crate::delay::{Length, Tie};
-use crate::payload::{Payload, Triggered};
+use crate::payload::{Kind, Payload, Triggered};
 use crate::promises::Number;
+use crate::shelves::Ticket;
 use crate::{Delay, TimerId, Timers};
 
 impl Timers {
@@ -43,9 +44,10 @@ impl Timers {
         (self.routine(&delay.into(), name.into(), body)).map(TimerId::armed)
     }
 
+    #[inline]
     pub(crate) fn once<E: Triggered>(&mut self, delay: &Delay, event: E) -> Result<EventId, Error> {
-        let payload = Payload::event::<E>(self.shelves.put(event), delay.owner);
-        self.arm_once(delay, payload)
+        let ticket = self.shelves.put(event);
+        self.arm_once(delay, Kind::of::<E>(), ticket)
     }
 
     pub(crate) fn repeat<E: Triggered + Clone>(
@@ -54,8 +56,12 @@ impl Timers {
         event: E,
     ) -> Result<EventId, Error> {
         self.shelves.of_type().clone = Some(E::clone);
-        let payload = Payload::event::<E>(self.shelves.put(event), interval.owner);
-        self.arm_repeat(interval, payload)
+        let ticket = self.shelves.put(event);
+        self.arm_repeat(
+            interval,
+            Payload::event(Kind::of::<E>(), ticket, interval.owner),
+        )
+        .inspect_err(|_| self.shelves.discard(ticket))
     }
 
     pub(crate) fn routine<F: Future<Output = ()> + Send + 'static>(
@@ -86,14 +92,24 @@ impl Timers {
         }
     }
 
-    fn arm_once(&mut self, delay: &Delay, payload: Payload) -> Result<EventId, Error> {
-        match self.one_shot(delay) {
-            Ok(timer) => self.arm(timer, delay, payload, Scheduler::schedule),
-            Err(reason) => {
-                self.dispose(payload, None);
-                Err(reason)
-            }
-        }
+    /// The payload is put together last, since copying one that was just written stalls the processor.
+    fn arm_once(
+        &mut self,
+        delay: &Delay,
+        kind: &'static Kind,
+        ticket: Ticket,
+    ) -> Result<EventId, Error> {
+        let payload = || Payload::event(kind, ticket, delay.owner);
+        let armed = self
+            .one_shot(delay)
+            .and_then(|timer| match delay.plain_owner() {
+                Some(entity) => {
+                    let timer = timer.owner(self.owner(entity));
+                    Ok(self.scheduler.schedule(timer, payload())?)
+                }
+                None => self.arm(timer, delay, None, payload()),
+            });
+        armed.inspect_err(|_| self.shelves.discard(ticket))
     }
 
     fn arm_repeat(&mut self, interval: &Delay, payload: Payload) -> Result<EventId, Error> {
@@ -110,36 +126,28 @@ impl Timers {
             first = Timer::after(Ticks(0));
         }
         let every = interval.times.map_or(every, |times| every.times(times));
-        self.arm(first, interval, payload, |scheduler, timer, payload| {
-            scheduler.repeat(timer, every, payload)
-        })
+        self.arm(first, interval, Some(every), payload)
     }
 
     /// A refusal leaves the timer that had the key.
-    #[inline(always)]
+    #[inline(never)]
     fn arm(
         &mut self,
         timer: Timer,
         delay: &Delay,
-        mut payload: Payload,
-        arm: impl Fn(&mut Scheduler<Payload>, Timer, Payload) -> Result<EventId, Refused<Payload>>,
+        every: Option<Every>,
+        payload: Payload,
     ) -> Result<EventId, Error> {
         let (timer, holder) = (self.linked(timer, delay), self.holder_of_key(delay));
         loop {
-            match arm(&mut self.scheduler, timer, payload) {
-                Ok(armed) => {
-                    // The scheduler knows of no clash between an owner and its shadow.
-                    holder.map(|holder| self.cancel_armed(holder));
-                    return Ok(armed);
-                }
-                Err(Refused { reason, event, .. }) => {
-                    let Error::Duplicate(holder) = reason else {
-                        self.dispose(event, None);
-                        return Err(reason);
-                    };
-                    self.cancel_armed(holder);
-                    payload = event;
-                }
+            let armed = match every {
+                Some(every) => self.scheduler.repeat(timer, every, payload.clone()),
+                None => self.scheduler.schedule(timer, payload.clone()),
+            };
+            match armed.map_err(Error::from) {
+                Err(Error::Duplicate(holder)) => _ = self.cancel_armed(holder),
+                // The scheduler knows of no clash between an owner and its shadow.
+                armed => return armed.inspect(|_| _ = holder.map(|it| self.cancel_armed(it))),
             }
         }
     }
@@ -155,7 +163,6 @@ impl Timers {
         }))
     }
 
-    #[inline(always)]
     fn linked(&mut self, mut timer: Timer, delay: &Delay) -> Timer {
         if let Some(entity) = delay.owner {
             timer = timer.owner(self.owner(entity));
@@ -181,7 +188,6 @@ impl Timers {
         }
     }
 
-    #[inline(always)]
     fn holder_of_key(&self, delay: &Delay) -> Option<EventId> {
         let key = delay.key?;
         self.keyed(delay.owner.or(delay.tie.map(|(entity, _)| entity)), key)

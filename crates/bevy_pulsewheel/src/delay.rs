@@ -117,6 +117,13 @@ impl Delay {
         }
     }
 
+    /// Its owner, if nothing else sets it apart.
+    #[inline]
+    pub(crate) fn plain_owner(&self) -> Option<Entity> {
+        let is_linked = self.target.is_some() || self.tie.is_some() || self.key.is_some();
+        self.owner.filter(|_| !is_linked && !self.is_urgent)
+    }
+
     /// Gives it to `entity`. It still dies with any other owner that it had, unless it has no link
     /// to spare for that, and then this gives `None`.
     #[inline]

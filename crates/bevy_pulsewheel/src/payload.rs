@@ -34,14 +34,14 @@ pub(crate) enum Content {
 #[derive(Debug)]
 pub(crate) struct Kind {
     pub(crate) name: fn() -> &'static str,
-    /// It takes the event if this firing is the last.
-    pub(crate) deliver: fn(&mut World, Ticket, &Firing),
+    /// It takes the event if the [firing](Timers::firing) is the last.
+    pub(crate) deliver: fn(&mut World, Ticket),
     /// It takes the event.
     pub(crate) report_despawn: fn(&mut World, Ticket, CancelledByDespawn<()>),
 }
 
 impl Kind {
-    fn of<E: Triggered>() -> &'static Kind {
+    pub(crate) fn of<E: Triggered>() -> &'static Kind {
         &Kind {
             name: type_name::<E>,
             deliver: deliver::<E>,
@@ -50,15 +50,16 @@ impl Kind {
     }
 }
 
-fn deliver<E: Triggered>(world: &mut World, ticket: Ticket, &firing: &Firing) {
-    let mut timers = world.resource_mut::<Timers>();
+fn deliver<E: Triggered>(world: &mut World, ticket: Ticket) {
+    let is_batched = world.contains_resource::<Messages<Due<E>>>();
+    let timers = world.resource_mut::<Timers>().into_inner();
     let shelf = timers.shelves.holding::<E>(ticket);
-    let event = match firing.last {
-        true => shelf.take(ticket),
-        false => shelf.cloned(ticket),
+    let event = match timers.firing {
+        Some(Firing { last: false, .. }) => shelf.cloned(ticket),
+        _ => shelf.take(ticket),
     };
-    match world.get_resource_mut::<Messages<Due<E>>>() {
-        Some(mut batch) => _ = batch.write(Due { event, firing }),
+    match timers.firing.filter(|_| is_batched) {
+        Some(firing) => _ = world.write_message(Due { event, firing }),
         None => {
             world.trigger(event);
             world.flush();
@@ -78,10 +79,10 @@ fn report_despawn<E: Triggered>(world: &mut World, ticket: Ticket, report: Cance
 }
 
 impl Payload {
-    /// `E` is the type of the ticket's event.
-    pub(crate) fn event<E: Triggered>(ticket: Ticket, owner: Option<Entity>) -> Payload {
+    #[inline]
+    pub(crate) fn event(kind: &'static Kind, ticket: Ticket, owner: Option<Entity>) -> Payload {
         Payload {
-            content: Content::Event(Kind::of::<E>(), ticket, owner.map(Entity::index)),
+            content: Content::Event(kind, ticket, owner.map(Entity::index)),
             promise: None,
         }
     }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 use crate::Timers;
-use crate::payload::{Content, Payload, Triggered};
+use crate::payload::{Content, Kind, Payload, Triggered};
 use crate::shelves::{Shelves, Ticket};
 
 const ENVELOPE: Envelope = Envelope {
@@ -56,7 +56,7 @@ fn read<E: Triggered + MapEntities + DeserializeOwned>(
     check_nesting(bytes)?;
     let mut event: E = decode(bytes)?;
     event.map_entities(&mut mapper);
-    Ok(Payload::event::<E>(shelves.put(event), None))
+    Ok(Payload::event(Kind::of::<E>(), shelves.put(event), None))
 }
 
 /// From the entities of a save to those of this world.

@@ -1,34 +1,98 @@
-//! Hiding cache misses. With many entities they are most of what an event costs.
+//! Hiding cache misses. With many entities they are most of what an event costs. Nothing here can
+//! change what happens.
 
-use std::hint::black_box;
+use std::ptr;
 
-use bevy_ecs::entity::{Entities, EntityIndex};
+use arrayvec::ArrayVec;
+use bevy_ecs::change_detection::Tick;
+use bevy_ecs::component::ComponentId;
+use bevy_ecs::entity::EntityIndex;
 use bevy_ecs::prelude::*;
+use pulsewheel::__speed::prefetch_address;
 use pulsewheel::Owner;
 
-/// Entities whose events are about to fire. An observer's query first reads where its entity is.
-/// Bevy gives no address to prefetch for that, so it is read here, for several entities at once so
-/// that their waits overlap.
+use crate::Timers;
+use crate::payload::Content;
+
+/// Fewer events than this are not worth a look at their entities.
+const FEW: usize = 4;
+
+/// Looks ahead of a pass, a run of events at a time, so that their waits for memory overlap.
+///
+/// An observer's query waits twice, for where its entity is and then for the component. The first
+/// event of a run shows which components its observers change, and those of the rest are fetched.
 #[derive(Default)]
-pub(crate) struct Upcoming {
-    entities: [Option<EntityIndex>; 8],
-    len: usize,
+pub(crate) struct Lookahead {
+    /// Events of this run that have yet to fire.
+    left: usize,
+    entities: ArrayVec<EntityIndex, 32>,
+    /// That of the run's first event, until it has been looked at.
+    first: Option<EntityIndex>,
+    /// Whatever that event changes is newer than this.
+    before: Tick,
 }
 
-impl Upcoming {
-    /// It is not full.
+impl Lookahead {
+    /// For an event that has been handed out, and is about to be delivered.
     #[inline]
-    pub(crate) fn push(&mut self, entity: Option<EntityIndex>) {
-        self.entities[self.len] = entity;
-        self.len += usize::from(entity.is_some());
+    pub(crate) fn pass(&mut self, timers: &Timers, entity: Option<EntityIndex>) {
+        match self.left {
+            0 => self.begin_run(timers, entity),
+            _ => self.left -= 1,
+        }
     }
 
     #[inline]
-    pub(crate) fn read_if_full(&mut self, entities: &Entities) {
-        if self.len == self.entities.len() {
-            self.len = 0;
-            let upcoming = self.entities.iter().flatten();
-            black_box(upcoming.fold(true, |all, &it| all & entities.is_index_spawned(it)));
+    pub(crate) fn between_events(&mut self, world: &mut World) {
+        if let Some(first) = self.first.take() {
+            self.fetch_components(world, first);
+        }
+        self.before = Tick::new(world.change_tick().get().wrapping_sub(1));
+    }
+
+    #[inline(never)]
+    fn begin_run(&mut self, timers: &Timers, entity: Option<EntityIndex>) {
+        self.entities.clear();
+        for payload in timers.scheduler.upcoming_events() {
+            if let Content::Event(_, ticket, entity) = payload.content {
+                self.left += 1;
+                timers.shelves.prefetch(ticket);
+                entity.map(|it| self.entities.try_push(it));
+            }
+        }
+        self.first = entity.filter(|_| self.entities.len() >= FEW);
+    }
+
+    #[inline(never)]
+    fn fetch_components(&self, world: &World, first: EntityIndex) {
+        let find = |&index| {
+            world
+                .get_entity(world.entities().resolve_from_index(index))
+                .ok()
+        };
+        let Some(first) = find(&first) else { return };
+        let is_changed = |&id: &ComponentId| {
+            let ticks = first.get_change_ticks_by_id(id);
+            ticks.is_some_and(|it| it.is_changed(self.before, world.read_change_tick()))
+        };
+        let changed = first.archetype().table_components().filter(is_changed);
+        let changed = ArrayVec::<_, 4>::from_iter(changed.take(4));
+        if changed.is_empty() {
+            return;
+        }
+        // A short loop of its own, or few of its reads would be under way at once.
+        let entities = ArrayVec::<_, 32>::from_iter(self.entities.iter().filter_map(find));
+        for entity in entities {
+            let place = entity.location();
+            let table = &world.storages().tables[place.table_id];
+            for &id in &changed {
+                if let Some(tick) = table.get_changed_tick(id, place.table_row)
+                    && let Ok(value) = entity.get_by_id(id)
+                {
+                    prefetch_address(ptr::from_ref(tick).addr());
+                    prefetch_address(value.as_ptr().addr());
+                }
+            }
         }
     }
 }

@@ -152,11 +152,13 @@ impl<E: Event> Scheduler<E> {
         [hints.near, hints.far]
     }
 
-    /// For `bevy_pulsewheel`, and no part of the API. The event in the sooner of those slots.
+    /// For `bevy_pulsewheel`, and no part of the API. A few events that will probably be handed out
+    /// next. Their slots have been prefetched.
     #[doc(hidden)]
     #[inline]
-    pub fn upcoming_event(&self) -> Option<&E> {
-        Some(self.timers.get(self.upcoming_slots()[0])?.2)
+    pub fn upcoming_events(&self) -> impl Iterator<Item = &E> {
+        let items = self.agenda[Lane::Ordinary].wheel.batch.items();
+        items.filter_map(|(slot, _)| Some(self.timers.get(slot)?.2))
     }
 
     /// Asks for what a new batch needs and no hint has told of, so that the cache misses overlap.
