@@ -237,14 +237,14 @@ mod ours {
             mut mobs: Query<&mut Mob>,
             mut acts: ResMut<Acts>,
             mut timers: ResMut<Timers>,
+            mut rolled: Local<Vec<(Entity, u32)>>,
         ) {
-            for &Due {
-                event: Act(entity), ..
-            } in due.read()
-            {
+            // In a short loop of their own, the reads of many mobs overlap.
+            let roll = |entity| (entity, mobs.get_mut(entity).unwrap().act(&mut acts));
+            rolled.extend(due.read().map(|it| it.event.0).map(roll));
+            for (entity, ticks) in rolled.drain(..) {
                 // The pass is over, so a delay now counts from the next step.
-                let ticks = mobs.get_mut(entity).unwrap().act(&mut acts) - 1;
-                let delay = Delay::ticks(ticks.into()).owner(entity);
+                let delay = Delay::ticks(u64::from(ticks) - 1).owner(entity);
                 timers.trigger_after(delay, Act(entity)).unwrap();
             }
         }

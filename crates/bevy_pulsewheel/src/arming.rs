@@ -70,7 +70,7 @@ impl Timers {
         name: Cow<'static, str>,
         body: impl FnOnce(Cx<World>) -> F,
     ) -> Result<EventId, Error> {
-        let timer = self.one_shot(delay)?;
+        let timer = Timer::after(self.ticks_of(delay)?);
         let timer = self.linked(timer, delay);
         if let Some(holder) = self.holder_of_key(delay) {
             // A refusal uses up the body, so an empty one finds out if the key is all that is wrong.
@@ -101,13 +101,13 @@ impl Timers {
     ) -> Result<EventId, Error> {
         let payload = || Payload::event(kind, ticket, delay.owner);
         let armed = self
-            .one_shot(delay)
-            .and_then(|timer| match delay.plain_owner() {
+            .ticks_of(delay)
+            .and_then(|ticks| match delay.plain_owner() {
                 Some(entity) => {
-                    let timer = timer.owner(self.owner(entity));
+                    let timer = Timer::after(ticks).owner(self.owner(entity));
                     Ok(self.scheduler.schedule(timer, payload())?)
                 }
-                None => self.arm(timer, delay, None, payload()),
+                None => self.arm(Timer::after(ticks), delay, None, payload()),
             });
         armed.inspect_err(|_| self.shelves.discard(ticket))
     }
@@ -152,15 +152,14 @@ impl Timers {
         }
     }
 
+    /// For a timer that fires once.
     #[inline(always)]
-    fn one_shot(&self, delay: &Delay) -> Result<Timer, Error> {
-        if delay.times.is_some() || delay.is_first_at_once {
-            return Err(Error::NotRepeating);
+    fn ticks_of(&self, delay: &Delay) -> Result<Ticks, Error> {
+        match delay.length {
+            _ if delay.times.is_some() || delay.is_first_at_once => Err(Error::NotRepeating),
+            Length::Ticks(ticks) => Ok(ticks),
+            Length::Time(time) => self.scheduler.ticks_in(time),
         }
-        Ok(Timer::after(match delay.length {
-            Length::Ticks(ticks) => ticks,
-            Length::Time(time) => self.scheduler.ticks_in(time)?,
-        }))
     }
 
     fn linked(&mut self, mut timer: Timer, delay: &Delay) -> Timer {

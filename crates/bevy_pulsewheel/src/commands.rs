@@ -95,13 +95,14 @@ fn with_timers(world: &mut World, work: impl FnOnce(&mut Timers) -> Result) -> R
     Ok(())
 }
 
+#[inline]
 fn arm<T: Send + 'static>(
     commands: &mut (impl Queues + ?Sized),
-    delay: Delay,
+    mut delay: Delay,
     carried: T,
     arm: impl FnOnce(&mut Timers, &Delay, T) -> Result<EventId, Error> + Send + 'static,
 ) -> TimerId {
-    let delay = (commands.owner()).map_or(Some(delay), |entity| delay.taken_by(entity));
+    let owner = commands.owner();
     let promise = Promise::new();
     let id = TimerId::promised(promise.number());
     commands.enqueue(move |world| {
@@ -111,7 +112,9 @@ fn arm<T: Send + 'static>(
         let name = type_name_of_val(&carried);
         let refusal =
             |why: &dyn std::fmt::Display| format!("a timer for {name} was refused: {why}");
-        let delay = delay.ok_or_else(|| refusal(&"it names more than three entities"))?;
+        if owner.is_some_and(|entity| !delay.give_to(entity)) {
+            return Err(refusal(&"it names more than three entities").into());
+        }
         let time = match delay.length {
             Length::Time(_) => world.get_resource().map(Time::<Fixed>::timestep),
             Length::Ticks(_) => None,

@@ -124,19 +124,18 @@ impl Delay {
         self.owner.filter(|_| !is_linked && !self.is_urgent)
     }
 
-    /// Gives it to `entity`. It still dies with any other owner that it had, unless it has no link
-    /// to spare for that, and then this gives `None`.
+    /// Makes `entity` its owner. It still dies with any other that it had, unless it has no link to
+    /// spare for that. Says whether it had.
     #[inline]
-    pub(crate) fn taken_by(mut self, entity: Entity) -> Option<Delay> {
-        let Some(other) = self.owner.replace(entity).filter(|&it| it != entity) else {
-            return Some(self);
-        };
-        match (self.tie, self.target) {
-            (None, _) => self.tie = Some((other, Tie::Plain)),
-            (_, None) => self.target = Some(other),
-            _ => return None,
+    pub(crate) fn give_to(&mut self, entity: Entity) -> bool {
+        let other = self.owner.replace(entity).filter(|&it| it != entity);
+        match (other, self.tie, self.target) {
+            (None, ..) => {}
+            (Some(other), None, _) => self.tie = Some((other, Tie::Plain)),
+            (Some(other), _, None) => self.target = Some(other),
+            _ => return false,
         }
-        Some(self)
+        true
     }
 }
 

@@ -27,7 +27,7 @@ fn spare_key(owner: Owner) -> u64 {
 type Control = fn(&mut Scheduler<Payload>, Owner) -> Result<(), Error>;
 
 impl Timers {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find_owner(&self, entity: Entity) -> Option<Owner> {
         let key = entity.to_bits();
         let is_it = |&owner: &Owner| self.scheduler.owner_key(owner) == Some(key);
@@ -36,7 +36,7 @@ impl Timers {
             .or_else(|| self.scheduler.find_owner(key))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn owner(&mut self, entity: Entity) -> Owner {
         self.find_owner(entity).unwrap_or_else(|| {
             let owner = self.scheduler.add_owner(entity.to_bits());

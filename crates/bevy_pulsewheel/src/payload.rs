@@ -7,9 +7,10 @@ use bevy_ecs::prelude::*;
 use pulsewheel::EventId;
 use pulsewheel::routine::Routine;
 
+use crate::pass::{Next, Pass, deliver};
 use crate::promises::Kept;
 use crate::shelves::Ticket;
-use crate::{CancelledByDespawn, Due, Firing, TimerId, Timers};
+use crate::{CancelledByDespawn, TimerId, Timers};
 
 /// An event that `World::trigger` takes.
 pub(crate) trait Triggered: for<'a> Event<Trigger<'a>: Default> {}
@@ -34,8 +35,7 @@ pub(crate) enum Content {
 #[derive(Debug)]
 pub(crate) struct Kind {
     pub(crate) name: fn() -> &'static str,
-    /// It takes the event if the [firing](Timers::firing) is the last.
-    pub(crate) deliver: fn(&mut World, Ticket),
+    pub(crate) deliver: fn(&mut World, &mut Pass, Ticket) -> Next,
     /// It takes the event.
     pub(crate) report_despawn: fn(&mut World, Ticket, CancelledByDespawn<()>),
 }
@@ -46,23 +46,6 @@ impl Kind {
             name: type_name::<E>,
             deliver: deliver::<E>,
             report_despawn: report_despawn::<E>,
-        }
-    }
-}
-
-fn deliver<E: Triggered>(world: &mut World, ticket: Ticket) {
-    let is_batched = world.contains_resource::<Messages<Due<E>>>();
-    let timers = world.resource_mut::<Timers>().into_inner();
-    let shelf = timers.shelves.holding::<E>(ticket);
-    let event = match timers.firing {
-        Some(Firing { last: false, .. }) => shelf.cloned(ticket),
-        _ => shelf.take(ticket),
-    };
-    match timers.firing.filter(|_| is_batched) {
-        Some(firing) => _ = world.write_message(Due { event, firing }),
-        None => {
-            world.trigger(event);
-            world.flush();
         }
     }
 }

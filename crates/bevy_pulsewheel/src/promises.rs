@@ -79,7 +79,7 @@ impl Drop for Promise {
     }
 }
 
-const PAGE: u64 = 16;
+const PAGE: u64 = 32;
 
 /// A pending timer's place in the [`Promises`].
 #[derive(Clone, Copy, Debug)]

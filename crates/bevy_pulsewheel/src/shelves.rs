@@ -14,6 +14,14 @@ pub(crate) struct Ticket {
     cell: u32,
 }
 
+impl Ticket {
+    /// Whether the two events are of one type.
+    #[inline]
+    pub(crate) fn is_beside(self, other: Ticket) -> bool {
+        self.shelf == other.shelf
+    }
+}
+
 pub(crate) struct Shelf<E> {
     cells: Vec<Option<E>>,
     /// The last is used first, since it is likely to be in the cache.

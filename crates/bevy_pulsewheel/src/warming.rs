@@ -16,6 +16,7 @@ use crate::payload::Content;
 
 /// Fewer events than this are not worth a look at their entities.
 const FEW: usize = 4;
+const REST: u8 = 7;
 
 /// Looks ahead of a pass, a run of events at a time, so that their waits for memory overlap.
 ///
@@ -28,8 +29,10 @@ pub(crate) struct Lookahead {
     entities: ArrayVec<EntityIndex, 32>,
     /// That of the run's first event, until it has been looked at.
     first: Option<EntityIndex>,
-    /// Whatever that event changes is newer than this.
+    /// The world's change tick at the last look. What has changed since is newer.
     before: Tick,
+    /// Runs to go by without a look, after one that found no change.
+    resting: u8,
 }
 
 impl Lookahead {
@@ -43,9 +46,16 @@ impl Lookahead {
     }
 
     #[inline]
-    pub(crate) fn between_events(&mut self, world: &mut World) {
-        if let Some(first) = self.first.take() {
-            self.fetch_components(world, first);
+    pub(crate) fn wants_a_look(&self) -> bool {
+        self.first.is_some()
+    }
+
+    /// Between two events, and before the first.
+    pub(crate) fn look(&mut self, world: &mut World) {
+        if let Some(first) = self.first.take()
+            && !self.fetch_components(world, first)
+        {
+            self.resting = REST;
         }
         self.before = Tick::new(world.change_tick().get().wrapping_sub(1));
     }
@@ -60,17 +70,22 @@ impl Lookahead {
                 entity.map(|it| self.entities.try_push(it));
             }
         }
-        self.first = entity.filter(|_| self.entities.len() >= FEW);
+        if self.entities.len() >= FEW {
+            self.first = entity.filter(|_| self.resting == 0);
+            self.resting = self.resting.saturating_sub(1);
+        }
     }
 
-    #[inline(never)]
-    fn fetch_components(&self, world: &World, first: EntityIndex) {
+    /// Says whether there were any.
+    fn fetch_components(&self, world: &World, first: EntityIndex) -> bool {
         let find = |&index| {
             world
                 .get_entity(world.entities().resolve_from_index(index))
                 .ok()
         };
-        let Some(first) = find(&first) else { return };
+        let Some(first) = find(&first) else {
+            return false;
+        };
         let is_changed = |&id: &ComponentId| {
             let ticks = first.get_change_ticks_by_id(id);
             ticks.is_some_and(|it| it.is_changed(self.before, world.read_change_tick()))
@@ -78,7 +93,7 @@ impl Lookahead {
         let changed = first.archetype().table_components().filter(is_changed);
         let changed = ArrayVec::<_, 4>::from_iter(changed.take(4));
         if changed.is_empty() {
-            return;
+            return false;
         }
         // A short loop of its own, or few of its reads would be under way at once.
         let entities = ArrayVec::<_, 32>::from_iter(self.entities.iter().filter_map(find));
@@ -94,6 +109,7 @@ impl Lookahead {
                 }
             }
         }
+        true
     }
 }
 
