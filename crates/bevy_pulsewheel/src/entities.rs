@@ -71,7 +71,7 @@ fn mark_stale(mut world: DeferredWorld, entity: Entity) {
 fn note_despawn(mut world: DeferredWorld, context: HookContext) {
     if let Some(mut timers) = world.get_resource_mut::<Timers>() {
         let earlier = timers.chores.ended.len();
-        timers.forget(context.entity);
+        timers.note_despawn(context.entity);
         if timers.chores.ended.len() > earlier {
             world.commands().queue(see_off_ended);
         }
@@ -81,7 +81,10 @@ fn note_despawn(mut world: DeferredWorld, context: HookContext) {
 }
 
 fn note_return(_: On<Insert<Timers>>, mut timers: ResMut<Timers>, mut missed: ResMut<Missed>) {
-    missed.despawned.drain(..).for_each(|it| timers.forget(it));
+    missed
+        .despawned
+        .drain(..)
+        .for_each(|it| timers.note_despawn(it));
     missed
         .changed
         .drain(..)
@@ -89,6 +92,12 @@ fn note_return(_: On<Insert<Timers>>, mut timers: ResMut<Timers>, mut missed: Re
 }
 
 impl Timers {
+    fn note_despawn(&mut self, entity: Entity) {
+        if (self.find_owner(entity)).is_some_and(|it| !self.chores.unwatched.contains(&it)) {
+            self.forget(entity);
+        }
+    }
+
     fn mark_stale(&mut self, entity: Entity) {
         self.chores.stale.extend(self.find_owner(entity));
     }
@@ -200,6 +209,7 @@ fn read(world: &mut World, owner: Owner, height: u32) {
     let parent = parent.map(|parent| parent_owner(world, parent, height));
 
     let mut timers = world.resource_mut::<Timers>();
+    timers.chores.unwatched.remove(&owner);
     if timers.scheduler.time_scale(owner) != Some(scale) {
         _ = timers.scheduler.set_time_scale(owner, scale);
     }

@@ -38,10 +38,14 @@ impl Timers {
 
     #[inline(always)]
     pub(crate) fn owner(&mut self, entity: Entity) -> Owner {
-        self.find_owner(entity).unwrap_or_else(|| {
-            let owner = self.scheduler.add_owner(entity.to_bits());
-            *self.chores.stale.push_mut(owner)
-        })
+        (self.find_owner(entity)).unwrap_or_else(|| self.add_owner(entity))
+    }
+
+    #[inline(never)]
+    fn add_owner(&mut self, entity: Entity) -> Owner {
+        let owner = self.scheduler.add_owner(entity.to_bits());
+        self.chores.unwatched.insert(owner);
+        *self.chores.stale.push_mut(owner)
     }
 
     /// `None` for a shadow, and for an owner that has been removed.
@@ -106,6 +110,7 @@ impl Timers {
     }
 
     fn remove_owner(&mut self, owner: Owner, despawned: Entity) {
+        self.chores.unwatched.remove(&owner);
         // Each entity's timers end with that entity, and Bevy decides whether a child goes too.
         for child in Vec::from_iter(self.scheduler.children(owner)) {
             _ = self.scheduler.set_parent(child, None);

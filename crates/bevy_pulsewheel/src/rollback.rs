@@ -73,6 +73,7 @@ impl Timers {
         self.promises.copy_from(&savepoint.promises);
         self.chores.copy_from(&savepoint.chores);
         self.chores.are_all_stale = true;
+        self.recent.clear();
         Ok(())
     }
 

@@ -32,18 +32,17 @@ struct Save {
 /// The name of its type, and the event in MessagePack.
 type SavedEvent = (Cow<'static, str>, ByteBuf);
 
+/// `None` for an event of another type.
+type Written = Option<Result<Vec<u8>, String>>;
+
 pub(crate) struct SavedType {
     name: &'static str,
     id: TypeId,
-    /// `None` if the event is of another type.
-    write: fn(&Shelves, Ticket) -> Option<Result<Vec<u8>, String>>,
+    write: fn(&Shelves, Ticket) -> Written,
     read: fn(&mut Shelves, &[u8], &mut dyn EntityMapper) -> Result<Payload, String>,
 }
 
-fn write<E: Serialize + 'static>(
-    shelves: &Shelves,
-    ticket: Ticket,
-) -> Option<Result<Vec<u8>, String>> {
+fn write<E: Serialize + 'static>(shelves: &Shelves, ticket: Ticket) -> Written {
     let mut bytes = Vec::new();
     Some(encode(shelves.get::<E>(ticket)?, &mut bytes).map(|()| bytes))
 }

@@ -6,6 +6,7 @@ use std::fmt;
 use std::time::Duration;
 
 use bevy_ecs::prelude::*;
+use foldhash::HashSet;
 use pulsewheel::diagnostics::Health;
 use pulsewheel::{EventId, Owner, Rate, Scheduler, Tick, Ticks};
 
@@ -67,6 +68,9 @@ pub(crate) struct Chores {
     /// Owners that are new, or whose entities have changed.
     pub(crate) stale: Vec<Owner>,
     pub(crate) are_all_stale: bool,
+    /// New owners, whose despawns are learnt only when they are read. A rollback may have left one's
+    /// entity watched, but to act sooner than the first time would change the order of events.
+    pub(crate) unwatched: HashSet<Owner>,
     /// Owners whose entities are still in a queue of commands. They are tried on each step.
     pub(crate) unspawned: Vec<Owner>,
     /// Cancelled timers whose observers or destructors have yet to run.
@@ -82,6 +86,8 @@ impl Chores {
     pub(crate) fn copy_from(&mut self, source: &Chores) {
         self.stale.clone_from(&source.stale);
         self.are_all_stale = source.are_all_stale;
+        self.unwatched.clear();
+        self.unwatched.extend(&source.unwatched);
         self.unspawned.clone_from(&source.unspawned);
         self.ended.clone_from(&source.ended);
     }

@@ -133,6 +133,11 @@ impl RecentOwners {
         }
     }
 
+    /// After a rollback, an id may come again for a part of the same entity, and would pass for it.
+    pub(crate) fn clear(&mut self) {
+        self.0.fill(None);
+    }
+
     #[inline]
     pub(crate) fn guess(&self, entity: Entity) -> Option<Owner> {
         self.0[entity.index_u32() as usize % RECENT]

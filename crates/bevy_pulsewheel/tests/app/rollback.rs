@@ -294,7 +294,8 @@ fn restore(world: &mut World, Saved(timers, state, components): &Saved) {
 
 #[test]
 fn a_game_that_mispredicts_and_rolls_back_at_random_agrees_with_one_that_never_does() {
-    for seed in 0..25 {
+    // In 178, a mispredicted step leaves an entity watched.
+    for seed in (0..60).chain([178]) {
         let mut straight = random_game(seed);
         let expected = Vec::from_iter((0..200).map(|_| straight.frame(1)));
         assert!(expected.concat().matches("lost").count() > 10);
