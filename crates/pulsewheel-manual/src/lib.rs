@@ -1,7 +1,8 @@
 //! Runs the Rust examples in the README and `docs/` as doctests. It is a crate of its own because a
 //! published crate cannot include files from outside its folder.
 //!
-//! The guide's blocks build on one another, so `tests/guide` runs that page.
+//! The guide's blocks build on one another, so `tests/guide` runs that page. The Bevy page
+//! quotes an example, which `tests/bevy.rs` checks.
 
 macro_rules! pages {
     ($($name:ident: $path:literal,)+) => {$(
@@ -13,7 +14,6 @@ macro_rules! pages {
 
 pages! {
     readme: "README.md",
-    bevy: "docs/bevy.md",
     captures: "docs/captures.md",
     combat: "docs/combat.md",
     console: "docs/console.md",
