@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use bevy_app::{App, FixedUpdate};
 use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
+use bevy_pulsewheel::Due;
 use bevy_pulsewheel::prelude::*;
 use bevy_pulsewheel::pulsewheel::Config;
 use bevy_time::{TimePlugin, Timer, TimerMode};

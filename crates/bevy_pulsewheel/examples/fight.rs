@@ -10,7 +10,9 @@ use bevy_ecs::prelude::*;
 use bevy_pulsewheel::prelude::*;
 use bevy_pulsewheel::pulsewheel::Config;
 use bevy_pulsewheel::pulsewheel_console::ConsoleConfig;
-use bevy_pulsewheel::{TimerConsole, TimerConsolePlugin};
+use bevy_pulsewheel::{
+    CancelledByDespawn, Cx, Due, TimeScale, TimerConsole, TimerConsolePlugin, TimerSpeed,
+};
 use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use serde::{Deserialize, Serialize};
 
@@ -137,8 +139,8 @@ fn mispredict(app: &mut App, fighters: [Entity; 2]) -> Result {
 
     println!("     (rolled back)");
     let world = app.world_mut();
-    world.resource_mut::<Timers>().roll_back(&savepoint)?;
     world.insert_batch(healths);
+    world.resource_mut::<Timers>().roll_back(&savepoint)?;
     Ok(())
 }
 
@@ -148,8 +150,9 @@ fn reconnect(world: &mut World, mage: Entity) -> Result {
     world.despawn(mage);
 
     let mage = world.spawn(components.unwrap()).id();
-    // The orc has not left this world, so it is the entity that it was.
-    world.resource_mut::<Timers>().load(mage, &bytes, Some)?;
+    // In the same world, the orc is the entity that it was. In another, it would not be.
+    let here = |other| Some(other);
+    world.resource_mut::<Timers>().load(mage, &bytes, here)?;
     Ok(())
 }
 

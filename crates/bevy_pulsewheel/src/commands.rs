@@ -8,8 +8,8 @@ use bevy_time::{Fixed, Time};
 use pulsewheel::routine::Cx;
 use pulsewheel::{Error, EventId};
 
+use crate::chores::catch_up;
 use crate::delay::Length;
-use crate::entities::catch_up;
 use crate::promises::Promise;
 use crate::{Delay, TimerId, Timers};
 
@@ -87,9 +87,11 @@ impl Queues for EntityCommands<'_> {
 
 #[inline(always)]
 fn with_timers(world: &mut World, work: impl FnOnce(&mut Timers) -> Result) -> Result {
-    let mut timers = (world.get_resource_mut()).ok_or("timers need the PulsewheelPlugin")?;
+    let missing =
+        "timers need the PulsewheelPlugin, and `Timers` must not be in a `resource_scope`";
+    let mut timers = world.get_resource_mut().ok_or(missing)?;
     work(&mut timers)?;
-    if timers.chores.any() {
+    if timers.chores.any() && !timers.chores.are_all_stale {
         catch_up(world);
     }
     Ok(())

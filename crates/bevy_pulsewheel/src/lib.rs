@@ -33,11 +33,12 @@
 //! | see why a step was slow (feature `console`) | `TimerConsolePlugin` |
 
 mod arming;
+mod chores;
 mod commands;
 #[cfg(feature = "console")]
 mod console;
 mod delay;
-mod entities;
+mod following;
 mod own_time;
 mod owners;
 mod pass;
@@ -53,31 +54,31 @@ mod shelves;
 mod timers;
 mod waiting;
 mod warming;
+mod watching;
 
 pub use commands::TimerCommands;
 #[cfg(feature = "console")]
 pub use console::{TimerConsole, TimerConsolePlugin};
 pub use delay::Delay;
-pub use entities::TimerSpeed;
 pub use plugin::{PulsewheelPlugin, PulsewheelSystems};
 pub use registration::RegisterTimerEvent;
 pub use reports::{CancelledByDespawn, Due, Firing};
 pub use rollback::{TimerRollbackError, TimerSavepoint};
 pub use timers::{TimerId, Timers};
 pub use waiting::NextEvent;
+pub use watching::TimerSpeed;
 
 // Their types are in our signatures.
-pub use pulsewheel;
+pub use pulsewheel::routine::Cx;
+pub use pulsewheel::{self, TimeScale};
 #[cfg(feature = "console")]
 pub use pulsewheel_console;
 
-/// All that most games need.
+/// What plain timers need, and the methods of every trait. Import the other types by name, since
+/// many games have a `TimeScale` or a `Due` of their own.
 pub mod prelude {
-    pub use pulsewheel::routine::Cx;
-    pub use pulsewheel::{Ticks, TimeScale};
+    pub use pulsewheel::Ticks;
 
-    pub use crate::{
-        CancelledByDespawn, Delay, Due, NextEvent, PulsewheelPlugin, PulsewheelSystems,
-        RegisterTimerEvent, TimerCommands, TimerId, TimerSpeed, Timers,
-    };
+    pub use crate::{Delay, PulsewheelPlugin, PulsewheelSystems, TimerCommands, TimerId, Timers};
+    pub use crate::{NextEvent as _, RegisterTimerEvent as _};
 }

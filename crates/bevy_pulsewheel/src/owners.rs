@@ -8,7 +8,7 @@ use std::iter;
 
 use bevy_ecs::entity::EntityMapper;
 use bevy_ecs::prelude::*;
-use pulsewheel::{Error, EventId, Owner, Scheduler};
+use pulsewheel::{Error, EventId, Owner, Scheduler, TimerInfo};
 
 use crate::payload::Payload;
 use crate::{CancelledByDespawn, Timers};
@@ -105,41 +105,38 @@ impl Timers {
     /// Cancels the timers that cannot outlive an entity.
     pub(crate) fn forget(&mut self, entity: Entity) {
         if let Some(owner) = self.find_owner(entity) {
-            self.remove_owner(owner, entity);
+            self.remove_owner(owner, Some(entity));
         }
     }
 
-    fn remove_owner(&mut self, owner: Owner, despawned: Entity) {
+    /// Its timers are reported only if it was `despawned`.
+    fn remove_owner(&mut self, owner: Owner, despawned: Option<Entity>) {
+        self.chores.retried.remove(&owner);
         self.chores.unwatched.remove(&owner);
         // Each entity's timers end with that entity, and Bevy decides whether a child goes too.
         for child in Vec::from_iter(self.scheduler.children(owner)) {
-            _ = self.scheduler.set_parent(child, None);
+            if self.scheduler.set_parent(child, None).is_ok() {
+                self.chores.stale.push(child);
+            }
         }
         for timer in self.scheduler.remove_owner(owner).unwrap_or_default() {
-            let entity_of = |owner: Option<Owner>| self.entity_of(owner?);
-            // A shadow's timer is tied to its entity.
-            let is_shadows = (timer.info.owner).is_some_and(|it| self.is_shadow(it));
-            let owner = entity_of(if is_shadows {
-                timer.info.tie
-            } else {
-                timer.info.owner
-            });
-            let report = CancelledByDespawn {
+            let report = despawned.map(|despawned| CancelledByDespawn {
                 event: (),
                 id: timer.event.id(timer.id),
-                owner: owner.unwrap_or(despawned),
+                owner: self.entity_that_owns(&timer.info).unwrap_or(despawned),
                 despawned,
-            };
-            self.dispose(timer.event, Some(report));
+            });
+            self.dispose(timer.event, report);
         }
         (self.find_shadow(owner)).map(|shadow| self.scheduler.remove_owner(shadow));
     }
 
-    fn is_shadow(&self, owner: Owner) -> bool {
-        (self.scheduler.owner_key(owner)).is_some_and(|key| Entity::try_from_bits(key).is_none())
+    /// `None` if its owner has been removed. A shadow's timer is tied to its entity.
+    fn entity_that_owns(&self, timer: &TimerInfo) -> Option<Entity> {
+        let key = self.scheduler.owner_key(timer.owner?)?;
+        Entity::try_from_bits(key).or_else(|| self.entity_of(timer.tie?))
     }
 
-    /// Where several entities become one, all but one of them count as despawned.
     pub(crate) fn map_owners(&mut self, mapper: &mut impl EntityMapper) {
         let moves = Vec::from_iter(self.scheduler.owners().filter_map(|(owner, key)| {
             let old = Entity::try_from_bits(key)?;
@@ -150,11 +147,13 @@ impl Timers {
             self.scheduler.set_owner_key(owner, spare_key(owner));
         }
         for (owner, old, new) in moves {
-            if !self.scheduler.set_owner_key(owner, new.to_bits()) {
-                self.remove_owner(owner, old);
+            if new == Entity::PLACEHOLDER {
+                self.remove_owner(owner, Some(old));
+                continue;
             }
+            (self.find_owner(new)).map(|displaced| self.remove_owner(displaced, None));
+            self.scheduler.set_owner_key(owner, new.to_bits());
         }
         self.chores.are_all_stale = true;
-        self.forget(Entity::PLACEHOLDER);
     }
 }

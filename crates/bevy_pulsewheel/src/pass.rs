@@ -6,7 +6,7 @@ use bevy_ecs::prelude::*;
 use pulsewheel::routine::Routine;
 use pulsewheel::{EventId, Fired, Scheduler, Ticks};
 
-use crate::entities::{catch_up, catch_up_with_all};
+use crate::chores::{catch_up, catch_up_with_all};
 use crate::payload::{Content, Kind, Payload, Triggered};
 use crate::shelves::Ticket;
 use crate::warming::Lookahead;

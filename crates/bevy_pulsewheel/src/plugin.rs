@@ -1,5 +1,7 @@
 //! The plugin: its settings, its systems and its diagnostics.
 
+use std::panic::{RefUnwindSafe, UnwindSafe};
+
 use bevy_app::{App, First, FixedFirst, FixedUpdate, Plugin, PreStartup};
 use bevy_diagnostic::{Diagnostic, DiagnosticPath, Diagnostics, RegisterDiagnostic};
 use bevy_ecs::prelude::*;
@@ -8,9 +10,10 @@ use bevy_time::{Fixed, Time};
 use pulsewheel::{Config, Scheduler};
 
 use crate::Timers;
-use crate::entities::{self, catch_up_with_all};
+use crate::chores::catch_up_with_all;
 use crate::pass::run_pass;
 use crate::timers::{Follows, nearest_rate};
+use crate::watching::watch;
 
 /// Adds [`Timers`], and runs one pass in each `FixedUpdate`. It needs Bevy's `TimePlugin`.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +22,10 @@ pub struct PulsewheelPlugin {
     follows: Follows,
     schedule: Option<InternedScheduleLabel>,
 }
+
+// A label is never changed, so a panic cannot leave one broken.
+impl UnwindSafe for PulsewheelPlugin {}
+impl RefUnwindSafe for PulsewheelPlugin {}
 
 /// Where the pass runs.
 #[cfg(feature = "console")]
@@ -32,7 +39,7 @@ pub struct PulsewheelSystems;
 impl PulsewheelPlugin {
     /// Timers that are pending.
     pub const PENDING: DiagnosticPath = DiagnosticPath::const_new("pulsewheel/pending");
-    /// Events that a pass triggered.
+    /// Events that a pass triggered. All the beats of one repeat in a step count as one.
     pub const RAN: DiagnosticPath = DiagnosticPath::const_new("pulsewheel/ran");
     /// Events that were due, and that a budget left for a later pass.
     pub const DEFERRED: DiagnosticPath = DiagnosticPath::const_new("pulsewheel/deferred");
@@ -68,7 +75,8 @@ impl PulsewheelPlugin {
     }
 
     /// Runs the pass in this schedule instead of `FixedUpdate`, for a rollback crate that has its
-    /// own. A tick is then one run of it, and `Time<Fixed>` must still say how long that is.
+    /// own. Order your systems there after [`PulsewheelSystems`].
+    /// A tick is then one run of it, and `Time<Fixed>` must still say how long that is.
     #[must_use]
     pub fn in_schedule(mut self, schedule: impl ScheduleLabel) -> PulsewheelPlugin {
         self.schedule = Some(schedule.intern());
@@ -93,7 +101,7 @@ impl Plugin for PulsewheelPlugin {
         app.insert_resource(Timers::new(scheduler, step, self.follows));
         #[cfg(feature = "console")]
         app.insert_resource(PassSchedule(schedule));
-        entities::watch(app, self.follows);
+        watch(app, self.follows);
         app.add_systems(PreStartup, follow_timestep)
             .add_systems(First, follow_timestep)
             // So that entities which a rollback has spawned again are watched before the game runs.

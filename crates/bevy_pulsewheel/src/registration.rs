@@ -13,7 +13,8 @@ use crate::Timers;
 /// If the [`PulsewheelPlugin`](crate::PulsewheelPlugin) has not been added yet.
 #[expect(private_bounds, reason = "the trait is sealed")]
 pub trait RegisterTimerEvent: HasTimers {
-    /// Lets timers of `E` be in a [savepoint](Timers::savepoint).
+    /// Lets timers of `E` be in a [savepoint](Timers::savepoint). If you derive `MapEntities`, mark
+    /// each field that holds an entity with `#[entities]`, or it will not be mended.
     fn register_timer_event<E>(&mut self) -> &mut Self
     where
         E: for<'a> Event<Trigger<'a>: Default> + Clone + MapEntities,

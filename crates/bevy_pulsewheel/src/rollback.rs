@@ -6,10 +6,10 @@ use bevy_ecs::entity::{EntityMapper, MapEntities};
 use pulsewheel::{RollbackError, Savepoint};
 
 use crate::Timers;
+use crate::chores::Chores;
 use crate::payload::Payload;
 use crate::promises::Promises;
 use crate::shelves::Copies;
-use crate::timers::Chores;
 
 /// Every timer as it was between two steps. See [`Timers::savepoint`].
 pub struct TimerSavepoint {
@@ -64,7 +64,8 @@ impl Timers {
     /// Goes back to a savepoint. Its timers have their ids again, and the same calls give the same
     /// order of events. Timers and routines that began since are dropped, and are not reported.
     ///
-    /// Call it first, and then put your entities back. If any comes back under another id, say so
+    /// Call it after you have put your entities back, so that it also undoes whatever their hooks
+    /// and observers did to timers meanwhile. If any entity came back under another id, then say so
     /// with [`map_entities`](MapEntities::map_entities). One that is still missing at the next step
     /// counts as despawned then.
     pub fn roll_back(&mut self, savepoint: &TimerSavepoint) -> Result<(), TimerRollbackError> {
@@ -90,7 +91,8 @@ impl Timers {
 }
 
 /// For entities that a rollback has spawned again. It reaches each timer's own entities, and those
-/// inside events of [registered](crate::RegisterTimerEvent) types.
+/// inside events of [registered](crate::RegisterTimerEvent) types. The timers that are mapped to an
+/// entity replace any that it has, and one that is mapped to `Entity::PLACEHOLDER` counts as despawned.
 impl MapEntities for Timers {
     fn map_entities<M: EntityMapper>(&mut self, mapper: &mut M) {
         self.shelves.map_entities(mapper);

@@ -2,11 +2,12 @@
 
 use std::any::{TypeId, type_name};
 use std::borrow::Cow;
+use std::time::Duration;
 
 use bevy_ecs::entity::{EntityMapper, MapEntities};
 use bevy_ecs::prelude::*;
-use pulsewheel::__saving::{Envelope, check_nesting, decode, encode};
-use pulsewheel::{EventId, Loader, Owner, SnapshotError};
+use pulsewheel::__saving::{Envelope, OpenExport, check_nesting, decode, encode};
+use pulsewheel::{Error, Owner, SnapshotError};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
@@ -25,12 +26,17 @@ const ENVELOPE: Envelope = Envelope {
 struct Save {
     /// Its bits.
     entity: u64,
+    /// The length of a step, in nanoseconds.
+    step: u64,
     owner: Option<ByteBuf>,
     shadow: Option<ByteBuf>,
 }
 
 /// The name of its type, and the event in MessagePack.
 type SavedEvent = (Cow<'static, str>, ByteBuf);
+
+/// The owner's and the shadow's.
+type Exports = [Option<OpenExport<Payload>>; 2];
 
 /// `None` for an event of another type.
 type Written = Option<Result<Vec<u8>, String>>;
@@ -83,17 +89,20 @@ impl Timers {
         let owner = self.find_owner(entity);
         ENVELOPE.seal(&Save {
             entity: entity.to_bits(),
+            step: self.step.as_nanos().try_into().unwrap_or(u64::MAX),
             owner: export(owner)?,
             shadow: export(owner.and_then(|owner| self.find_shadow(owner)))?,
         })
     }
 
     /// Gives `entity` the timers of a [save](Self::save): all of them, or on an error none. They
-    /// get new ids, and keep their real lengths if the fixed rate has changed.
+    /// get new ids, and keep their real lengths if the fixed rate has changed. One with a
+    /// [key](crate::Delay::key) replaces any that the entity has under it.
     ///
     /// `here` says which entity now stands for each other one that the save names. Where it gives
     /// `None`, a timer that could not outlive that entity is
-    /// [cancelled](crate::CancelledByDespawn), and an event names `Entity::PLACEHOLDER` instead.
+    /// [cancelled](crate::CancelledByDespawn), and `Entity::PLACEHOLDER` stands for it in events
+    /// and reports.
     pub fn load(
         &mut self,
         entity: Entity,
@@ -101,31 +110,16 @@ impl Timers {
         here: impl Fn(Entity) -> Option<Entity>,
     ) -> Result<(), SnapshotError> {
         let save: Save = ENVELOPE.open(bytes)?;
-        let Some(of_owner) = &save.owner else {
-            return Ok(());
-        };
         let here = |saved: Entity| match saved.to_bits() == save.entity {
             true => entity,
             false => here(saved).unwrap_or(Entity::PLACEHOLDER),
         };
-        let owner = self.owner(entity);
-        // An import keeps the greater count of pauses, which must not be one for being disabled.
-        self.set_disabled(owner, false)?;
-        self.chores.stale.push(owner);
-        // The shadow goes first, since all that its import does can be undone.
-        let mut of_shadow = Ok(Vec::new());
-        if let Some(bytes) = &save.shadow {
-            let shadow = self.shadow(owner);
-            of_shadow = self.import(shadow, bytes, &here);
-        }
-        let outcome = of_shadow.and_then(|of_shadow| {
-            let undo =
-                |timers: &mut Timers| of_shadow.iter().for_each(|&it| _ = timers.cancel_armed(it));
-            self.import(owner, of_owner, &here)
-                .map(drop)
-                .inspect_err(|_| undo(self))
+        let mut unarmed = Vec::new();
+        let outcome = (self.open_exports(&save, &here, &mut unarmed)).and_then(|exports| {
+            let step = Duration::from_nanos(save.step);
+            self.import(entity, exports, step, &here, &mut unarmed)
         });
-        self.update_shadow(owner);
+        unarmed.into_iter().for_each(|it| self.dispose(it, None));
         self.forget(Entity::PLACEHOLDER);
         outcome
     }
@@ -163,35 +157,63 @@ impl Timers {
         written.transpose()
     }
 
-    fn import(
+    /// Each event is shelved, and listed in `unarmed`.
+    fn open_exports(
         &mut self,
-        owner: Owner,
-        bytes: &[u8],
+        save: &Save,
         here: &dyn Fn(Entity) -> Entity,
-    ) -> Result<Vec<EventId>, SnapshotError> {
-        let (mut named, mut payloads) = (Vec::new(), Vec::new());
-        let key_here = |key| {
-            let entity = Entity::try_from_bits(key).map_or(Entity::PLACEHOLDER, here);
-            *named.push_mut(entity.to_bits())
-        };
-        let payload = |(name, bytes): SavedEvent| {
+        unarmed: &mut Vec<Payload>,
+    ) -> Result<Exports, SnapshotError> {
+        let mut payload = |(name, bytes): SavedEvent| {
             let saved = self.saved_types.iter().find(|it| it.name == name);
             let payload = (saved.ok_or_else(|| "no saved type has this name".into()))
                 .and_then(|it| (it.read)(&mut self.shelves, &bytes, &mut Translation(here)))
                 .map_err(|why| SnapshotError::Decode(format!("{name:?}: {why}")))?;
-            Ok(payloads.push_mut(payload).clone())
+            Ok(unarmed.push_mut(payload).clone())
         };
-        let loader = Loader::new().rescale();
-        let imported =
-            loader.import_owner_as(&mut self.scheduler, (owner, bytes), key_here, payload);
-        let added = named.iter().filter_map(|&it| self.scheduler.find_owner(it));
-        self.chores.stale.extend(added);
-        match imported {
-            Ok(imported) => Ok(imported.timers),
-            Err(error) => {
-                payloads.into_iter().for_each(|it| self.dispose(it, None));
-                Err(error)
-            }
+        let mut open = |bytes: &Option<ByteBuf>| {
+            (bytes.as_ref().map(|it| OpenExport::new(it, &mut payload))).transpose()
+        };
+        Ok([open(&save.owner)?, open(&save.shadow)?])
+    }
+
+    /// Takes each event that it arms off the front of `unarmed`.
+    fn import(
+        &mut self,
+        entity: Entity,
+        exports: Exports,
+        step: Duration,
+        here: &dyn Fn(Entity) -> Entity,
+        unarmed: &mut Vec<Payload>,
+    ) -> Result<(), SnapshotError> {
+        // Once keys have been freed it is too late to refuse.
+        if self.scheduler.len() + unarmed.len() > self.health().capacity.max_pending {
+            return Err(Error::Full.into());
         }
+        for key in exports.iter().flatten().flat_map(OpenExport::keys) {
+            (self.keyed(Some(entity), key)).map(|holder| self.cancel_armed(holder));
+        }
+        let owner = self.owner(entity);
+        // An import keeps the greater count of pauses, which must not be one for being disabled.
+        self.set_disabled(owner, false)?;
+        self.chores.stale.push(owner);
+        for (export, is_shadows) in exports.into_iter().zip([false, true]) {
+            let Some(mut export) = export else { continue };
+            let into = if is_shadows {
+                self.shadow(owner)
+            } else {
+                owner
+            };
+            export.map_owner_keys(self.scheduler.owner_key(into).unwrap_or_default(), |key| {
+                let party = Entity::try_from_bits(key).map_or(Entity::PLACEHOLDER, here);
+                self.owner(party);
+                party.to_bits()
+            });
+            let imported = export.import(&mut self.scheduler, into, step)?;
+            unarmed.drain(..imported.timers.len() + imported.orphans.len());
+            unarmed.extend(imported.orphans.into_iter().map(|it| it.event));
+            self.update_shadow(owner);
+        }
+        Ok(())
     }
 }

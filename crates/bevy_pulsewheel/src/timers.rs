@@ -1,15 +1,14 @@
 //! The resource that holds the scheduler. Its other methods are in `arming`, `own_time`, `owners`,
 //! `rollback` and `saving`.
 
-use std::collections::VecDeque;
 use std::fmt;
 use std::time::Duration;
 
 use bevy_ecs::prelude::*;
-use foldhash::HashSet;
 use pulsewheel::diagnostics::Health;
-use pulsewheel::{EventId, Owner, Rate, Scheduler, Tick, Ticks};
+use pulsewheel::{EventId, Rate, Scheduler, Tick, Ticks};
 
+use crate::chores::Chores;
 use crate::payload::{Content, Payload};
 use crate::promises::{self, Number, Promises};
 use crate::shelves::Shelves;
@@ -42,6 +41,7 @@ impl TimerId {
 /// Every pending timer. Its calls take effect at once; [`TimerCommands`](crate::TimerCommands) defers
 /// them, and lets systems run in parallel.
 #[derive(Resource)]
+#[component(on_insert = crate::watching::note_return)]
 pub struct Timers {
     pub(crate) scheduler: Scheduler<Payload>,
     pub(crate) shelves: Shelves,
@@ -60,37 +60,6 @@ pub struct Timers {
 pub(crate) struct Follows {
     pub(crate) disabled: bool,
     pub(crate) hierarchy: bool,
-}
-
-/// What the resource leaves for when the world is at hand.
-#[derive(Default)]
-pub(crate) struct Chores {
-    /// Owners that are new, or whose entities have changed.
-    pub(crate) stale: Vec<Owner>,
-    pub(crate) are_all_stale: bool,
-    /// New owners, whose despawns are learnt only when they are read. A rollback may have left one's
-    /// entity watched, but to act sooner than the first time would change the order of events.
-    pub(crate) unwatched: HashSet<Owner>,
-    /// Owners whose entities are still in a queue of commands. They are tried on each step.
-    pub(crate) unspawned: Vec<Owner>,
-    /// Cancelled timers whose observers or destructors have yet to run.
-    pub(crate) ended: VecDeque<(Content, Option<CancelledByDespawn<()>>)>,
-}
-
-impl Chores {
-    #[inline]
-    pub(crate) fn any(&self) -> bool {
-        !self.stale.is_empty() || self.are_all_stale || !self.ended.is_empty()
-    }
-
-    pub(crate) fn copy_from(&mut self, source: &Chores) {
-        self.stale.clone_from(&source.stale);
-        self.are_all_stale = source.are_all_stale;
-        self.unwatched.clear();
-        self.unwatched.extend(&source.unwatched);
-        self.unspawned.clone_from(&source.unspawned);
-        self.ended.clone_from(&source.ended);
-    }
 }
 
 impl Timers {

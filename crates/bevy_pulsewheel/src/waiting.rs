@@ -42,7 +42,10 @@ impl NextEvent for Cx<World> {
 
 /// What is awaited of one type of event. The waiters own each signal.
 #[derive(Resource)]
-struct Awaited<K: Topic, E: Event>(HashMap<K, Weak<Signal<E>>>);
+struct Awaited<K: Topic, E: Event> {
+    signals: HashMap<K, Weak<Signal<E>>>,
+    observer: Option<Entity>,
+}
 
 /// What tells the events of one type apart.
 trait Topic: std::hash::Hash + Eq + Send + Sync + 'static {}
@@ -55,14 +58,22 @@ fn subscribe<K: Topic, E: Event + Clone>(
     topic: K,
     topic_of: fn(&E) -> K,
 ) -> impl Future<Output = E> + Send + use<K, E> {
-    if !world.contains_resource::<Awaited<K, E>>() {
-        world.insert_resource(Awaited::<K, E>(HashMap::default()));
-        world.add_observer(move |event: On<E>, mut awaited: ResMut<Awaited<K, E>>| {
-            let signal = awaited.0.remove(&topic_of(&event));
+    let awaited = world.get_resource_or_insert_with(|| Awaited::<K, E> {
+        signals: HashMap::default(),
+        observer: None,
+    });
+    // A game that clears its world may have despawned it.
+    let observer = awaited.observer.filter(|&it| world.get_entity(it).is_ok());
+    let observer = observer.unwrap_or_else(|| {
+        let emit = move |event: On<E>, mut awaited: ResMut<Awaited<K, E>>| {
+            let signal = awaited.signals.remove(&topic_of(&event));
             (signal.and_then(|it| it.upgrade())).map(|it| it.emit(event.event().clone()));
-        });
-    }
-    let signals = &mut world.resource_mut::<Awaited<K, E>>().into_inner().0;
+        };
+        world.add_observer(emit).id()
+    });
+    let awaited = world.resource_mut::<Awaited<K, E>>().into_inner();
+    awaited.observer = Some(observer);
+    let signals = &mut awaited.signals;
     // Those whose waiters have all ended go before the map grows.
     if signals.len() == signals.capacity() {
         signals.retain(|_, signal| signal.strong_count() > 0);

@@ -62,7 +62,7 @@ pub mod __speed {
 #[doc(hidden)]
 pub mod __saving {
     pub use crate::packing::{check_nesting, decode, encode};
-    pub use crate::snapshot::Envelope;
+    pub use crate::snapshot::{Envelope, OpenExport};
 }
 
 pub use panics::quiet_panics;

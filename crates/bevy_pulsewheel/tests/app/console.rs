@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use bevy_app::App;
 use bevy_pulsewheel::prelude::*;
 use bevy_pulsewheel::pulsewheel_console::ConsoleConfig;
-use bevy_pulsewheel::{TimerConsole, TimerConsolePlugin};
+use bevy_pulsewheel::{Cx, TimerConsole, TimerConsolePlugin};
 use bevy_time::TimePlugin;
 
 use crate::game::{Game, Log, Note, plugin};

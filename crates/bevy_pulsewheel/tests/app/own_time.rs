@@ -2,6 +2,7 @@
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
+use bevy_pulsewheel::TimerSpeed;
 use bevy_pulsewheel::prelude::*;
 use bevy_pulsewheel::pulsewheel::Error;
 
@@ -182,4 +183,45 @@ fn a_tree_that_is_too_deep_is_cut_near_its_leaves() {
     assert_eq!(game.frame(3), "leaf@1");
     game.entity(line[0]).despawn();
     assert_eq!(game.timers().health().owners, 0);
+}
+
+#[test]
+fn a_parent_and_a_child_can_swap_in_one_step() {
+    for flip in [false, true] {
+        let mut game = Game::with_plugin(plugin().follow_hierarchy());
+        let entities = [game.spawn(), game.spawn()];
+        for entity in entities {
+            game.after(entity, Ticks(5), "");
+        }
+        let [rider, horse] = [flip, !flip].map(|it| entities[usize::from(it)]);
+        game.entity(rider).insert(ChildOf(horse));
+        game.frame(1);
+        game.entity(rider).remove::<ChildOf>();
+        game.entity(horse).insert(ChildOf(rider));
+        game.timers().pause_entity(rider);
+        assert_eq!(game.frame(9), "");
+    }
+}
+
+#[test]
+fn a_new_child_that_stuns_its_parent_follows_it_once_the_stun_is_over() {
+    let mut game = Game::with_plugin(plugin().follow_hierarchy());
+    let orc = game.spawn();
+    let imp = game.0.world_mut().spawn(ChildOf(orc)).id();
+    game.after(imp, Delay::ticks(2).pausing(orc), "ends");
+    game.after(imp, Ticks(6), "bite");
+    assert_eq!(game.frame(4), "ends@2");
+    game.timers().pause_entity(orc);
+    assert_eq!(game.frame(9), "");
+}
+
+#[test]
+fn a_parent_that_is_stripped_keeps_its_children() {
+    let mut game = Game::with_plugin(plugin().follow_hierarchy());
+    let orc = game.spawn();
+    let axe = game.0.world_mut().spawn(ChildOf(orc)).id();
+    game.after(axe, Ticks(1), "swing");
+    game.entity(orc).retain::<Children>();
+    game.timers().pause_entity(orc);
+    assert_eq!(game.frame(9), "");
 }

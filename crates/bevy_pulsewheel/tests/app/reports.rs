@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use bevy_app::{FixedUpdate, Update};
 use bevy_ecs::prelude::*;
-use bevy_pulsewheel::Firing;
 use bevy_pulsewheel::prelude::*;
+use bevy_pulsewheel::{CancelledByDespawn, Due, Firing};
 
 use crate::game::{Game, Log, Note, note};
 
@@ -109,4 +109,22 @@ fn a_batch_has_a_steps_events_in_order_in_place_of_their_triggers() {
         let between = if per_step { " " } else { "," };
         assert_eq!(game.frame(2), format!("a:false{between}b:true,a:true"));
     }
+}
+
+#[test]
+fn any_number_of_reports_may_each_despawn_another_entity() {
+    let mut game = Game::new();
+    game.0.add_observer(
+        |lost: On<CancelledByDespawn<Note>>, mut commands: Commands| {
+            commands.entity(lost.owner).try_despawn();
+        },
+    );
+    let boss = game.spawn();
+    for _ in 0..20_000 {
+        let missile = game.spawn();
+        game.after(missile, Delay::ticks(9).target(boss), "impact");
+        game.after(missile, Ticks(99), "burns out");
+    }
+    game.entity(boss).despawn();
+    assert_eq!(game.timers().health().owners, 0);
 }

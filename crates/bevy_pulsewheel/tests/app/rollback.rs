@@ -9,7 +9,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleLabel;
 use bevy_pulsewheel::prelude::*;
 use bevy_pulsewheel::pulsewheel::{Config, RollbackError};
-use bevy_pulsewheel::{TimerRollbackError, TimerSavepoint};
+use bevy_pulsewheel::{CancelledByDespawn, TimerRollbackError, TimerSavepoint, TimerSpeed};
 use fastrand::Rng;
 
 use crate::game::{Game, Log, Note, note, plugin, speed};
@@ -85,6 +85,22 @@ fn an_entity_that_does_not_come_back_counts_as_despawned() {
     game.entity(orc).despawn();
     game.timers().roll_back(&savepoint).unwrap();
     assert_eq!(game.mourning().frame(3), "lost:swing");
+}
+
+#[test]
+fn timer_calls_made_while_entities_come_back_do_not_harm_the_restored_timers() {
+    let mut game = registered(Game::new()).mourning();
+    let orc = game.spawn();
+    game.after(orc, Ticks(1), "restored");
+    let savepoint = game.timers().savepoint().unwrap();
+    game.entity(orc).despawn();
+    game.frame(0);
+
+    game.timers().roll_back(&savepoint).unwrap();
+    let respawned = game.spawn();
+    game.after(respawned, Ticks(1), "from a hook");
+    game.timers().map_entities(&mut (orc, respawned));
+    assert_eq!(game.frame(3), "restored@1");
 }
 
 #[test]
@@ -268,8 +284,9 @@ fn save(world: &World) -> Saved {
 }
 
 /// As rollback crates do, it gives new ids to the entities that it brings back.
-fn restore(world: &mut World, Saved(timers, state, components): &Saved) {
-    world.resource_mut::<Timers>().roll_back(timers).unwrap();
+fn restore(world: &mut World, Saved(timers, state, components): &Saved, timers_first: bool) {
+    let roll_back = |world: &mut World| world.resource_mut::<Timers>().roll_back(timers).unwrap();
+    timers_first.then(|| roll_back(world));
     for fighter in world.resource::<State>().fighters {
         if !state.fighters.contains(&fighter) {
             despawn_alone(world, fighter);
@@ -286,6 +303,8 @@ fn restore(world: &mut World, Saved(timers, state, components): &Saved) {
         parent.inspect(|it| _ = fighter.insert(ChildOf(map[it])));
         is_disabled.then(|| fighter.insert(Disabled));
     }
+    (!timers_first).then(|| roll_back(world));
+    world.resource_mut::<Log>().0.clear();
     world.resource_mut::<Timers>().map_entities(&mut map);
     let mut state = state.clone();
     state.fighters.map_entities(&mut map);
@@ -306,7 +325,7 @@ fn a_game_that_mispredicts_and_rolls_back_at_random_agrees_with_one_that_never_d
                 let saved = save(game.0.world());
                 game.0.world_mut().resource_mut::<State>().dice = dice.fork();
                 game.frame(dice.u32(..8));
-                restore(game.0.world_mut(), &saved);
+                restore(game.0.world_mut(), &saved, seed % 2 == 0);
             }
             assert_eq!(&game.frame(1), expected, "seed {seed}, step {step}");
         }

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use bevy_ecs::prelude::*;
+use bevy_pulsewheel::Cx;
 use bevy_pulsewheel::prelude::*;
 use bevy_time::Time;
 
@@ -134,4 +135,27 @@ fn it_hears_an_event_that_comes_before_its_await_or_from_outside_the_pass() {
     assert_eq!(game.frame(5), "shout@0 heard-shout@0");
     game.0.world_mut().trigger(note("bell"));
     assert_eq!(game.frame(5), "bell@5 heard-bell@5");
+}
+
+#[test]
+fn waits_and_despawns_are_heard_after_every_observer_has_been_despawned() {
+    let mut game = Game::new();
+    let orc = game.spawn();
+    let listen = |game: &mut Game| {
+        let body = async |cx: Cx<World>| _ = cx.next_event::<Hit>().await;
+        game.commands(|it| it.spawn_routine(Ticks(0), "listen", body));
+        game.frame(1);
+        game.0.world_mut().trigger(Hit(orc, 1));
+    };
+    listen(&mut game);
+    let world = game.0.world_mut();
+    let mut observers = world.query_filtered::<Entity, With<Observer>>();
+    for observer in Vec::from_iter(observers.iter(world)) {
+        world.despawn(observer);
+    }
+    listen(&mut game);
+    game.every(orc, Ticks(1), "ghost");
+    (game.0.world_mut()).resource_scope(|world, _: Mut<Timers>| world.despawn(orc));
+    game.frame(1);
+    assert_eq!(game.timers().health().pending, 0);
 }

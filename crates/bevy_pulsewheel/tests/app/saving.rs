@@ -6,11 +6,11 @@ use bevy_ecs::entity::MapEntities;
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
 use bevy_pulsewheel::prelude::*;
-use bevy_pulsewheel::pulsewheel::{Error, SnapshotError};
+use bevy_pulsewheel::pulsewheel::{Config, Error, SnapshotError};
 use bevy_time::Time;
 use serde::{Deserialize, Serialize};
 
-use crate::game::{Game, Note, note, plugin, speed};
+use crate::game::{Game, Note, plugin, speed};
 
 #[derive(Event, Clone, MapEntities, Serialize, Deserialize)]
 struct Other(u8);
@@ -85,13 +85,46 @@ fn timers_whose_target_is_not_here_are_cancelled() {
 
 #[test]
 fn they_keep_their_real_length_at_another_rate() {
-    let (mut old, [mage, _]) = game(0);
-    old.after(mage, Duration::from_secs(2), "curse");
-    let bytes = old.timers().save(mage).unwrap();
-    let (new, [mage, _]) = game(3);
-    let mut new = new.stepping(Time::from_hz(64.0));
-    new.timers().load(mage, &bytes, |_| None).unwrap();
-    assert_eq!(new.frame(200), "curse@128");
+    let thirtieth = 1.0 / 30.0;
+    for (saved, loaded, ticks) in [
+        (0.05, 1.0 / 64.0, 38_400),
+        (thirtieth / 2.0, thirtieth, 18_000),
+        (0.016, 1.0 / 64.0, 38_400),
+        (2.0, 0.4, 1_500),
+    ] {
+        let [mut old, mut new] =
+            [saved, loaded].map(|it| game(0).0.stepping(Time::from_seconds(it)));
+        let [mage, _] = [old.spawn(), new.spawn()];
+        old.after(mage, Delay::time(Duration::from_secs(600)).key(1), "curse");
+        let bytes = old.timers().save(mage).unwrap();
+        let mut timers = new.timers();
+        timers.load(mage, &bytes, |_| None).unwrap();
+        assert_eq!(
+            timers.remaining(timers.find(mage, 1).unwrap()),
+            Some(Ticks(ticks))
+        );
+    }
+}
+
+#[test]
+fn a_loaded_timer_replaces_the_holder_of_its_key() {
+    for is_cast in [false, true] {
+        let (mut old, [mage, _]) = fight();
+        let bytes = old.timers().save(mage).unwrap();
+        let (mut new, [mage, orc]) = game(0);
+        let holder = Delay::ticks(1).key(7);
+        new.after(
+            mage,
+            if is_cast {
+                holder.holding(mage)
+            } else {
+                holder
+            },
+            "holder",
+        );
+        new.timers().load(mage, &bytes, |_| Some(orc)).unwrap();
+        assert_eq!(new.frame(20), REST_OF_FIGHT);
+    }
 }
 
 #[test]
@@ -147,16 +180,21 @@ fn a_failed_load_says_why_and_arms_nothing() {
     }
     assert!(!new.timers().is_paused(mage));
     assert_eq!(new.frame(20), "");
+}
 
-    new.0.register_saved_timer_event::<Other>("other");
-    let holder = Delay::ticks(1).owner(mage).key(7);
-    new.timers().trigger_after(holder, note("holder")).unwrap();
-    let clash = new.timers().load(mage, &bytes, |_| Some(orc));
-    assert!(matches!(
-        clash,
-        Err(SnapshotError::Refused(Error::Duplicate(_)))
-    ));
-    assert_eq!(new.frame(20), "holder@21");
+#[test]
+fn a_load_that_would_not_fit_leaves_the_holders_of_its_keys() {
+    let (mut old, [mage, _]) = fight();
+    let bytes = old.timers().save(mage).unwrap();
+    let mut new = Game::with_config(Config::unbounded().max_pending(3));
+    new.0.register_saved_timer_event::<Note>("note");
+    let mage = new.spawn();
+    new.after(mage, Delay::ticks(1).key(7), "holder");
+    assert_eq!(
+        new.timers().load(mage, &bytes, Some),
+        Err(Error::Full.into())
+    );
+    assert_eq!(new.frame(20), "holder@1");
 }
 
 #[test]

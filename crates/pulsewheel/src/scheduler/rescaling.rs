@@ -4,18 +4,22 @@ use super::countdown::Countdown;
 use super::rhythm::Rhythm;
 use super::work::Work;
 use super::{Event, Scheduler};
-use crate::time::{Rate, Tick, Ticks};
+use crate::time::{Tempo, Tick, Ticks};
+
+/// More work than one rate can make of another's longest delay. Only odd ticks can pass it.
+const LONGEST: i128 = 1 << 95;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Rescaling {
-    pub(crate) from: Rate,
-    pub(crate) to: Rate,
+    pub(crate) from: Tempo,
+    pub(crate) to: Tempo,
 }
 
 impl Rescaling {
     fn rounded_down(self, length: i128) -> i128 {
-        let [from, to] = [self.from, self.to].map(|rate| i128::from(rate.per_second()));
-        (length * to).div_euclid(from)
+        let cross = |a: Tempo, b: Tempo| i128::from(a.millionths) * i128::from(b.nanos);
+        let (from, to) = (cross(self.from, self.to), cross(self.to, self.from));
+        (length.saturating_mul(to).div_euclid(from)).clamp(-LONGEST, LONGEST)
     }
 
     fn ticks(self, ticks: Ticks) -> Ticks {

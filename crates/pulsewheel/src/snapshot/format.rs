@@ -73,27 +73,6 @@ pub(super) struct Export<E> {
     pub(super) paths: Vec<(u32, Paths)>,
 }
 
-impl<E> Export<E> {
-    pub(super) fn try_map<T, X>(
-        self,
-        mut convert: impl FnMut(E) -> Result<T, X>,
-    ) -> Result<Export<T>, X> {
-        let timers = self.timers.into_iter();
-        let timers = timers.map(|(time, details, event)| Ok((time, details, convert(event)?)));
-        Ok(Export {
-            key: self.key,
-            pauses: self.pauses,
-            timers: timers.collect::<Result<_, X>>()?,
-            rate: self.rate,
-            path: self.path,
-            holds: self.holds,
-            scale: self.scale,
-            children: self.children,
-            paths: self.paths,
-        })
-    }
-}
-
 /// The names that lead from their keys to a timer's owner, its target and its tie.
 pub(super) type Paths = [Vec<u64>; 3];
 

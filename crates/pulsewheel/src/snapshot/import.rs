@@ -71,6 +71,18 @@ impl<E: Event> Scheduler<E> {
     {
         let saved_rate = format::rate(export.rate).map_err(SnapshotError::Damaged)?;
         let rescaling = loader.rescaling(saved_rate, self.rate())?;
+        self.take_in_rescaled(owner, export, rescaling)
+    }
+
+    pub(super) fn take_in_rescaled<R: Reading<Event = E>>(
+        &mut self,
+        owner: Owner,
+        export: Export<R>,
+        rescaling: Option<Rescaling>,
+    ) -> Result<Imported<E>, SnapshotError>
+    where
+        E: Clone,
+    {
         let root = Root {
             key: export.key,
             path: &export.path,

@@ -4,7 +4,6 @@ use serde::de::DeserializeOwned;
 
 use super::envelope::{EXPORT, SNAPSHOT};
 use super::events::{LeftOut, Lenient, Strict};
-use super::format::Export;
 use super::{Imported, SnapshotError};
 use crate::scheduler::Rescaling;
 use crate::{Clock, Config, Error, Event, Owner, Rate, Scheduler, Tick};
@@ -122,32 +121,6 @@ impl Loader {
         }
     }
 
-    /// For `bevy_pulsewheel`, and no part of the API. It undoes [`Scheduler::export_owner_as`]. The
-    /// keys of other owners go through `key_here`, and those owners are added if they are missing.
-    #[doc(hidden)]
-    pub fn import_owner_as<E: Event + Clone, T: DeserializeOwned>(
-        self,
-        scheduler: &mut Scheduler<E>,
-        (owner, bytes): (Owner, &[u8]),
-        mut key_here: impl FnMut(u64) -> u64,
-        mut event: impl FnMut(T) -> Result<E, SnapshotError>,
-    ) -> Result<Imported<E>, SnapshotError> {
-        let own_key = scheduler.owner_key(owner).ok_or(Error::DeadOwner)?;
-        let saved: Export<T> = EXPORT.open(bytes)?;
-        let mut export = saved.try_map(|saved| event(saved).map(Strict))?;
-        let saved_key = std::mem::replace(&mut export.key, own_key);
-        let details = export.timers.iter_mut().filter_map(|it| it.1.as_mut());
-        for key in details.flat_map(|it| it.parties.iter_mut().flatten()) {
-            *key = if *key == saved_key {
-                own_key
-            } else {
-                key_here(*key)
-            };
-            scheduler.add_owner(*key);
-        }
-        scheduler.take_in(owner, export, self)
-    }
-
     fn fill<E>(
         self,
         mut scheduler: Scheduler<E>,
@@ -175,7 +148,10 @@ impl Loader {
         match (saved.or(self.assumed_rate), rate) {
             (_, None) if self.rescale => return Err(Error::NoRate),
             (Some(from), Some(to)) if from != to && self.rescale => {
-                return Ok(Some(Rescaling { from, to }));
+                return Ok(Some(Rescaling {
+                    from: from.into(),
+                    to: to.into(),
+                }));
             }
             (Some(from), Some(to)) if from != to => tracing::warn!(
                 "timers that were saved at {} ticks a second keep their ticks at {} a second, \

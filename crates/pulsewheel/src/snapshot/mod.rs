@@ -10,6 +10,7 @@ mod export;
 mod format;
 mod import;
 mod loader;
+mod open_export;
 mod restore;
 mod save;
 
@@ -18,3 +19,4 @@ pub use error::SnapshotError;
 pub use events::LeftOut;
 pub use import::{Imported, Orphan};
 pub use loader::{Loader, Restored};
+pub use open_export::OpenExport;
