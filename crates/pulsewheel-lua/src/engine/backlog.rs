@@ -24,6 +24,10 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
             self.catch_up.take();
         } else if !wake.is_wanted(host.scheduler()) {
             wake.end();
+            // A roll back may have brought its timers back, and a repeat would stay for ever.
+            if version.is_retired() {
+                version.retire(host.scheduler());
+            }
         } else if !self.backlog.borrow().has(version)
             && self.admit(version, tick, Work::Timer).is_ok()
         {

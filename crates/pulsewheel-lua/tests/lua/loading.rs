@@ -14,6 +14,25 @@ fn three_reloads_leave_one_timer_that_calls_the_new_code() {
 }
 
 #[test]
+fn a_load_after_a_roll_back_starts_the_script_afresh() {
+    let source =
+        "every(2, function() say('beat') end) after(1, function() sleep(2) say('woke') end)";
+    for reloads_meanwhile in [false, true] {
+        let mut world = World::running(source);
+        let savepoint = world.scheduler.savepoint().unwrap();
+        let first_time = world.ticks(5);
+        assert_eq!(first_time, "beat@2 woke@3 beat@4");
+        if reloads_meanwhile {
+            world.load(source).unwrap();
+        }
+        world.scheduler.roll_back(&savepoint).unwrap();
+        world.load(source).unwrap();
+        assert_eq!(world.ticks(5), first_time);
+        assert_eq!(world.scheduler.len(), 1);
+    }
+}
+
+#[test]
 fn a_reload_drops_sleepers_that_others_own() {
     let mut world = World::running("function go() sleep(1) say('old') end");
     let owner = world.scheduler.add_owner(1);
