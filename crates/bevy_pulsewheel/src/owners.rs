@@ -151,7 +151,9 @@ impl Timers {
                 self.remove_owner(owner, Some(old));
                 continue;
             }
-            (self.find_owner(new)).map(|displaced| self.remove_owner(displaced, None));
+            if let Some(displaced) = self.find_owner(new) {
+                self.remove_owner(displaced, None);
+            }
             self.scheduler.set_owner_key(owner, new.to_bits());
         }
         self.chores.are_all_stale = true;
