@@ -184,8 +184,13 @@ fn main() -> Result {
     if std::env::args().any(|it| it == "--console") {
         println!("Open {}", app.world().resource::<TimerConsole>().url());
         loop {
-            run(&mut app, 1);
-            std::thread::sleep(Duration::from_secs(1) / 64);
+            let (mage, _) = start(app.world_mut().commands());
+            app.world_mut().flush();
+            for _ in 0..512 {
+                run(&mut app, 1);
+                std::thread::sleep(Duration::from_secs(1) / 64);
+            }
+            app.world_mut().despawn(mage);
         }
     }
     Ok(())
