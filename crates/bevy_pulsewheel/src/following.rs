@@ -37,7 +37,7 @@ impl Traits {
         Traits {
             scale: timers.scheduler.time_scale(owner).unwrap_or_default(),
             is_disabled: timers.follows.disabled && timers.is_disabled(owner),
-            parent: (timers.scheduler.parent(owner)).and_then(|it| timers.entity_of(it)),
+            parent: timers.parent_entity(owner),
         }
     }
 }
@@ -68,7 +68,7 @@ fn leave_old_parent(world: &mut World, owner: Owner) {
     let timers = world.resource::<Timers>();
     let entity = timers.entity_of(owner);
     let parent = entity.and_then(|it| world.get(it)).map(ChildOf::parent);
-    if entity.is_some() && parent != Traits::of_owner(owner, timers).parent {
+    if entity.is_some() && parent != timers.parent_entity(owner) {
         let mut timers = world.resource_mut::<Timers>();
         _ = timers.scheduler.set_parent(owner, None);
         timers.update_shadow(owner);
@@ -88,7 +88,11 @@ fn read(world: &mut World, owner: Owner, height: u32) {
             world.resource_mut::<Timers>().chores.retried.insert(owner);
             return;
         }
-        Err(_) => return world.resource_mut::<Timers>().forget(entity),
+        Err(_) => {
+            return world
+                .resource_mut::<Timers>()
+                .remove_owner(owner, Some(entity));
+        }
     };
     let Traits {
         scale,

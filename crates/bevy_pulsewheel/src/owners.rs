@@ -53,6 +53,10 @@ impl Timers {
         Entity::try_from_bits(self.scheduler.owner_key(owner)?)
     }
 
+    pub(crate) fn parent_entity(&self, owner: Owner) -> Option<Entity> {
+        self.entity_of(self.scheduler.parent(owner)?)
+    }
+
     pub(crate) fn find_shadow(&self, owner: Owner) -> Option<Owner> {
         self.scheduler.find_owner(shadow_key(owner))
     }
@@ -102,15 +106,8 @@ impl Timers {
         owners.find_map(|owner| self.scheduler.find(Some(owner), key))
     }
 
-    /// Cancels the timers that cannot outlive an entity.
-    pub(crate) fn forget(&mut self, entity: Entity) {
-        if let Some(owner) = self.find_owner(entity) {
-            self.remove_owner(owner, Some(entity));
-        }
-    }
-
-    /// Its timers are reported only if it was `despawned`.
-    fn remove_owner(&mut self, owner: Owner, despawned: Option<Entity>) {
+    /// Cancels the timers that cannot outlive an owner. They are reported only if it was `despawned`.
+    pub(crate) fn remove_owner(&mut self, owner: Owner, despawned: Option<Entity>) {
         self.chores.retried.remove(&owner);
         self.chores.unwatched.remove(&owner);
         // Each entity's timers end with that entity, and Bevy decides whether a child goes too.

@@ -120,7 +120,9 @@ impl Timers {
             self.import(entity, exports, step, &here, &mut unarmed)
         });
         unarmed.into_iter().for_each(|it| self.dispose(it, None));
-        self.forget(Entity::PLACEHOLDER);
+        if let Some(absent) = self.find_owner(Entity::PLACEHOLDER) {
+            self.remove_owner(absent, Some(Entity::PLACEHOLDER));
+        }
         outcome
     }
 

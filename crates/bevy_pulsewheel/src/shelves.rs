@@ -5,7 +5,7 @@ use std::iter::zip;
 
 use bevy_ecs::entity::EntityMapper;
 use foldhash::HashMap;
-use prefetch_index::prefetch_index;
+use pulsewheel::__speed::prefetch_address;
 
 /// Names one event. Whoever ends its timer must take the event, or discard it.
 #[derive(Clone, Copy, Debug)]
@@ -84,7 +84,12 @@ trait AnyShelf: Any + Send + Sync {
 
 impl<E: Send + Sync + 'static> AnyShelf for Shelf<E> {
     fn prefetch(&self, ticket: Ticket) {
-        prefetch_index(&self.cells, ticket.cell as usize);
+        prefetch_address(
+            self.cells
+                .as_ptr()
+                .wrapping_add(ticket.cell as usize)
+                .addr(),
+        );
     }
 
     fn discard(&mut self, ticket: Ticket) {

@@ -131,7 +131,7 @@ impl Timers {
         true
     }
 
-    /// For the payload of a timer that has been cancelled or refused.
+    /// For the payload of a timer that has been cancelled, or that a load did not arm.
     pub(crate) fn dispose(&mut self, payload: Payload, cause: Option<CancelledByDespawn<()>>) {
         self.release_id(&payload);
         match (payload.content, cause) {

@@ -85,8 +85,10 @@ pub(crate) fn note_return(mut world: DeferredWorld, context: HookContext) {
 
 impl Timers {
     fn note_despawn(&mut self, entity: Entity) {
-        if (self.find_owner(entity)).is_some_and(|it| !self.chores.unwatched.contains(&it)) {
-            self.forget(entity);
+        if let Some(owner) = self.find_owner(entity)
+            && !self.chores.unwatched.contains(&owner)
+        {
+            self.remove_owner(owner, Some(entity));
         }
     }
 
