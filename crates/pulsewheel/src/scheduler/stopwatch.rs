@@ -32,9 +32,9 @@ pub(super) struct Stopwatch {
 impl Stopwatch {
     pub(super) fn new(clock: Timebase) -> Stopwatch {
         Stopwatch {
+            started: clock.origin(),
+            last: clock.origin(),
             clock,
-            started: 0,
-            last: 0,
             ordinary_length: 0,
             ordinary_until: 0,
             slowest: 0,
@@ -44,7 +44,7 @@ impl Stopwatch {
     }
 
     pub(super) fn start(&mut self) {
-        self.started = self.clock.counts();
+        self.started = self.clock.not_before(self.last, self.clock.counts());
         (self.last, self.ordinary_length, self.slowest) = (self.started, 0, 0);
     }
 
@@ -105,8 +105,7 @@ impl Stopwatch {
     /// Returns how much time that added.
     #[inline]
     fn move_to(&mut self, reading: u64) -> u64 {
-        // Counters of different cores can disagree slightly, so never trust a step back.
-        let step = reading.saturating_sub(self.last);
+        let step = self.clock.not_before(self.last, reading) - self.last;
         self.last += step;
         self.clock.nanos_in(step)
     }

@@ -2,6 +2,7 @@
 
 mod callbacks;
 mod config;
+mod counter_reset;
 mod deadlines;
 mod durations;
 mod idle;
