@@ -41,7 +41,6 @@ mod snapshot;
 mod storage;
 #[cfg(feature = "serde")]
 pub mod tape;
-mod throttle;
 mod time;
 
 /// For pulsewheel's other crates, which catch panics too. It is no part of the API.

@@ -79,36 +79,27 @@ impl Overflow {
 }
 
 #[derive(Debug, Default)]
-pub(super) struct OverflowLog {
-    limiter: Limiter,
-    /// The worst since the last line, so that a steady overload cannot hide a spike.
-    held: Option<Overflow>,
-}
+pub(super) struct OverflowLog(Limiter<Overflow>);
 
 impl OverflowLog {
     #[cold]
     pub(super) fn note(&mut self, overflow: Overflow, now: u64, labels: &Labels) {
-        let worst = self
-            .held
-            .take()
-            .filter(|held| held.excess > overflow.excess)
-            .unwrap_or(overflow);
-        match self.limiter.admit(now) {
-            Some(suppressed) => worst.log(suppressed, labels),
-            None => self.held = Some(worst),
+        let excess = overflow.excess;
+        if let Some((worst, suppressed)) = self.0.admit_worst(overflow, excess, now) {
+            worst.log(suppressed, labels);
         }
     }
 
     #[inline]
     pub(super) fn flush_if_calm(&mut self, now: u64, labels: &Labels) {
-        if self.held.is_some() && self.limiter.is_calm(now) {
+        if self.0.is_calm(now) {
             self.flush(labels);
         }
     }
 
     pub(super) fn flush(&mut self, labels: &Labels) {
-        if let Some(held) = self.held.take() {
-            held.log(self.limiter.take_suppressed() - 1, labels);
+        if let Some((worst, suppressed)) = self.0.flush() {
+            worst.log(suppressed, labels);
         }
     }
 }

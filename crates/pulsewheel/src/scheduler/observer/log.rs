@@ -5,8 +5,8 @@ use std::time::Duration;
 use tracing::{Level, info, warn};
 
 use super::kind::KindName;
+use crate::limiter::Limiter;
 use crate::scheduler::{PassReport, Stop};
-use crate::throttle::Throttle;
 use crate::time::Tick;
 
 const BUDGET: &str = "pulsewheel::budget";
@@ -35,27 +35,20 @@ struct SlowHandler {
 
 #[derive(Debug, Default)]
 pub(super) struct Log {
-    budget: Throttle,
-    debt: Throttle,
-    slow: Throttle,
+    budget: Limiter,
+    debt: Limiter,
+    slow: Limiter<SlowHandler>,
     spell: Option<Spell>,
-    /// The worst since the last line, so that a common offender cannot hide a worse one.
-    slowest: Option<SlowHandler>,
 }
 
 impl Log {
     #[cold]
     pub(super) fn note_slow_handler(&mut self, &kind: &KindName, tick: Tick, cost: u64) {
-        self.slow.note();
-        if self.slowest.as_ref().is_none_or(|held| cost > held.cost) {
-            self.slowest = Some(SlowHandler { kind, tick, cost });
-        }
+        self.slow.note(SlowHandler { kind, tick, cost }, cost);
     }
 
     pub(super) fn pass_closed(&mut self, report: &PassReport, time: u64) {
-        if let Some(suppressed) = self.slow.release(time)
-            && let Some(SlowHandler { kind, tick, cost }) = self.slowest.take()
-        {
+        if let Some((SlowHandler { kind, tick, cost }, suppressed)) = self.slow.release(time) {
             let (kind, cost) = (kind.as_str(), Duration::from_nanos(cost));
             warn!(target: SLOW_HANDLER, tick = tick.0, kind, ?cost, suppressed, "slow handler");
         }
@@ -71,8 +64,8 @@ impl Log {
     }
 
     fn budget_exhausted(&mut self, limit: &str, report: &PassReport, time: u64) {
-        self.budget.note();
-        if let Some(suppressed) = self.budget.release(time) {
+        self.budget.note((), 0);
+        if let Some(((), suppressed)) = self.budget.release(time) {
             warn!(
                 target: BUDGET,
                 tick = report.tick.0,
@@ -89,7 +82,7 @@ impl Log {
     /// A spell that begins in a silence is announced when that ends, if it lasts so long.
     fn in_debt(&mut self, report: &PassReport, time: u64) {
         let spell = self.spell.get_or_insert_with(|| {
-            self.debt.note();
+            self.debt.note((), 0);
             Spell {
                 since: report.tick,
                 passes: 0,
@@ -99,7 +92,7 @@ impl Log {
         });
         spell.passes += 1;
         spell.peak = spell.peak.max(report.deferred);
-        if let Some(suppressed) = self.debt.release(time) {
+        if let Some(((), suppressed)) = self.debt.release(time) {
             spell.announced = true;
             let (tick, debt) = (spell.since.0, report.deferred);
             warn!(target: DEBT, tick, debt, suppressed, "debt started");
