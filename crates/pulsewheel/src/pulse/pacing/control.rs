@@ -1,11 +1,15 @@
 //! Orders for the pacer, from any thread.
 
-use std::mem;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 use std::time::Duration;
+use std::{mem, thread};
 
 use super::Speed;
 use crate::panics::lock;
+use crate::time::{Clock, SystemClock};
+
+/// How late a timed wait can end. On Windows it ends on a beat of 15.6 ms, while a sleep is precise.
+const COARSENESS: Duration = Duration::from_millis(if cfg!(windows) { 20 } else { 0 });
 
 #[derive(Debug, Default)]
 struct Orders {
@@ -128,11 +132,17 @@ impl Control {
     }
 
     pub(super) fn wait_for_orders(&self, timeout: Duration) {
-        drop(
-            self.0
-                .1
-                .wait_timeout_while(self.orders(), timeout, |orders| !orders.is_new),
-        );
+        self.wait_then_sleep(timeout, COARSENESS);
+    }
+
+    /// Waits for an order until `last_stretch` before the timeout, and sleeps through the rest.
+    fn wait_then_sleep(&self, timeout: Duration, last_stretch: Duration) {
+        let (clock, wait) = (SystemClock::new(), timeout.saturating_sub(last_stretch));
+        let is_quiet = |orders: &mut Orders| !orders.is_new;
+        drop(self.0.1.wait_timeout_while(self.orders(), wait, is_quiet));
+        if !self.orders().is_new {
+            thread::sleep(timeout.saturating_sub(clock.now()));
+        }
     }
 
     fn give(&self, order: impl FnOnce(&mut Orders)) {
@@ -140,5 +150,31 @@ impl Control {
         order(&mut orders);
         orders.is_new = true;
         self.0.1.notify_all();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const STRETCH: Duration = Duration::from_millis(20);
+
+    #[test]
+    fn a_coarse_wait_lasts_its_whole_time() {
+        for timeout in [STRETCH / 4, STRETCH * 2] {
+            let clock = SystemClock::new();
+            Control::new().wait_then_sleep(timeout, STRETCH);
+            assert!(clock.now() >= timeout);
+        }
+    }
+
+    #[test]
+    fn an_order_ends_a_coarse_wait_that_has_no_end() {
+        let control = Control::new();
+        thread::scope(|scope| {
+            scope.spawn(|| control.stop());
+            control.wait_then_sleep(Duration::MAX, STRETCH);
+            assert!(control.is_stopped());
+        });
     }
 }

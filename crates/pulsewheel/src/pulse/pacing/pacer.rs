@@ -91,7 +91,8 @@ impl Pacer {
         }
     }
 
-    /// Blocks for `time`, or until an order is given that no poll has seen.
+    /// Blocks for `time`, or until an order is given that no poll has seen. On Windows, an order
+    /// does not cut the last 20 ms short, since only a plain sleep ends on time there.
     pub fn sleep(&self, time: Duration) {
         self.control.wait_for_orders(time);
     }
