@@ -2,7 +2,13 @@
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+#[cfg(not(all(target_family = "wasm", target_os = "unknown")))]
+use std::time::Instant;
+
+// The standard library's panics in a browser. This one reads `performance.now()`.
+#[cfg(all(target_family = "wasm", target_os = "unknown"))]
+use quanta::Instant;
 
 /// A monotonic source of real time.
 pub trait Clock: Send + Sync {
