@@ -2,6 +2,7 @@
 
 use std::sync::mpsc;
 
+use pulsewheel_toml::TomlFile;
 use anyhow::Result;
 use pulsewheel::ManualClock;
 use pulsewheel::pulse::PulseLoop;
@@ -9,7 +10,6 @@ use tempfile::TempDir;
 
 use crate::config::Config;
 use crate::store::Database;
-use crate::toml_file::TomlFile;
 use crate::world::{Arrival, Atlas, Link, World};
 use crate::{server, text};
 

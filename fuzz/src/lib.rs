@@ -27,7 +27,5 @@ mod server;
 mod store;
 #[path = "../../crates/pulsewheel-mud/src/text.rs"]
 mod text;
-#[path = "../../crates/pulsewheel-mud/src/toml_file.rs"]
-mod toml_file;
 #[path = "../../crates/pulsewheel-mud/src/world/mod.rs"]
 mod world;

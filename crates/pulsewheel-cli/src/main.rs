@@ -9,7 +9,7 @@ mod password;
 mod plan;
 mod simulate;
 mod text;
-mod toml_file;
+mod toml_table;
 mod view;
 
 use std::ffi::OsString;

@@ -1,5 +1,6 @@
 //! Text for people to read: users' words made safe for a terminal, and rounded numbers.
 
+pub(crate) use pulsewheel_toml::excerpt;
 use thousands::Separable;
 
 /// Whether it would steer a terminal, break a line or reorder it.
@@ -18,14 +19,6 @@ pub(crate) fn printable(text: &str) -> String {
         }
     }
     safe
-}
-
-/// The start of `text`, short enough to quote in an error.
-pub(crate) fn excerpt(text: &str) -> String {
-    match text.char_indices().nth(60) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.to_owned(),
-    }
 }
 
 /// `52,400`.

@@ -8,7 +8,7 @@ use pulsewheel_console::{Console, ConsoleConfig};
 use signal_hook::consts::{SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
-use crate::{address, console, output, toml_file};
+use crate::{address, console, output};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -20,7 +20,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let bytes = toml_file::read_start(&args.file, console::MAX_BYTES)?;
+    let bytes = pulsewheel_toml::read_start(&args.file, console::MAX_BYTES)?;
     let capture = console::read_capture(&bytes)
         .with_context(|| format!("cannot view {}", args.file.display()))?;
     let mut signals = Signals::new([SIGINT, SIGTERM])?;

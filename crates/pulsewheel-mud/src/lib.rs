@@ -6,7 +6,7 @@
 //!
 //! | Module | Job |
 //! |---|---|
-//! | `text`, `toml_file`, `config`, `args` | what comes from outside: names, files, settings and flags |
+//! | `text`, `config`, `args` | what comes from outside: names, settings and flags |
 //! | `world` | the state of the game, its data types and its content |
 //! | `store` | saving and loading, with SQLite off the game thread |
 //! | `rules` | what happens as time passes, and the Lua triggers that it fires |
@@ -30,7 +30,6 @@ mod store;
 #[cfg(test)]
 mod tests;
 mod text;
-mod toml_file;
 mod world;
 
 use std::ffi::OsString;

@@ -10,6 +10,7 @@ use pulsewheel::pulse::pacing::Control;
 use pulsewheel::{Clock, SystemClock, Tick};
 use pulsewheel_console::{Console, ConsoleConfig};
 use pulsewheel_lua::Scripts;
+use pulsewheel_toml::TomlFile;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use signal_hook::iterator::Signals;
 
@@ -18,7 +19,6 @@ use crate::config::Config;
 use crate::net::{self, Door};
 use crate::scripting::{self, ScriptFolder};
 use crate::store::{Accounts, Database, saving};
-use crate::toml_file::TomlFile;
 use crate::world::{Arrival, Atlas, World};
 use crate::{dispatch, heartbeat, presence};
 

@@ -4,8 +4,8 @@
 mod duration;
 #[path = "../../../crates/pulsewheel-cli/src/text.rs"]
 mod text;
-#[path = "../../../crates/pulsewheel-cli/src/toml_file/mod.rs"]
-mod toml_file;
+#[path = "../../../crates/pulsewheel-cli/src/toml_table.rs"]
+mod toml_table;
 
 #[path = "../../../crates/pulsewheel-cli/src/plan"]
 mod plan {
@@ -14,7 +14,7 @@ mod plan {
     mod load;
     mod report;
 
-    pub(crate) fn run(root: &crate::toml_file::Table<'_>) -> anyhow::Result<()> {
+    pub(crate) fn run(root: &crate::toml_table::Table<'_>) -> anyhow::Result<()> {
         let sweeps = file::sweeps(root)?;
         let (offsets, plan) = chains::plan(&sweeps)?;
         let report = report::Report {
@@ -31,5 +31,5 @@ mod plan {
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    _ = toml_file::TomlFile::new("sweeps", text).parse(&["sweep"], plan::run);
+    _ = toml_table::parse(&pulsewheel_toml::TomlFile::new("sweeps", text), &["sweep"], plan::run);
 });

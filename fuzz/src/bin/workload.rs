@@ -4,8 +4,8 @@
 mod duration;
 #[path = "../../../crates/pulsewheel-cli/src/text.rs"]
 mod text;
-#[path = "../../../crates/pulsewheel-cli/src/toml_file/mod.rs"]
-mod toml_file;
+#[path = "../../../crates/pulsewheel-cli/src/toml_table.rs"]
+mod toml_table;
 
 #[path = "../../../crates/pulsewheel-cli/src/simulate"]
 mod simulate {
@@ -20,7 +20,7 @@ mod simulate {
     mod workload;
 
     /// A long run is read but not played, which would only be slow.
-    pub(crate) fn run(file: &crate::toml_file::TomlFile) -> anyhow::Result<()> {
+    pub(crate) fn run(file: &pulsewheel_toml::TomlFile) -> anyhow::Result<()> {
         let workload = workload::Workload::read(file, None)?;
         anyhow::ensure!(workload.timers() * workload.pulses <= 5_000);
         let record = play::play(&workload, indicatif::ProgressBar::hidden())?;
@@ -33,5 +33,5 @@ mod simulate {
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    _ = simulate::run(&toml_file::TomlFile::new("workload", text));
+    _ = simulate::run(&pulsewheel_toml::TomlFile::new("workload", text));
 });

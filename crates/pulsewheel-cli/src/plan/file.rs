@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use pulsewheel::pulse::sweeps::Sweep;
 
-use crate::toml_file::{Field, Table};
+use crate::toml_table::{Field, Table};
 use crate::{duration, text};
 
 const KEYS: [&str; 5] = ["name", "every", "offset", "follows", "cost"];

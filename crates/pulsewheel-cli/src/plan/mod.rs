@@ -11,11 +11,11 @@ mod report;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use pulsewheel_toml::TomlFile;
 
 use self::load::Load;
 use self::report::Report;
-use crate::output;
-use crate::toml_file::TomlFile;
+use crate::{output, toml_table};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -28,7 +28,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args) -> Result<()> {
     let file = TomlFile::read(&args.file)?;
-    let shown = file.parse(&["sweep"], |root| {
+    let shown = toml_table::parse(&file, &["sweep"], |root| {
         let sweeps = file::sweeps(root)?;
         let (offsets, plan) = chains::plan(&sweeps)?;
         let load = Load::walk(&sweeps, &offsets, plan.cycle);

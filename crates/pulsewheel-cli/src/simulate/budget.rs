@@ -8,7 +8,7 @@ use anyhow::{Result, anyhow};
 use pulsewheel::{Config, ConfigError, ManualClock, Rate, Scheduler};
 
 use crate::duration;
-use crate::toml_file::Field;
+use crate::toml_table::Field;
 
 /// The values that go into a [`Config`], which reports need to read back.
 #[derive(Clone, Copy, Debug)]

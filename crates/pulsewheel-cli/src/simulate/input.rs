@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use pulsewheel_toml::{TomlFile, read_start};
 
 use crate::console::{MAX_BYTES, read_capture};
-use crate::toml_file::{self, TomlFile};
 
 /// It reads once, so that the path can be a pipe.
 pub(super) fn read(path: &Path) -> Result<TomlFile> {
     let name = path.display().to_string();
-    let bytes = toml_file::read_start(path, MAX_BYTES)?;
+    let bytes = read_start(path, MAX_BYTES)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     // A capture is a JSON object, and no TOML starts like one.
     let is_named_so = path.extension().is_some_and(|it| it == "capture");

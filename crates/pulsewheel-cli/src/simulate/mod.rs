@@ -20,13 +20,13 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::value_parser;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use pulsewheel_toml::TomlFile;
 
 use self::budget::BudgetFlags;
 use self::live::ConsoleFlags;
 use self::report::Report;
 use self::workload::{MAX_PULSES, Workload};
 use crate::output::{self, ReportFile};
-use crate::toml_file::TomlFile;
 
 const BUSY_MUD: &str = include_str!("../../workloads/busy-mud.toml");
 

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use anyhow::Result;
 use pulsewheel::{Event, Rate};
+use pulsewheel_toml::TomlFile;
 
 use super::budget::Budget;
-use crate::toml_file::{Field, Table, TomlFile};
+use crate::toml_table::{self, Field, Table};
 use crate::{duration, text};
 
 pub(super) const MAX_PULSES: u64 = 10_000_000;
@@ -57,7 +58,7 @@ pub(super) struct Load {
 impl Workload {
     /// Reads `file`. `pulses` overrides its length, which the limit on events depends on.
     pub(super) fn read(file: &TomlFile, pulses: Option<u64>) -> Result<Self> {
-        file.parse(&["pulse", "budget", "load"], |root| {
+        toml_table::parse(file, &["pulse", "budget", "load"], |root| {
             let pulse = root
                 .get("pulse")
                 .ok_or_else(|| root.error("[pulse] is missing"))?;

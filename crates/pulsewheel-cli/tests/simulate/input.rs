@@ -106,8 +106,8 @@ fn files_that_are_no_workload_are_refused() {
 #[test]
 fn work_past_the_limits_is_refused() {
     assert_says(
-        &World::new("#".repeat((1 << 20) + 1)).error(&[]),
-        "limit of 1 MiB",
+        &World::new("#".repeat((4 << 20) + 1)).error(&[]),
+        "limit of 4 MiB",
     );
     let many = World::with_loads(1, &["kind = 'a', count = 1"; 1001]);
     assert_says(

@@ -35,7 +35,9 @@ fn kind_names_stay_text() {
 
 #[test]
 fn errors_quote_the_file_as_text() {
-    assert_says(&World::new(r#""\u001b[2J" = 1"#).error(&[]), r"`\u{1b}[2J`");
+    assert_says(&World::new("\u{1b}[2J = 1").error(&[]), r"`\u{1b}[2J = 1`");
+    let escaped = r#""\u001b[2J""#;
+    assert_says(&World::new(format!("{escaped} = 1")).error(&[]), escaped);
 }
 
 #[test]

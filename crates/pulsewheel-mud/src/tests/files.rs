@@ -84,7 +84,14 @@ fn a_bad_config_is_refused_with_its_line_and_cause() {
             "\nimmortals = ['r2d2']",
             "config:2: a name is 2 to 16 letters",
         ),
-        ("[pulse]\nrate = 4\nRate = 5", "`rate` is spelt in two ways"),
+        (
+            "[pulse]\nrate = 4\nRate = 5",
+            "config:3: `Rate` is spelt another way above",
+        ),
+        (
+            "[pulse]\nrate =\u{a0}4",
+            "config:2: `rate =<no-break space>4` is not valid TOML",
+        ),
     ] {
         assert_has(
             &TomlFile::new("config", text)

@@ -23,13 +23,13 @@ use pulsewheel::calendar::GameTime;
 use pulsewheel::pulse::PulseLoop;
 use pulsewheel::{ManualClock, Tick};
 use pulsewheel_durable::rusqlite::Connection;
+use pulsewheel_toml::TomlFile;
 use tempfile::TempDir;
 use tokio::sync::mpsc::{Sender, UnboundedReceiver};
 
 use crate::server;
 use crate::store::Database;
 use crate::text::Name;
-use crate::toml_file::TomlFile;
 use crate::world::{Arrival, Atlas, CharacterId, Link, World};
 
 const HOUR: u64 = 240;

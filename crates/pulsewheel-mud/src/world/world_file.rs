@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use pulsewheel_toml::TomlFile;
 use serde::Deserialize;
 use toml::Spanned;
 
 use super::atlas::{AreaPlan, Atlas};
 use super::content::THEMES;
 use crate::text;
-use crate::toml_file::TomlFile;
 
 const MOST_AREAS: usize = 20_000;
 /// Of rooms, of mobs and of objects, each.

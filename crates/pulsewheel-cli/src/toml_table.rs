@@ -1,17 +1,31 @@
-//! Typed values from a parsed file.
-//!
-//! Keys match in any letter case and with `-` for `_`. A table is opened with the list of keys it
-//! may hold, so a misspelt key is never ignored.
+//! Typed values from a TOML file. A table is opened with the list of keys that it may hold, so a
+//! misspelt key is never ignored.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use anyhow::{Error, Result};
+use pulsewheel_toml::TomlFile;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::TomlFile;
 use crate::{duration, text};
+
+/// Parses `file` and gives `read` its top level, which may hold only `keys`.
+pub(crate) fn parse<T>(
+    file: &TomlFile,
+    keys: &[&'static str],
+    read: impl FnOnce(&Table<'_>) -> Result<T>,
+) -> Result<T> {
+    let root = file.root()?;
+    read(&Table::open(
+        file,
+        "the file".into(),
+        0,
+        root.get_ref(),
+        keys,
+    )?)
+}
 
 /// A table whose keys are all known.
 #[derive(Debug)]
@@ -23,7 +37,7 @@ pub(crate) struct Table<'a> {
 }
 
 impl<'a> Table<'a> {
-    pub(super) fn open(
+    fn open(
         file: &'a TomlFile,
         title: String,
         offset: usize,
@@ -40,18 +54,12 @@ impl<'a> Table<'a> {
         let mut entries: Vec<_> = entries.iter().collect();
         entries.sort_by_key(|(typed, _)| typed.span().start);
         for (typed, value) in entries {
-            let offset = typed.span().start;
-            let plain = typed.get_ref().to_lowercase().replace('-', "_");
-            let typed = text::excerpt(typed.get_ref());
-            let Some(&key) = keys.iter().find(|&&key| key == plain) else {
-                let (title, keys) = (&table.title, keys.join(", "));
-                let cause = format!("unknown key `{typed}` in {title}; expected one of: {keys}");
-                return Err(file.error(offset, &cause));
+            let Some(&key) = keys.iter().find(|&&key| key == typed.get_ref()) else {
+                let (shown, title, keys) =
+                    (file.quote(typed.span()), &table.title, keys.join(", "));
+                let cause = format!("unknown key `{shown}` in {title}; expected one of: {keys}");
+                return Err(file.error(typed.span().start, cause));
             };
-            if table.get(key).is_some() {
-                let cause = format!("`{typed}` is spelt another way above; write `{key}`");
-                return Err(file.error(offset, &cause));
-            }
             table.fields.push(Field { file, key, value });
         }
         Ok(table)
@@ -154,16 +162,16 @@ impl<'a> Field<'a> {
     /// An error that says what the value must be, and quotes what it is.
     pub(crate) fn expected(self, what: &str) -> Error {
         let span = self.value.span();
-        let found = text::excerpt(self.file.text.get(span.clone()).unwrap_or_default());
+        let found = self.file.quote(span.clone());
         self.file.error(
             span.start,
-            &format!("`{}` must be {what}, not {found}", self.key),
+            format!("`{}` must be {what}, not {found}", self.key),
         )
     }
 
     /// An error at the value.
     pub(crate) fn error(self, cause: &str) -> Error {
         self.file
-            .error(self.value.span().start, &format!("`{}`: {cause}", self.key))
+            .error(self.value.span().start, format!("`{}`: {cause}", self.key))
     }
 }
