@@ -23,6 +23,8 @@ mod rules;
 mod scripting;
 #[path = "../../crates/pulsewheel-mud/src/server.rs"]
 mod server;
+#[path = "../../crates/pulsewheel-mud/src/signals.rs"]
+mod signals;
 #[path = "../../crates/pulsewheel-mud/src/store/mod.rs"]
 mod store;
 #[path = "../../crates/pulsewheel-mud/src/text.rs"]

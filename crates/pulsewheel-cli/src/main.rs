@@ -4,6 +4,7 @@ mod address;
 mod console;
 mod deadlines;
 mod duration;
+mod interrupt;
 mod output;
 mod password;
 mod plan;

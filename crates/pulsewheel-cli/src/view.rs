@@ -5,9 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use pulsewheel_console::{Console, ConsoleConfig};
-use signal_hook::consts::{SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
 
+use crate::interrupt::Interrupt;
 use crate::{address, console, output};
 
 #[derive(clap::Args)]
@@ -23,11 +22,11 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let bytes = pulsewheel_toml::read_start(&args.file, console::MAX_BYTES)?;
     let capture = console::read_capture(&bytes)
         .with_context(|| format!("cannot view {}", args.file.display()))?;
-    let mut signals = Signals::new([SIGINT, SIGTERM])?;
+    let interrupt = Interrupt::catch()?;
     let config = ConsoleConfig::default().address(args.http);
     let console = console::with_advice(Console::view(config, capture))?;
     output::tell(&format!("The capture is at {}", console.url()));
     output::tell("Ctrl-C ends it.");
-    signals.forever().next();
+    interrupt.wait();
     Ok(())
 }

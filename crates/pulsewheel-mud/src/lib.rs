@@ -14,7 +14,7 @@
 //! | `commands`, `presence` | what players do, and their coming and going |
 //! | `dispatch`, `heartbeat` | which rule gets each event, and what runs when |
 //! | `net` | telnet, WebSocket and logging in, off the game thread |
-//! | `server` | starting and stopping |
+//! | `signals`, `server` | starting and stopping |
 
 mod args;
 mod commands;
@@ -26,6 +26,7 @@ mod presence;
 mod rules;
 mod scripting;
 mod server;
+mod signals;
 mod store;
 #[cfg(test)]
 mod tests;

@@ -6,18 +6,16 @@ use std::sync::mpsc::{self, Receiver};
 use anyhow::{Context as _, Result};
 use pulsewheel::calendar::Calendar;
 use pulsewheel::pulse::PulseLoop;
-use pulsewheel::pulse::pacing::Control;
 use pulsewheel::{Clock, SystemClock, Tick};
 use pulsewheel_console::{Console, ConsoleConfig};
 use pulsewheel_lua::Scripts;
 use pulsewheel_toml::TomlFile;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
-use signal_hook::iterator::Signals;
 
 use crate::args::Args;
 use crate::config::Config;
 use crate::net::{self, Door};
 use crate::scripting::{self, ScriptFolder};
+use crate::signals::Signals;
 use crate::store::{Accounts, Database, saving};
 use crate::world::{Arrival, Atlas, World};
 use crate::{dispatch, heartbeat, presence};
@@ -25,7 +23,7 @@ use crate::{dispatch, heartbeat, presence};
 const HAMLET: &str = include_str!("../worlds/hamlet.toml");
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let signals = Signals::new([SIGHUP, SIGINT, SIGTERM])?;
+    let signals = Signals::catch()?;
     // Through a thread, so that a slow terminal cannot hold up a pulse.
     let (log, _flushes_on_drop) = tracing_appender::non_blocking(std::io::stderr());
     _ = tracing_subscriber::fmt()
@@ -80,7 +78,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     _ = std::io::stdout().write_all(greeting.as_bytes());
 
     console.attach(context);
-    stop_on(signals, context.control());
+    signals.stop(context.control());
     game.run();
     door.note_stopping();
     let saved = shut_down(game.parts().0);
@@ -133,8 +131,4 @@ fn console_config(config: &Config) -> ConsoleConfig {
         .console_token
         .iter()
         .fold(console, ConsoleConfig::token)
-}
-
-fn stop_on(mut signals: Signals, control: Control) {
-    std::thread::spawn(move || signals.forever().for_each(|_| control.stop()));
 }

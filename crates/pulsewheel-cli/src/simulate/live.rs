@@ -2,8 +2,6 @@
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 use std::{fs, io};
 
@@ -12,7 +10,6 @@ use indicatif::ProgressBar;
 use pulsewheel::pulse::pacing::{Overrun, Pace, Pacer};
 use pulsewheel::{Clock, Scheduler, SystemClock};
 use pulsewheel_console::{Console, ConsoleConfig};
-use signal_hook::consts::{SIGINT, SIGTERM};
 use tracing_subscriber::filter::{LevelFilter, Targets};
 use tracing_subscriber::fmt;
 use tracing_subscriber::prelude::*;
@@ -20,6 +17,7 @@ use tracing_subscriber::prelude::*;
 use super::play::{arm, end_run};
 use super::record::Record;
 use super::workload::Workload;
+use crate::interrupt::Interrupt;
 use crate::{address, console, output};
 
 /// The console must hear from a frozen or slowed game too.
@@ -77,10 +75,7 @@ pub(super) fn play(
         .rate(workload.rate)
         .control(pacer.control());
     let mut console = console::with_advice(Console::start(flags.apply(config)?))?;
-    let interrupted = Arc::new(AtomicBool::new(false));
-    for signal in [SIGINT, SIGTERM] {
-        signal_hook::flag::register(signal, Arc::clone(&interrupted))?;
-    }
+    let interrupt = Interrupt::catch()?;
     output::tell(&format!("The console is at {}", console.url()));
     output::tell("Ctrl-C ends the run early, with its report.");
 
@@ -104,7 +99,7 @@ pub(super) fn play(
             }
             Pace::Frozen | Pace::Stopped => pacer.sleep(LONGEST_SLEEP),
         }
-        if interrupted.load(Ordering::Relaxed) {
+        if interrupt.is_requested() {
             break;
         }
     }

@@ -1,5 +1,8 @@
 //! Runs `pulsewheel deadlines` on real stores.
 
+// These tests send signals.
+#![cfg(unix)]
+
 mod changing;
 #[path = "../../../pulsewheel-durable/tests/postgres/cluster/mod.rs"]
 #[allow(dead_code, reason = "the library's tests use the rest")]

@@ -1,5 +1,8 @@
 //! Runs `pulsewheel serve` as an operator would, and plays it over real sockets.
 
+// These tests send signals.
+#![cfg(unix)]
+
 #[path = "../../../pulsewheel-console/tests/console/chromium.rs"]
 mod chromium;
 mod data_folder;

@@ -2,9 +2,11 @@
 
 mod captures;
 mod input;
+#[cfg(unix)]
 mod live;
 mod measured;
 mod output;
+#[cfg(unix)]
 mod phone;
 mod results;
 mod verdicts;

@@ -1,5 +1,8 @@
 //! Runs `pulsewheel view` as an operator would, on captures that `pulsewheel serve` leaves.
 
+// These tests send signals.
+#![cfg(unix)]
+
 use std::fs;
 use std::io::{BufRead, BufReader, Read};
 use std::net::TcpListener;

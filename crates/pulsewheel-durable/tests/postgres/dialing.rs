@@ -122,6 +122,8 @@ fn silent_hosts_leave_no_thread_or_file_open_and_each_is_named() {
         })
     };
 
+    // The first runtime of a process may open files that tokio keeps for its signals.
+    Store::open(&format!("postgres://game@/game?host={folder}/none")).unwrap_err();
     let before = held();
     let url = format!(
         "postgres://game@/game?host=127.0.0.1,{folder},{folder}/none&port={port}&connect_timeout=1"

@@ -1,6 +1,5 @@
 //! Opening the database, sharing it between threads, and closing it.
 
-use std::fs::File;
 use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -98,9 +97,9 @@ fn lock_and_migrate(path: &Path) -> Result<Keeper> {
         tracing::info!("there is no {}, so a new world begins", game.display());
         Draft::write(&game, |path| migrate(&mut open_store(path)?))?.publish()?;
     }
-    let (file, mut store) = (File::open(&game)?, open_store(&game)?);
+    let mut store = open_store(&game)?;
     migrate(&mut store)?;
-    Keeper::new(folder, file, store)
+    Keeper::new(folder, store)
 }
 
 fn migrate(store: &mut Store) -> Result<()> {

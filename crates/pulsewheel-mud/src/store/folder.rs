@@ -3,10 +3,10 @@
 use std::fs::{self, DirBuilder, File, Metadata, TryLockError};
 use std::io::{self, ErrorKind};
 use std::iter::successors;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
+use file_id::{FileId, get_file_id};
 
 /// The endings of the files that SQLite keeps beside a database: its log, and the log's index.
 pub(super) const LOG_FILES: [&str; 2] = ["-wal", "-shm"];
@@ -18,29 +18,40 @@ const MOST_LINKS: usize = 40;
 pub(super) struct Folder {
     pub(super) path: PathBuf,
     /// Two servers would each save over the other.
-    lock: File,
+    _lock: File,
+    lock_id: FileId,
 }
 
 impl Folder {
     /// It is made if it is missing.
     pub(super) fn lock(path: &Path) -> Result<Folder> {
         let path = std::path::absolute(path)?;
-        // It holds password hashes.
-        DirBuilder::new()
-            .mode(0o700)
-            .recursive(true)
-            .create(&path)?;
-        let lock = File::create(path.join("lock"))?;
+        let mut builder = DirBuilder::new();
+        // It holds password hashes. On Windows it gets its parent's permissions.
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(&path)?;
+        // Windows refuses to truncate a file that another server has locked.
+        let (lock_path, mut options) = (path.join("lock"), File::options());
+        let lock = options
+            .write(true)
+            .create(true)
+            .truncate(false)
+            .open(&lock_path)?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => bail!("another server is using it"),
             result => result?,
         }
-        Ok(Folder { path, lock })
+        Ok(Folder {
+            path,
+            _lock: lock,
+            lock_id: get_file_id(lock_path)?,
+        })
     }
 
     /// Takes the lock afresh if its file, or the whole folder, has gone.
     pub(super) fn hold(&mut self) -> Result<()> {
-        if !is_at(&self.lock.metadata()?, &self.path.join("lock"))? {
+        if !is_at(self.lock_id, &self.path.join("lock"))? {
             *self = Folder::lock(&self.path)?;
         }
         Ok(())
@@ -75,7 +86,7 @@ impl Folder {
 
 /// A database that gets its name only once it is whole, so that a crash leaves no half of one.
 pub(super) struct Draft {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     destination: PathBuf,
 }
 
@@ -90,12 +101,9 @@ impl Draft {
         };
         draft.clear()?;
         fill(&draft.path)?;
-        draft.open()?.sync_all()?;
+        // Windows syncs only a file that is open for writing.
+        File::options().write(true).open(&draft.path)?.sync_all()?;
         Ok(draft)
-    }
-
-    pub(super) fn open(&self) -> io::Result<File> {
-        File::open(&self.path)
     }
 
     pub(super) fn publish(self) -> io::Result<()> {
@@ -128,20 +136,21 @@ pub(super) fn beside(path: &Path, ending: &str) -> PathBuf {
 }
 
 pub(super) fn find(path: &Path) -> io::Result<Option<Metadata>> {
-    match fs::metadata(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-        found => found.map(Some),
-    }
+    unless_missing(fs::metadata(path))
 }
 
-/// It opens nothing: closing any descriptor of a database would drop SQLite's locks on it.
-pub(super) fn is_at(file: &Metadata, path: &Path) -> io::Result<bool> {
-    Ok(find(path)?.is_some_and(|found| (found.dev(), found.ino()) == (file.dev(), file.ino())))
+/// On Unix it opens nothing: closing any descriptor of a database would drop SQLite's locks on it.
+pub(super) fn is_at(file: FileId, path: &Path) -> io::Result<bool> {
+    Ok(unless_missing(get_file_id(path))? == Some(file))
 }
 
 fn remove(path: &Path) -> io::Result<()> {
-    match fs::remove_file(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
-        result => result,
+    unless_missing(fs::remove_file(path)).map(drop)
+}
+
+fn unless_missing<T>(result: io::Result<T>) -> io::Result<Option<T>> {
+    match result {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        result => result.map(Some),
     }
 }

@@ -49,10 +49,10 @@ pub(super) struct Audience {
 }
 
 impl Keeper {
-    pub(super) fn new(folder: Folder, file: File, mut store: Store) -> Result<Keeper> {
+    pub(super) fn new(folder: Folder, mut store: Store) -> Result<Keeper> {
         let mut keeper = Keeper {
             connection: None,
-            watch: Watch::new(file)?,
+            watch: Watch::open(&folder.game())?,
             folder,
             mirror: Mirror::of(store.sqlite()?)?,
             stamp: 0,
@@ -203,7 +203,7 @@ impl Keeper {
         let game = self.folder.game();
         ensure!(self.watch.may_replace(&game)?, Occupied);
         let draft = self.draft(&game)?;
-        let watch = Watch::new(draft.open()?)?;
+        let watch = Watch::open(&draft.path)?;
         // A copy that had only just begun looked like an empty file.
         if !self.watch.may_replace(&game)? {
             self.watch.withdraw_log_files()?;

@@ -2,13 +2,14 @@
 //! notice, and goes on writing to a file that has been deleted.
 
 use std::fs::{self, File, Metadata};
-use std::io;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
+
+use file_id::{FileId, get_file_id};
 
 use super::folder::{LOG_FILES, beside, find, is_at};
 
-const HEADER_LENGTH: usize = 100;
+const HEADER_LENGTH: u64 = 100;
 const STAMP_OFFSET: usize = 68;
 
 /// A random number that each write leaves in the header, as SQLite's `application_id`. It tells the
@@ -34,10 +35,10 @@ pub(super) struct Sighting {
 }
 
 impl Sighting {
-    fn of(file: &File) -> io::Result<Sighting> {
-        let (metadata, mut header) = (file.metadata()?, vec![0; HEADER_LENGTH]);
-        let length = file.read_at(&mut header, 0)?;
-        header.truncate(length);
+    fn of(mut file: &File) -> io::Result<Sighting> {
+        let (metadata, mut header) = (file.metadata()?, Vec::new());
+        file.rewind()?;
+        file.take(HEADER_LENGTH).read_to_end(&mut header)?;
         Ok(Sighting {
             file: metadata,
             header,
@@ -48,23 +49,34 @@ impl Sighting {
         let bytes = self.header.get(STAMP_OFFSET..)?.first_chunk()?;
         Some(Stamp::from_be_bytes(*bytes))
     }
+
+    /// The room that the file takes on the disk, which leaves out its holes.
+    fn room(&self) -> u64 {
+        std::cfg_select! {
+            unix => std::os::unix::fs::MetadataExt::blocks(&self.file),
+            _ => self.file.len(),
+        }
+    }
 }
 
 pub(super) struct Watch {
     /// It must outlive every connection, as closing it drops their locks.
     file: File,
+    id: FileId,
     known: Sighting,
     /// Those of the writes in the log, with which any checkpoint may change the header.
     awaited: Vec<Stamp>,
-    log_files: Vec<(PathBuf, Metadata)>,
+    log_files: Vec<(PathBuf, FileId)>,
 }
 
 impl Watch {
-    pub(super) fn new(file: File) -> io::Result<Watch> {
+    pub(super) fn open(path: &Path) -> io::Result<Watch> {
+        let (file, id) = (File::open(path)?, get_file_id(path)?);
         let known = Sighting::of(&file)?;
         Ok(Watch {
             awaited: Vec::from_iter(known.stamp()),
             file,
+            id,
             known,
             log_files: Vec::new(),
         })
@@ -73,7 +85,7 @@ impl Watch {
     /// For when SQLite has opened them.
     pub(super) fn add_log_files(&mut self, game: &Path) -> io::Result<()> {
         for path in LOG_FILES.map(|ending| beside(game, ending)) {
-            let file = fs::metadata(&path)?;
+            let file = get_file_id(&path)?;
             self.log_files.push((path, file));
         }
         Ok(())
@@ -95,14 +107,14 @@ impl Watch {
         if find(game)?.is_none() {
             return Ok(Some(Mishap::Gone));
         }
-        if !is_at(&seen.file, game)? || !self.is_ours(seen) {
+        if !is_at(self.id, game)? || !self.is_ours(seen) {
             return Ok(Some(Mishap::Replaced));
         }
         if self.is_cut(seen) {
             return Ok(Some(Mishap::Damaged));
         }
         for (path, file) in &self.log_files {
-            if !is_at(file, path)? {
+            if !is_at(*file, path)? {
                 return Ok(Some(Mishap::LogGone));
             }
         }
@@ -122,7 +134,7 @@ impl Watch {
     pub(super) fn note_checkpoint(&mut self, is_complete: bool) -> io::Result<()> {
         let seen = self.look()?;
         // If it was cut meanwhile, the checkpoint has given it its length back, with holes.
-        let has_holes = seen.file.blocks() < self.known.file.blocks();
+        let has_holes = seen.room() < self.known.room();
         let has_our_stamp = seen.stamp().is_some_and(|it| self.awaited.contains(&it));
         if has_our_stamp && !has_holes && !self.is_cut(&seen) {
             self.known = seen;
@@ -136,7 +148,7 @@ impl Watch {
     /// Whether nobody's data would be lost by writing over `game`.
     pub(super) fn may_replace(&self, game: &Path) -> io::Result<bool> {
         Ok(find(game)?.is_none_or(|file| file.len() == 0)
-            || is_at(&self.known.file, game)? && self.is_ours(&self.look()?))
+            || is_at(self.id, game)? && self.is_ours(&self.look()?))
     }
 
     /// For when SQLite itself has put another game in the files, which are then that game's.
@@ -149,7 +161,7 @@ impl Watch {
     /// SQLite would play our log into whatever database has taken the name, and ruin it.
     pub(super) fn withdraw_log_files(&mut self) -> io::Result<()> {
         for (path, file) in self.log_files.drain(..) {
-            if !is_at(&file, &path)? {
+            if !is_at(file, &path)? {
                 continue;
             }
             // That database's own log may have been copied over ours.

@@ -8,6 +8,7 @@ mod crashing;
 mod daze;
 mod deaths;
 mod files;
+#[cfg(unix)] // Windows lets nobody delete or replace a database that is open.
 mod keeping;
 mod layers;
 mod playing;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use pulsewheel_durable::Error;
 
-use super::stop::GLANCE;
+use crate::interrupt::GLANCE;
 use crate::output;
 
 /// A call that takes this long is stuck. A frozen server gives no error, so only the wait shows it.

@@ -12,10 +12,10 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use pulsewheel_durable::{Delivery, Error, Queue, Store};
 
+use crate::interrupt::{GLANCE, Interrupt};
 use absence::Absence;
 use printer::Printer;
 use sink::Sink;
-use stop::{GLANCE, Stop};
 
 use crate::duration;
 
@@ -46,7 +46,7 @@ pub(super) struct Args {
 
 pub(super) fn run(store: &mut Store, queue: Queue, args: &Args) -> Result<()> {
     let sink = Sink::standard_output()?;
-    let stop = Stop::on_signals()?;
+    let stop = stop::on_interrupt()?;
     let mut taker = Taker {
         store,
         queue,
@@ -98,7 +98,7 @@ struct Taker<'a> {
     lease: Duration,
     /// Only a follower waits for a store that is away.
     absence: Option<Absence>,
-    stop: Stop,
+    stop: Interrupt,
     printer: Printer,
 }
 

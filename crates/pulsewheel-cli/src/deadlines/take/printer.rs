@@ -12,8 +12,8 @@ use anyhow::{Context, Result, anyhow, bail};
 use pulsewheel_durable::Delivery;
 
 use super::sink::Sink;
-use super::stop::Stop;
 use crate::deadlines::show;
+use crate::interrupt::Interrupt;
 
 pub(super) struct Printer(Sender<(Job, Sender<Result<()>>)>);
 
@@ -46,7 +46,7 @@ impl Progress {
 }
 
 impl Printer {
-    pub(super) fn spawn(mut sink: Sink, stop: Stop) -> Printer {
+    pub(super) fn spawn(mut sink: Sink, stop: Interrupt) -> Printer {
         let (printer, jobs) = mpsc::channel::<(Job, Sender<_>)>();
         thread::spawn(move || {
             for (job, outcome) in jobs {
@@ -98,7 +98,7 @@ impl Printing {
 }
 
 impl Job {
-    fn print(&self, sink: &mut Sink, stop: &Stop) -> Result<()> {
+    fn print(&self, sink: &mut Sink, stop: &Interrupt) -> Result<()> {
         let mut coming = self.batch.iter().map(show::delivery_json).peekable();
         let mut text = String::new();
         while !stop.is_requested() {
