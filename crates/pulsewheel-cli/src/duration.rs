@@ -10,6 +10,7 @@ pub(crate) fn parse(typed: &str) -> Result<Duration, String> {
 }
 
 /// [`parse`], where people think in `90s`, `3d` or `1h 30m`.
+#[cfg(feature = "full")]
 pub(crate) fn parse_long(typed: &str) -> Result<Duration, String> {
     parse_or_suggest(typed, "(ms, s, m, h or d), such as \"90s\" or \"1h 30m\"")
 }

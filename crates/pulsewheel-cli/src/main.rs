@@ -1,22 +1,34 @@
 //! The `pulsewheel` command: picks a subcommand and turns its result into an exit code.
 
+#[cfg(feature = "full")]
 mod address;
+mod capture;
+#[cfg(feature = "full")]
 mod console;
+#[cfg(feature = "full")]
 mod deadlines;
 mod duration;
+#[cfg(feature = "full")]
 mod interrupt;
+#[cfg(not(feature = "full"))]
+mod left_out;
 mod output;
 mod password;
 mod plan;
 mod simulate;
 mod text;
 mod toml_table;
+#[cfg(feature = "full")]
 mod view;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+#[cfg(not(feature = "full"))]
+use left_out::{self as deadlines, self as view, serve};
+#[cfg(feature = "full")]
+use pulsewheel_mud::serve;
 
 /// Tools for games built on the pulsewheel scheduler.
 #[derive(Parser)]
@@ -51,8 +63,12 @@ fn main() -> ExitCode {
         Command::Plan(args) => plan::run(&args),
         Command::Deadlines(args) => deadlines::run(&args),
         Command::View(args) => view::run(&args),
-        Command::Serve { options } => return pulsewheel_mud::serve(options),
+        Command::Serve { options } => return serve(options),
     };
+    exit_code(result)
+}
+
+fn exit_code(result: anyhow::Result<()>) -> ExitCode {
     match result {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {

@@ -5,7 +5,6 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use tracing_subscriber::filter::LevelFilter;
 
 use crate::{password, text};
 
@@ -32,31 +31,6 @@ pub(crate) fn tell(message: &str) {
     let line = text::printable(&password::hide(message));
     // If it is closed, there is nobody left to tell.
     let _ = writeln!(io::stderr(), "{line}");
-}
-
-/// Has the libraries' warnings and errors [told](tell) too.
-pub(crate) fn tell_warnings() {
-    struct Teller;
-    impl Write for Teller {
-        fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-            tell(&format!(
-                "warning: {}",
-                String::from_utf8_lossy(line).trim()
-            ));
-            Ok(line.len())
-        }
-
-        fn flush(&mut self) -> io::Result<()> {
-            Ok(())
-        }
-    }
-    let bare = tracing_subscriber::fmt()
-        .without_time()
-        .with_level(false)
-        .with_target(false);
-    bare.with_max_level(LevelFilter::WARN)
-        .with_writer(|| Teller)
-        .init();
 }
 
 /// A path that was found writable before the work that fills it began.

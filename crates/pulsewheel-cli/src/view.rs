@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use pulsewheel_console::{Console, ConsoleConfig};
 
 use crate::interrupt::Interrupt;
-use crate::{address, console, output};
+use crate::{address, capture, console, output};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -19,9 +19,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    let bytes = pulsewheel_toml::read_start(&args.file, console::MAX_BYTES)?;
-    let capture = console::read_capture(&bytes)
-        .with_context(|| format!("cannot view {}", args.file.display()))?;
+    let bytes = pulsewheel_toml::read_start(&args.file, capture::MAX_BYTES)?;
+    let capture =
+        capture::read(&bytes).with_context(|| format!("cannot view {}", args.file.display()))?;
     let interrupt = Interrupt::catch()?;
     let config = ConsoleConfig::default().address(args.http);
     let console = console::with_advice(Console::view(config, capture))?;

@@ -9,6 +9,7 @@ mod list;
 mod show;
 mod tables;
 mod take;
+mod warnings;
 
 use anyhow::{Context, Result, bail};
 use pulsewheel_durable::Queue;
@@ -70,7 +71,7 @@ struct Key {
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
-    output::tell_warnings();
+    warnings::tell();
     let queue = Queue::named(&args.queue)?;
     let address = args.store.as_deref().context(
         "no store was named; give --store sqlite:PATH or a postgres:// URL, or set PULSEWHEEL_STORE",

@@ -7,6 +7,7 @@ mod budget;
 mod demand;
 mod explain;
 mod input;
+#[cfg(feature = "full")]
 mod live;
 mod play;
 mod record;
@@ -23,7 +24,6 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use pulsewheel_toml::TomlFile;
 
 use self::budget::BudgetFlags;
-use self::live::ConsoleFlags;
 use self::report::Report;
 use self::workload::{MAX_PULSES, Workload};
 use crate::output::{self, ReportFile};
@@ -49,8 +49,9 @@ pub(crate) struct Args {
     /// Play in real time, with the web console attached
     #[arg(long)]
     live: bool,
+    #[cfg(feature = "full")]
     #[command(flatten)]
-    console: ConsoleFlags,
+    console: live::ConsoleFlags,
     #[command(flatten)]
     budget: BudgetFlags,
 }
@@ -67,10 +68,12 @@ pub(crate) fn run(args: &Args) -> Result<()> {
     let html_file = args.html.as_deref().map(claim).transpose()?;
 
     let progress = progress_bar(workload.pulses)?;
-    let record = if args.live {
-        live::play(&mut workload, &args.console, progress)?
-    } else {
-        play::play(&workload, progress)?
+    let record = match args.live {
+        false => play::play(&workload, progress)?,
+        #[cfg(feature = "full")]
+        true => live::play(&mut workload, &args.console, progress)?,
+        #[cfg(not(feature = "full"))]
+        true => return Err(crate::left_out::error("--live")),
     };
 
     let report = Report::new(&workload, &record);
