@@ -8,10 +8,9 @@ use std::ffi::CString;
 use std::ptr::NonNull;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use pulsewheel::diagnostics::{AnalyticsConfig, Health};
+use pulsewheel::diagnostics::Health;
 use pulsewheel::jobs::Jobs;
-use pulsewheel::pulse::pacing::Overrun;
-use pulsewheel::{Config, ConfigError, EventId, Host, Rate, Scheduler, SystemClock, Tick};
+use pulsewheel::{ConfigError, EventId, Host, Scheduler, SystemClock, Tick};
 
 use super::beats::Beats;
 use super::console::Console;
@@ -22,6 +21,7 @@ use super::postbox::Postbox;
 use super::problem::Problem;
 use super::pulses::Pulses;
 use super::running::Running;
+use super::settings::Settings;
 use super::sweeps::Sweeps;
 use super::work::{Call, Work};
 use crate::abi::pw_status::{self, PW_IN_CALLBACK, PW_OK};
@@ -36,31 +36,6 @@ pub(crate) fn this_thread() -> u64 {
         NUMBER.set(LAST.fetch_add(1, Ordering::Relaxed) + 1);
     }
     NUMBER.get()
-}
-
-pub(crate) struct Settings {
-    pub(crate) rate: Rate,
-    pub(crate) config: Config,
-    /// Of the analytics; 0 is off.
-    pub(crate) window: u32,
-    pub(crate) counts_from_last_tick: bool,
-    pub(crate) overrun: Overrun,
-}
-
-impl Settings {
-    /// Between ticks, a Diku's timers stay in the one that has just run.
-    pub(super) fn linger(&self, timers: &mut Scheduler<Work>) {
-        if self.counts_from_last_tick {
-            timers.step_back();
-        }
-    }
-
-    pub(super) fn start_analytics(&self, timers: &mut Scheduler<Work>) -> Result<(), ConfigError> {
-        match self.window {
-            0 => Ok(()),
-            window => timers.start_analytics(AnalyticsConfig::default().window(window)),
-        }
-    }
 }
 
 pub(crate) struct State {

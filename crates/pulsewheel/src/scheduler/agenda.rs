@@ -6,43 +6,13 @@ use std::ops::{Index, IndexMut};
 
 use super::latecomers::{Entry, Latecomers};
 use super::pass::Lane;
+use super::queue::Queue;
 use super::record::{Position, Record};
-use super::relations::Pace;
+use super::standing::{Pause, Standing};
 use super::timing::Timing;
 use super::wheel::Wheel;
 use crate::storage::{Arena, Pool, clone_by_fields};
 use crate::time::{Tick, Ticks};
-
-/// What a pause has frozen.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Pause {
-    remaining: Ticks,
-    late: Ticks,
-}
-
-/// What keeps a timer from running. Each is a stronger restraint than the one before.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Standing {
-    Running,
-    /// Its time runs, but no pass sees it.
-    Held,
-    /// Its time stands still.
-    Frozen,
-}
-
-impl Standing {
-    /// `paused` is whether the timer itself is.
-    #[inline(always)]
-    pub(crate) fn of(paused: bool, owner: Pace) -> Standing {
-        if paused || owner.is_paused() {
-            Standing::Frozen
-        } else if owner.is_held() {
-            Standing::Held
-        } else {
-            Standing::Running
-        }
-    }
-}
 
 /// Where a timer is to be filed.
 #[derive(Clone, Copy, Debug)]
@@ -56,59 +26,6 @@ pub(super) enum Route {
     Latecomer(Timing),
     /// Held or frozen.
     Aside(Timing, Standing),
-}
-
-/// The running timers of one priority.
-#[derive(Debug)]
-pub(super) struct Queue {
-    pub(super) wheel: Wheel,
-    pub(super) latecomers: Latecomers,
-}
-
-clone_by_fields!(Queue { wheel, latecomers });
-
-/// The first due timer of a lane.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Head {
-    pub(super) deadline: Tick,
-    pub(super) index: u32,
-    pub(super) is_latecomer: bool,
-}
-
-impl Queue {
-    fn new(now: Tick) -> Queue {
-        Queue {
-            wheel: Wheel::new(now),
-            latecomers: Latecomers::new(now),
-        }
-    }
-
-    /// The deadline of the [`head`](Self::head).
-    #[inline(always)]
-    pub(super) fn first_due(&self) -> Option<Tick> {
-        let in_wheel = self.wheel.batch.deadline();
-        match self.latecomers.first_ready() {
-            None => in_wheel,
-            Some(late) => Some(in_wheel.map_or(late.deadline, |it| it.min(late.deadline))),
-        }
-    }
-
-    /// The wheel has been refilled.
-    #[inline(always)]
-    pub(super) fn head(&self, sequence_of: impl FnOnce(u32) -> u64) -> Option<Head> {
-        let in_wheel = self.wheel.batch.first();
-        let head = |(deadline, index), is_latecomer| Head {
-            deadline,
-            index,
-            is_latecomer,
-        };
-        if let Some(late) = self.latecomers.first_ready()
-            && in_wheel.is_none_or(|(deadline, index)| late.rank() < (deadline, sequence_of(index)))
-        {
-            return Some(head((late.deadline, late.item), true));
-        }
-        Some(head(in_wheel?, false))
-    }
 }
 
 #[derive(Debug)]

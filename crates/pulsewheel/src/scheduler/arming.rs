@@ -5,11 +5,11 @@
 
 use std::hint::cold_path;
 
-use super::agenda::Standing;
 use super::countdown::Countdown;
 use super::pass::Lane;
 use super::relations::Pace;
 use super::rhythm::Rhythm;
+use super::standing::Standing;
 use super::state::{Destination, TimerState};
 use super::timer::Links;
 use super::wheel::MAX_ITEMS;

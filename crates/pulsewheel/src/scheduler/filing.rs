@@ -1,9 +1,10 @@
 //! Reading and writing one timer's countdown, which is partly in the agenda and partly beside it.
 
-use super::agenda::{Agenda, Route, Standing};
+use super::agenda::{Agenda, Route};
 use super::countdown::{Countdown, Fine};
 use super::record::Record;
 use super::regrouping::Moves;
+use super::standing::Standing;
 use super::work::{Speed, Work};
 use super::{Event, Scheduler};
 use crate::storage::Table;

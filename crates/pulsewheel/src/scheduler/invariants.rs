@@ -1,8 +1,9 @@
 //! The slow, obvious check that the scheduler's parts agree with each other.
 
-use super::agenda::{Queue, Standing};
 use super::pass::Lane;
+use super::queue::Queue;
 use super::record::Position;
+use super::standing::Standing;
 use super::{Corruption, Event, Scheduler};
 use crate::panics::lock;
 use crate::storage::{Checked, Handle, ensure};

@@ -1,6 +1,6 @@
 //! Finding pending timers, and reading them.
 
-use super::agenda::Standing;
+use super::standing::Standing;
 use super::{Error, Event, EventId, Owner, Scheduler, TimerInfo};
 use crate::storage::{Handle, Missing};
 use crate::time::{Tick, Ticks};

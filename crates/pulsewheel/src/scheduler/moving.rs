@@ -3,10 +3,10 @@
 //!
 //! Every `Ticks` here is in the time of the timer's owner.
 
-use super::agenda::Standing;
 use super::countdown::Fine;
 use super::relations::Pace;
 use super::rhythm::Rhythm;
+use super::standing::Standing;
 use super::timer::When;
 use super::work::Work;
 use super::{Error, Event, EventId, Every, Scheduler};

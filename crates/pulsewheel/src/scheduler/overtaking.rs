@@ -1,7 +1,7 @@
 //! Moving one timer ahead of the backlog, by filing it under an older deadline. The pass needs no
 //! rule for that, so budgets, cuts and snapshots treat it as any late timer.
 
-use super::agenda::Standing;
+use super::standing::Standing;
 use super::timing::Timing;
 use super::{Event, EventId, Scheduler};
 use crate::time::{Tick, Ticks};

@@ -1,9 +1,9 @@
 //! Changing how an owner's time runs: pauses, holds, scales and jumps. Each reaches all that is
 //! below the owner, and costs in proportion to that.
 
-use super::agenda::Standing;
 use super::filing::Filed;
 use super::relations::{Controls, Role};
+use super::standing::Standing;
 use super::work::Work;
 use super::{Error, Event, Owner, Scheduler};
 use crate::time::{Ticks, TimeScale};

@@ -190,7 +190,7 @@ impl<E: Event> Scheduler<E> {
             self.fines.prefetch(index);
         }
         if record.is_routine() {
-            return self.watches[index].prefetch_routine();
+            return self.watches[index].footprint.prefetch();
         }
         if !record.repeats() {
             self.relations.prefetch_parties(index, record);

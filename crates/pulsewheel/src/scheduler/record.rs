@@ -1,9 +1,9 @@
 //! What the scheduler keeps for every timer, in 20 bytes. Whatever only some timers have is in
 //! tables of its own, under the number of the timer's slot; a flag says whether to look.
 
-use super::agenda::{Pause, Standing};
 use super::latecomers::Latecomer;
 use super::relations::Pace;
+use super::standing::{Pause, Standing};
 use super::timing::Timing;
 use super::wheel::Place;
 use crate::storage::{Handle, Key};

@@ -1,7 +1,7 @@
 //! Re-arming many timers in one call: by deadline, then work, then sequence, all as they were
 //! before it.
 
-use super::agenda::Standing;
+use super::standing::Standing;
 use super::timing::Timing;
 use super::work::Work;
 use super::{Event, Scheduler};

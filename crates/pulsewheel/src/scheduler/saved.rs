@@ -1,10 +1,10 @@
 //! Taking a scheduler apart for the `snapshot` module, and putting one together from parts that are
 //! trusted in nothing.
 
-use super::agenda::Standing;
 use super::id::Tag;
 use super::record::SEQUENCES;
 use super::relations::Relations;
+use super::standing::Standing;
 use super::state::{Description, Destination, TimerState};
 use super::wheel::MAX_ITEMS;
 use super::work::Speed;

@@ -5,8 +5,8 @@
 
 use std::mem;
 
-use super::agenda::Standing;
 use super::relations::{Pace, Role};
+use super::standing::Standing;
 use super::{Event, Scheduler};
 
 impl<E: Event> Scheduler<E> {

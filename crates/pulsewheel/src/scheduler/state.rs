@@ -1,13 +1,12 @@
 //! A timer as plain data. This is the one way in which a timer is described, and the one way in
 //! which one is installed, so nothing else needs to know how timers are stored.
 
-use super::agenda::Standing;
 use super::countdown::Countdown;
 use super::record::Record;
-use super::relations::Role;
 use super::rhythm::Rhythm;
+use super::standing::Standing;
 use super::timer::Links;
-use super::{Error, Event, EventId, Lane, Owner, Scheduler, TimerInfo};
+use super::{Event, EventId, Lane, Scheduler, TimerInfo};
 use crate::time::Ticks;
 
 /// All that a timer means, but for its id, its sequence and its event.
@@ -144,42 +143,5 @@ impl<E: Event> Scheduler<E> {
         self.agenda.file(slot, &mut record, route);
         let handle = vacancy.fill(record, event);
         self.id(handle)
-    }
-
-    /// The event in a slot and its owner, if the slot is live. It reads only the slot, so it suits
-    /// a search.
-    #[inline]
-    pub(crate) fn glance(&self, slot: u32) -> Option<(&E, Option<Owner>)> {
-        let (_, record, event) = self.timers.get(slot)?;
-        Some((event, record.owner.map(|it| self.relations.owner(it))))
-    }
-
-    /// Every live slot is below this.
-    pub(crate) fn slots_end(&self) -> u32 {
-        self.timers.end()
-    }
-
-    /// For an owner and each below it, the slots of the timers that it owns, in no useful order.
-    pub(crate) fn owned_slots(
-        &self,
-        owner: Owner,
-    ) -> Result<impl Iterator<Item = impl Iterator<Item = u32>>, Error> {
-        let relations = &self.relations;
-        let owners = relations.downwards(relations.slot(owner)?);
-        Ok(owners.map(|owner| relations.timers(&relations.owners[owner], &[Role::Owned])))
-    }
-
-    /// Whether a live owner is `root` or is below it.
-    pub(crate) fn is_within(&self, owner: Owner, root: Owner) -> bool {
-        let root = self.relations.slot(root);
-        root.is_ok_and(|root| self.relations.is_within(owner.handle.index, root))
-    }
-
-    /// The names that lead down to a live owner from the one whose key it goes by.
-    pub(crate) fn path_of(&self, owner: Owner) -> Vec<u64> {
-        let upwards = self.relations.upwards(owner.handle.index);
-        let mut names = Vec::from_iter(upwards.map_while(|it| self.relations.name(it)));
-        names.reverse();
-        names
     }
 }

@@ -2,9 +2,9 @@
 
 use std::mem;
 
-use super::agenda::Standing;
 use super::observer::{Probe, Stroll, Tally, Traits};
 use super::record::Record;
+use super::standing::Standing;
 use super::work::{MILLION, Speed};
 use super::{Event, Lane, Scheduler};
 use crate::diagnostics::survey::{Backlog, CensusPart, Family, Pattern, Sighting, Survey};

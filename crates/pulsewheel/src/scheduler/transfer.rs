@@ -1,8 +1,8 @@
 //! What exporting and importing one owner need of a scheduler.
 
-use super::agenda::Standing;
 use super::relations::{Controls, MAX_DEPTH, Role};
 use super::rhythm::Rhythm;
+use super::standing::Standing;
 use super::state::{Description, Destination, TimerState};
 use super::timer::{Links, Restraint};
 use super::wheel::MAX_ITEMS;

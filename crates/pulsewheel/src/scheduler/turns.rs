@@ -5,15 +5,16 @@
 //! is *waiting*: it is filed as a held one whose time has come, so its clock runs on and no pass
 //! sees it.
 
-use super::agenda::{Route, Standing};
+use super::agenda::Route;
 use super::countdown::{Countdown, Fine};
+use super::footprint::Footprint;
 use super::inbox::Round;
 use super::record::Record;
 use super::relations::Pace;
+use super::standing::Standing;
 use super::timing::Timing;
 use super::work::Work;
 use super::{Error, Event, EventId, Scheduler, Timer};
-use crate::storage::{CACHE_LINE, prefetch_address};
 use crate::time::{Tick, Ticks};
 
 /// What the scheduler keeps for a routine.
@@ -25,35 +26,7 @@ pub(super) struct Watch {
     /// That of the wakes which no turn has seen. It has none from when it is handed out until
     /// its turn is over.
     pub(super) round: Option<Round>,
-    footprint: Footprint,
-}
-
-/// Where a routine's two allocations are, so that they can be asked for ahead of its turn. It is
-/// only a hint: a second one that is over 2 GB from the first is lost.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(Rust, packed(4))]
-pub(crate) struct Footprint {
-    first: usize,
-    to_second: i32,
-}
-
-impl Footprint {
-    pub(crate) fn new(first: usize, second: usize) -> Footprint {
-        let to_second = second.wrapping_sub(first) as i32;
-        Footprint { first, to_second }
-    }
-}
-
-impl Watch {
-    #[inline(always)]
-    pub(super) fn prefetch_routine(&self) {
-        let Footprint { first, to_second } = self.footprint;
-        let second = first.wrapping_add_signed(to_second as isize);
-        // What a turn touches of the first can straddle three lines.
-        for (start, lines) in [(first, 3), (second, 2)] {
-            (0..lines).for_each(|line| prefetch_address(start.wrapping_add(line * CACHE_LINE)));
-        }
-    }
+    pub(super) footprint: Footprint,
 }
 
 impl<E: Event> Scheduler<E> {

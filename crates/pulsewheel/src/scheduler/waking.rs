@@ -6,9 +6,9 @@
 use std::sync::Arc;
 use std::task::{Wake, Waker};
 
-use super::agenda::Standing;
 use super::inbox::Round;
 use super::pass::Lane;
+use super::standing::Standing;
 use super::wakes::{Inbox, Note, Wakes};
 use super::wheel::LARGEST_BATCH;
 use super::{Event, Scheduler};

@@ -1,6 +1,5 @@
 //! The host's own values on a tape.
 
-use std::cell::Cell;
 use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::pin::pin;
@@ -9,16 +8,13 @@ use std::task::{Context, Poll};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::values::{pack, unpack};
 use crate::deck::{self, Deck, Entry, Name, Ticket};
-use crate::packing::{check_nesting, decode, encode};
-use crate::panics::catch;
+use crate::packing::{check_nesting, decode};
 use crate::routine;
 
 /// How much of a value a failed check shows.
 const LONGEST_SHOWN: usize = 200;
-const NIL: u8 = 0xc0;
-
-thread_local!(static IS_PACKING: Cell<bool> = const { Cell::new(false) });
 
 /// Brings a value from outside into the game: a socket's lines, the time of day, a random seed.
 ///
@@ -114,11 +110,6 @@ pub fn check<T: Serialize>(name: &'static str, value: impl FnOnce() -> T) {
     on_deck(|deck| deck.fail(deed));
 }
 
-/// Whether a value is being turned into a tape's bytes, or back.
-pub fn is_packing() -> bool {
-    IS_PACKING.get()
-}
-
 #[inline]
 fn place_of(name: &str) -> Option<(Name, bool)> {
     deck::with(|deck| (deck.name(&[name]), deck.is_replaying))
@@ -166,43 +157,6 @@ fn replay<T: DeserializeOwned>(asked: Entry) -> Poll<T> {
         _ => {}
     }
     panic!("the replay has diverged, so there is no input to give");
-}
-
-/// MessagePack writes `Some(())` as it does `None`, and `.ok()` makes that a common input. So the
-/// options of a value that comes out as nil follow it, in a format that keeps them.
-pub(super) fn pack(value: &impl Serialize, bytes: &mut Vec<u8>) -> Result<(), String> {
-    packing(|| {
-        let start = bytes.len();
-        encode(value, bytes)?;
-        if bytes[start..] == [NIL] {
-            let options = postcard::to_allocvec(value).map_err(|it| it.to_string())?;
-            bytes.extend(
-                options
-                    .first()
-                    .filter(|&&it| it == 1)
-                    .map_or(&[][..], |_| &options),
-            );
-        }
-        Ok(())
-    })
-}
-
-pub(super) fn unpack<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, String> {
-    check_nesting(bytes)?;
-    packing(|| match bytes {
-        [NIL, options @ ..] if !options.is_empty() => {
-            postcard::from_bytes(options).map_err(|it| it.to_string())
-        }
-        _ => decode(bytes),
-    })
-}
-
-/// The game must go on whatever the host's serde code does, since with no tape it would not run.
-fn packing<T>(work: impl FnOnce() -> Result<T, String>) -> Result<T, String> {
-    let outer = IS_PACKING.replace(true);
-    let result = catch(|| deck::off_tape(work));
-    IS_PACKING.set(outer);
-    result.map_err(|panic| panic.to_string())?
 }
 
 fn show(bytes: &[u8]) -> String {

@@ -47,6 +47,7 @@ mod format;
 mod input;
 mod recorder;
 mod replay;
+mod values;
 mod writer;
 
 pub use error::Error;
@@ -56,4 +57,4 @@ pub use replay::{Ending, Played, Replay};
 
 /// For pulsewheel's other crates. It is no part of the API.
 #[doc(hidden)]
-pub use input::is_packing as __is_packing;
+pub use values::is_packing as __is_packing;

@@ -7,7 +7,7 @@ use std::io::Write;
 use serde::Serialize;
 
 use super::format::Frame;
-use super::input::pack;
+use super::values::pack;
 use super::writer::{Writer, log_failure};
 use crate::deck::Deck;
 use crate::mailbox::Clerk;

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::Error;
 use super::format::{Frame, Frames};
-use super::input::unpack;
+use super::values::unpack;
 use crate::deck::{Deck, Record, Step, printable};
 use crate::mailbox::Clerk;
 use crate::pulse::{Opening, PulseConfig, PulseLoop, Session};
