@@ -10,7 +10,6 @@ mod deaths;
 mod files;
 #[cfg(unix)] // Windows lets nobody delete or replace a database that is open.
 mod keeping;
-mod layers;
 mod playing;
 mod returning;
 mod saving;

@@ -1,4 +1,4 @@
-//! Reads the crate's own sources, to keep its imports pointing one way.
+//! Reads the sources of the example server and the Lua crate, to keep their imports pointing one way.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
@@ -10,17 +10,21 @@ type Route = Vec<String>;
 type Imports = BTreeMap<Route, BTreeSet<Route>>;
 
 #[test]
-fn imports_follow_the_table_of_layers_and_make_no_circle() {
-    let mut sources = BTreeMap::new();
-    let src = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
-    read_folder(&src, &[], &mut sources);
-    let rows = include_str!("../lib.rs").lines();
+fn the_servers_imports_follow_its_table_of_layers_and_make_no_circle() {
+    let rows = include_str!("../../pulsewheel-mud/src/lib.rs").lines();
     let cells = rows.filter_map(|row| row.strip_prefix("//! |")?.split('|').next());
     let layers = Vec::from_iter(cells.flat_map(|cell| cell.split('`').skip(1).step_by(2)));
 
-    let imports = imports(&sources);
+    let imports = imports_of("pulsewheel-mud");
     assert!(imports[&route("rules::combat")].contains(&route("world::state")));
     assert_eq!(faults(&layers, &imports), [""; 0]);
+}
+
+#[test]
+fn the_lua_crates_imports_make_no_circle() {
+    let imports = imports_of("pulsewheel-lua");
+    assert!(imports[&route("engine::calling")].contains(&route("sandbox::budget")));
+    assert_eq!(any_circle(&imports), None);
 }
 
 #[test]
@@ -55,10 +59,13 @@ fn faults(layers: &[&str], imports: &Imports) -> Vec<String> {
             ));
         }
     }
-    let mut cleared = BTreeSet::new();
-    let mut files = imports.keys();
-    faults.extend(files.find_map(|file| circle(imports, &[file], &mut cleared)));
+    faults.extend(any_circle(imports));
     faults
+}
+
+fn any_circle(imports: &Imports) -> Option<String> {
+    let (mut files, mut cleared) = (imports.keys(), BTreeSet::new());
+    files.find_map(|file| circle(imports, &[file], &mut cleared))
 }
 
 fn circle(imports: &Imports, trail: &[&Route], cleared: &mut BTreeSet<Route>) -> Option<String> {
@@ -72,6 +79,13 @@ fn circle(imports: &Imports, trail: &[&Route], cleared: &mut BTreeSet<Route>) ->
     }
     let mut imported = imports[file].iter();
     imported.find_map(|next| circle(imports, &[trail, &[next]].concat(), cleared))
+}
+
+fn imports_of(package: &str) -> Imports {
+    let src = format!("{}/../{package}/src", env!("CARGO_MANIFEST_DIR"));
+    let mut sources = BTreeMap::new();
+    read_folder(Path::new(&src), &[], &mut sources);
+    imports(&sources)
 }
 
 /// A name that a `mod.rs` only passes on counts as imported from the file that defines it.
