@@ -1,5 +1,6 @@
 //! Runs `pulsewheel simulate` as a user would.
 
+#[cfg(unix)]
 mod captures;
 mod input;
 #[cfg(unix)]

@@ -1,12 +1,16 @@
 //! The console over real sockets, beside a game that runs on a thread of its own.
 
 mod bare;
+#[cfg(unix)]
 mod browser;
 mod captures;
+#[cfg(unix)]
 mod chromium;
 mod controls;
+#[cfg(unix)]
 mod dashboard;
 mod dungeon;
+#[cfg_attr(windows, allow(dead_code, reason = "the browser's tests use the rest"))]
 mod game;
 mod guards;
 mod many;
