@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use bevy_app::{App, FixedUpdate};
 use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
-use bevy_pulsewheel::Due;
+use bevy_pulsewheel::TimerFired;
 use bevy_pulsewheel::prelude::*;
 use bevy_pulsewheel::pulsewheel::Config;
 use bevy_time::{TimePlugin, Timer, TimerMode};
@@ -185,9 +185,10 @@ mod ours {
 
     fn in_batches<M>(app: &mut App, system: impl IntoSystem<(), (), M>) -> &mut App {
         // Otherwise each frame does this, and no frames run here.
-        let swap = |mut messages: ResMut<Messages<Due<Act>>>| messages.update();
+        let swap = |mut messages: ResMut<Messages<TimerFired<Act>>>| messages.update();
         let systems = (IntoSystem::into_system(system), swap).chain();
-        (app.add_message::<Due<Act>>()).add_systems(FixedUpdate, systems.after(PulsewheelSystems))
+        (app.add_message::<TimerFired<Act>>())
+            .add_systems(FixedUpdate, systems.after(PulsewheelSystems))
     }
 
     pub(super) fn repeating() -> App {
@@ -195,7 +196,7 @@ mod ours {
     }
 
     pub(super) fn repeating_in_batches() -> App {
-        fn count(mut due: MessageReader<Due<Act>>, mut acts: ResMut<Acts>) {
+        fn count(mut due: MessageReader<TimerFired<Act>>, mut acts: ResMut<Acts>) {
             due.read().for_each(|_| acts.0 += 1);
         }
         with_plugin::<true>(ENTITIES, |app| in_batches(app, count))
@@ -234,7 +235,7 @@ mod ours {
 
     pub(super) fn by_resource_in_batches() -> App {
         fn system(
-            mut due: MessageReader<Due<Act>>,
+            mut due: MessageReader<TimerFired<Act>>,
             mut mobs: Query<&mut Mob>,
             mut acts: ResMut<Acts>,
             mut timers: ResMut<Timers>,

@@ -11,7 +11,8 @@ use bevy_pulsewheel::prelude::*;
 use bevy_pulsewheel::pulsewheel::Config;
 use bevy_pulsewheel::pulsewheel_console::ConsoleConfig;
 use bevy_pulsewheel::{
-    CancelledByDespawn, Cx, Due, TimeScale, TimerConsole, TimerConsolePlugin, TimerSpeed,
+    CancelledByDespawn, Cx, EntityTimeScale, TimeScale, TimerConsole, TimerConsolePlugin,
+    TimerFired,
 };
 use bevy_time::{TimePlugin, TimeUpdateStrategy};
 use serde::{Deserialize, Serialize};
@@ -56,13 +57,13 @@ fn app() -> App {
         .register_timer_event::<StunEnds>()
         .add_observer(wound)
         .add_observer(fizzle)
-        .add_message::<Due<Regenerate>>()
+        .add_message::<TimerFired<Regenerate>>()
         .add_systems(FixedUpdate, regenerate.after(PulsewheelSystems));
     app
 }
 
 fn start(mut commands: Commands) -> (Entity, Entity) {
-    let haste = TimerSpeed(TimeScale::percent(150));
+    let haste = EntityTimeScale(TimeScale::percent(150));
     let mage = commands.spawn((Health(500), haste)).id();
     let orc = commands.spawn(Health(900)).id();
     let axe = commands.spawn(ChildOf(orc)).id();
@@ -105,7 +106,7 @@ fn fizzle(lost: On<CancelledByDespawn<Hit>>, timers: Res<Timers>) {
     }
 }
 
-fn regenerate(mut due: MessageReader<Due<Regenerate>>, mut healths: Query<&mut Health>) {
+fn regenerate(mut due: MessageReader<TimerFired<Regenerate>>, mut healths: Query<&mut Health>) {
     for due in due.read() {
         if let Ok(mut health) = healths.get_mut(due.event.0) {
             health.0 += 1;
@@ -145,14 +146,16 @@ fn mispredict(app: &mut App, fighters: [Entity; 2]) -> Result {
 }
 
 fn reconnect(world: &mut World, mage: Entity) -> Result {
-    let bytes = world.resource::<Timers>().save(mage)?;
-    let components = world.entity_mut(mage).take::<(Health, TimerSpeed)>();
+    let bytes = world.resource::<Timers>().export_entity(mage)?;
+    let components = world.entity_mut(mage).take::<(Health, EntityTimeScale)>();
     world.despawn(mage);
 
     let mage = world.spawn(components.unwrap()).id();
     // In the same world, the orc is the entity that it was. In another, it would not be.
     let here = |other| Some(other);
-    world.resource_mut::<Timers>().load(mage, &bytes, here)?;
+    world
+        .resource_mut::<Timers>()
+        .import_entity(mage, &bytes, here)?;
     Ok(())
 }
 

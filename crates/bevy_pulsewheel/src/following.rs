@@ -10,7 +10,7 @@ use pulsewheel::{Owner, TimeScale};
 
 use crate::timers::Follows;
 use crate::watching::Watched;
-use crate::{TimerSpeed, Timers};
+use crate::{EntityTimeScale, Timers};
 
 /// How far up a hierarchy is read in one go, which bounds the stack. The rest is read afterwards.
 const HIGHEST: u32 = 64;
@@ -27,7 +27,11 @@ impl Traits {
     fn of_entity(entity: EntityRef, follows: Follows) -> Traits {
         let parent = follows.hierarchy.then(|| entity.get().map(ChildOf::parent));
         Traits {
-            scale: entity.get::<TimerSpeed>().copied().unwrap_or_default().0,
+            scale: entity
+                .get::<EntityTimeScale>()
+                .copied()
+                .unwrap_or_default()
+                .0,
             is_disabled: follows.disabled && entity.contains::<Disabled>(),
             parent: parent.flatten(),
         }

@@ -25,11 +25,11 @@
 //! | To | See |
 //! |---|---|
 //! | schedule | [`TimerCommands`], [`Timers`], and [`Delay`] for stuns, casts and keys |
-//! | bend an entity's time | [`TimerSpeed`], [`Timers::pause_entity`], [`PulsewheelPlugin::follow_hierarchy`] |
-//! | learn what became of a timer | [`Timers::firing`], [`CancelledByDespawn`], and [`Due`] for a whole step's |
+//! | bend an entity's time | [`EntityTimeScale`], [`Timers::pause_entity`], [`PulsewheelPlugin::follow_hierarchy`] |
+//! | learn what became of a timer | [`Timers::firing`], [`CancelledByDespawn`], and [`TimerFired`] for a whole step's |
 //! | write a sequence as `async` code | [`TimerCommands::spawn_routine`], [`NextEvent`] |
 //! | roll back | [`Timers::savepoint`] |
-//! | save (feature `serde`) | `Timers::save` |
+//! | save (feature `serde`) | `Timers::export_entity` |
 //! | see why a step was slow (feature `console`) | `TimerConsolePlugin` |
 
 mod arming;
@@ -62,11 +62,11 @@ pub use console::{TimerConsole, TimerConsolePlugin};
 pub use delay::Delay;
 pub use plugin::{PulsewheelPlugin, PulsewheelSystems};
 pub use registration::RegisterTimerEvent;
-pub use reports::{CancelledByDespawn, Due, Firing};
+pub use reports::{CancelledByDespawn, Firing, TimerFired};
 pub use rollback::{TimerRollbackError, TimerSavepoint};
 pub use timers::{TimerId, Timers};
 pub use waiting::NextEvent;
-pub use watching::TimerSpeed;
+pub use watching::EntityTimeScale;
 
 // Their types are in our signatures.
 pub use pulsewheel::routine::Cx;
@@ -75,7 +75,7 @@ pub use pulsewheel::{self, TimeScale};
 pub use pulsewheel_console;
 
 /// What plain timers need, and the methods of every trait. Import the other types by name, since
-/// many games have a `TimeScale` or a `Due` of their own.
+/// many games have a `TimeScale` of their own.
 pub mod prelude {
     pub use pulsewheel::Ticks;
 

@@ -44,12 +44,12 @@ impl Timers {
     /// Whether an entity's time stands still. Ask it before letting a player act. A pause that
     /// comes from `Disabled` or from a parent shows from the next step, and only on an entity that
     /// has had a timer.
-    pub fn is_paused(&self, entity: Entity) -> bool {
+    pub fn entity_is_paused(&self, entity: Entity) -> bool {
         (self.find_owner(entity)).is_some_and(|owner| self.scheduler.owner_is_paused(owner))
     }
 
-    /// [`is_paused`](Self::is_paused), for holds.
-    pub fn is_held(&self, entity: Entity) -> bool {
+    /// [`entity_is_paused`](Self::entity_is_paused), for holds.
+    pub fn entity_is_held(&self, entity: Entity) -> bool {
         (self.find_owner(entity)).is_some_and(|owner| self.scheduler.owner_is_held(owner))
     }
 

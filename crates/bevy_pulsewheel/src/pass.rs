@@ -10,7 +10,7 @@ use crate::chores::{catch_up, catch_up_with_all};
 use crate::payload::{Content, Kind, Payload, Triggered};
 use crate::shelves::Ticket;
 use crate::warming::Lookahead;
-use crate::{Due, Firing, Timers};
+use crate::{Firing, TimerFired, Timers};
 
 /// Any more beats of one repeat in one step count as missed.
 const MOST_BEATS: u64 = 1_000;
@@ -60,7 +60,7 @@ pub(crate) fn deliver<E: Triggered>(
     pass: &mut Pass,
     mut ticket: Ticket,
 ) -> Next {
-    let is_batched = world.contains_resource::<Messages<Due<E>>>();
+    let is_batched = world.contains_resource::<Messages<TimerFired<E>>>();
     let mut timers = world.resource_mut::<Timers>().into_inner();
     loop {
         let shelf = timers.shelves.holding::<E>(ticket);
@@ -69,7 +69,7 @@ pub(crate) fn deliver<E: Triggered>(
             _ => shelf.take(ticket),
         };
         match timers.firing.filter(|_| is_batched) {
-            Some(firing) => _ = world.write_message(Due { event, firing }),
+            Some(firing) => _ = world.write_message(TimerFired { event, firing }),
             None => {
                 world.trigger(event);
                 world.flush();

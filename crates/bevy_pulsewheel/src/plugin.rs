@@ -65,8 +65,8 @@ impl PulsewheelPlugin {
         self
     }
 
-    /// Lets an entity's pauses, holds and [speed](crate::TimerSpeed) reach its descendants through
-    /// `ChildOf`, and multiplies their speeds. It reaches 15 entities deep. One that is deeper may
+    /// Lets an entity's pauses, holds and [time scale](crate::EntityTimeScale) reach its descendants through
+    /// `ChildOf`, and multiplies their scales. It reaches 15 entities deep. One that is deeper may
     /// be left to its own time, with a warning.
     #[must_use]
     pub fn follow_hierarchy(mut self) -> PulsewheelPlugin {

@@ -25,7 +25,7 @@ pub trait RegisterTimerEvent: HasTimers {
         self
     }
 
-    /// [`register_timer_event`](Self::register_timer_event), and [`Timers::save`] keeps timers of
+    /// [`register_timer_event`](Self::register_timer_event), and [`Timers::export_entity`] keeps timers of
     /// `E` too. Saves know the type by `name`, so keep that when you rename or move it.
     ///
     /// # Panics

@@ -20,13 +20,13 @@ pub struct Firing {
 }
 
 /// A due event as a message, so that one system can handle all of a step's. Once the app has
-/// `add_message::<Due<E>>()`, timers write this **in place of** triggering `E`.
+/// `add_message::<TimerFired<E>>()`, timers write this **in place of** triggering `E`.
 ///
 /// Read it after [`PulsewheelSystems`](crate::PulsewheelSystems). The whole batch is written before
 /// any is read, so unlike an observer, the reader may find that an entity has gone.
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
-pub struct Due<E> {
+pub struct TimerFired<E> {
     /// The event.
     pub event: E,
     /// How it fired.

@@ -81,7 +81,7 @@ impl Timers {
     ///
     /// Only events of [saved types](crate::RegisterTimerEvent::register_saved_timer_event) are
     /// kept. Other events, routines and the timers of the entity's children are left out.
-    pub fn save(&self, entity: Entity) -> Result<Vec<u8>, SnapshotError> {
+    pub fn export_entity(&self, entity: Entity) -> Result<Vec<u8>, SnapshotError> {
         let export = |owner: Option<Owner>| {
             let bytes = owner.map(|it| self.scheduler.export_owner_as(it, |it| self.written(it)));
             bytes.transpose().map(|bytes| bytes.map(ByteBuf::from))
@@ -95,7 +95,7 @@ impl Timers {
         })
     }
 
-    /// Gives `entity` the timers of a [save](Self::save): all of them, or on an error none. They
+    /// Gives `entity` the timers of a [save](Self::export_entity): all of them, or on an error none. They
     /// get new ids, and keep their real lengths if the fixed rate has changed. One with a
     /// [key](crate::Delay::key) replaces any that the entity has under it.
     ///
@@ -103,7 +103,7 @@ impl Timers {
     /// `None`, a timer that could not outlive that entity is
     /// [cancelled](crate::CancelledByDespawn), and `Entity::PLACEHOLDER` stands for it in events
     /// and reports.
-    pub fn load(
+    pub fn import_entity(
         &mut self,
         entity: Entity,
         bytes: &[u8],

@@ -20,7 +20,7 @@ use crate::timers::Follows;
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[component(immutable, on_insert = note_change, on_remove = note_change)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
-pub struct TimerSpeed(pub TimeScale);
+pub struct EntityTimeScale(pub TimeScale);
 
 /// On each entity that has an owner. It is sparse, so adding it moves no data.
 #[derive(Component)]

@@ -91,7 +91,7 @@ static pw_scheduler *with_log(pw_scheduler *scheduler) {
 }
 
 static pw_scheduler *with_console(pw_scheduler *scheduler) {
-    pw_console console = {.address = "127.0.0.1:0"};
+    pw_console_config console = {.address = "127.0.0.1:0"};
     pw_status status = pw_start_console(scheduler, &console, NULL);
     if (status != PW_OK) fprintf(stderr, "%s\n", pw_status_message(status)), exit(1);
     return scheduler;

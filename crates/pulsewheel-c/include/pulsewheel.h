@@ -31,7 +31,7 @@ typedef bool pw_bool;
 #define PW_VERSION "0.1.0"
 #define PW_VERSION_MAJOR 0
 #define PW_VERSION_MINOR 1
-#define PW_VERSION_PATCH 0
+#define PW_VERSION_PATCH 1
 
 // The offset that asks for one to be planned.
 #define PW_PLANNED -1
@@ -100,9 +100,9 @@ typedef enum pw_setting_name {
   PW_SEED = 7,
   // Measures each kind over this many ticks, up to 100,000, for `PW_KINDS`; 0, the default, is off.
   PW_ANALYTICS_WINDOW = 8,
-  // With 1, time is counted as in a Diku. Ticks are numbered from 1, and whatever is done between
-  // two is done at the end of the first, so a delay of 1 runs in the next. With 0, the default, it
-  // is done at the start of the second.
+  // With 1, time is counted as in a Diku. Ticks are numbered from 1, and a call between ticks
+  // counts from the tick that has just run, so a delay of 1 runs in the coming tick. With 0, the
+  // default, such a call counts from the coming tick.
   PW_COUNT_FROM_LAST_TICK = 9,
   // The most ticks that `pw_pace` owes after a stall, from 1 to 10,000; 5 by default. The rest
   // are dropped, and game time falls behind by them.
@@ -117,7 +117,7 @@ typedef enum pw_flag {
   PW_KEYED = 2,
   // A repeat counts from when each run happens, and not from when it was due.
   PW_FIXED_DELAY = 4,
-  // Repeats of one interval are dealt over its ticks.
+  // Repeats with the same interval take turns over its ticks, so that they do not all run together.
   PW_SPREAD = 8,
   // `times` counts beats, run or missed, so that damage over time adds up the same under lag.
   PW_BEATS = 16,
@@ -170,7 +170,7 @@ typedef enum pw_log_level {
 } pw_log_level;
 
 // What `pw_get_timing` can tell of.
-typedef enum pw_part {
+typedef enum pw_timing_subject {
   // Whole pulses. The name is not used.
   PW_OF_PULSES = 1,
   // A sweep or a roster.
@@ -181,7 +181,7 @@ typedef enum pw_part {
   PW_OF_SPAN = 4,
   // A kind of timer, over `PW_ANALYTICS_WINDOW`, which it needs. It has no percentiles.
   PW_OF_KIND = 5,
-} pw_part;
+} pw_timing_subject;
 
 // A way to a scheduler that any number of threads may use at once. It may outlast the scheduler.
 typedef struct pw_mailbox pw_mailbox;
@@ -456,7 +456,7 @@ typedef struct pw_stats {
   // As `pw_len`.
   uint64_t pending;
   // Timers that are overdue, as a budget has put them off.
-  uint64_t overdue;
+  uint64_t debt;
   // Live owners, with named children.
   uint64_t owners;
   // For later releases.
@@ -480,7 +480,7 @@ typedef struct pw_timing {
 } pw_timing;
 
 // The settings of the console. Zero it, and then set what you need.
-typedef struct pw_console {
+typedef struct pw_console_config {
   // Optional. Where to listen; "127.0.0.1:7878" by default. Port 0 takes any free one. On any
   // address but loopback, reading needs the token too.
   const char *address;
@@ -491,7 +491,7 @@ typedef struct pw_console {
   const char *captures;
   // For later releases. It must be zero.
   uint64_t reserved[4];
-} pw_console;
+} pw_console_config;
 
 #ifdef __cplusplus
 extern "C" {
@@ -766,18 +766,18 @@ pw_status pw_restore(struct pw_scheduler *scheduler,
 
 // Saves the timers of one owner and its named children, as when a player leaves. It changes nothing.
 // A callback may call it, but its own timer is left out, unless that is a repeat that goes on.
-pw_status pw_save_owner(struct pw_scheduler *scheduler,
-                        struct pw_owner owner,
-                        struct pw_saved *saved);
+pw_status pw_export_owner(struct pw_scheduler *scheduler,
+                          struct pw_owner owner,
+                          struct pw_saved *saved);
 
-// Gives what `pw_save_owner` saved to an owner, which may have another number. The timers get new
+// Gives what `pw_export_owner` saved to an owner, which may have another number. The timers get new
 // ids, and have the time left that they had. Targets and ties are found by their numbers, so add
 // those first. `restored` is optional.
-pw_status pw_restore_owner(struct pw_scheduler *scheduler,
-                           struct pw_owner owner,
-                           const void *bytes,
-                           size_t length,
-                           struct pw_restored *restored);
+pw_status pw_import_owner(struct pw_scheduler *scheduler,
+                          struct pw_owner owner,
+                          const void *bytes,
+                          size_t length,
+                          struct pw_restored *restored);
 
 // Starts timing a stretch of your own code, such as reading input, between ticks or in a callback.
 // Spans nest up to 32 deep. One between ticks counts towards the next pulse, and the time outside
@@ -795,7 +795,7 @@ pw_status pw_set_log(struct pw_scheduler *scheduler, pw_log_callback callback, v
 // The figures of now. It is cheap enough for every tick.
 pw_status pw_get_stats(struct pw_scheduler *scheduler, struct pw_stats *stats);
 
-// The times of a `pw_part` that has this name. If it has not run, that is `PW_NOT_FOUND`.
+// The times of a `pw_timing_subject` that has this name. If it has not run, that is `PW_NOT_FOUND`.
 pw_status pw_get_timing(struct pw_scheduler *scheduler,
                         int part,
                         const char *name,
@@ -823,7 +823,7 @@ pw_status pw_check_invariants(struct pw_scheduler *scheduler);
 // take no signals. `settings` and `url` are optional. The page's address holds the token, and lasts
 // as long as the scheduler. If it fails, `PW_LAST_PROBLEM` says why.
 pw_status pw_start_console(struct pw_scheduler *scheduler,
-                           const struct pw_console *settings,
+                           const struct pw_console_config *settings,
                            const char **url);
 
 #ifdef __cplusplus

@@ -593,6 +593,10 @@ public:
         call(pw_set_time_scale, static_cast<uint32_t>(std::lround(factor * 1000)));
     }
 
+    // The C function takes thousandths, so 500 would be ambiguous. Write a factor with a point, such as 2.0.
+    template <class Whole, class = std::enable_if_t<std::is_integral_v<Whole>>>
+    void set_time_scale(Whole) = delete;
+
     // Adds to the remaining time of each of its timers.
     void delay_by(Duration delay) { call(pw_delay_owner, core().ticks(delay)); }
     // Lets this much of its time pass at once.
@@ -802,7 +806,7 @@ public:
     }
 
     // Starts the web console, and returns its URL.
-    std::string start_console(const pw_console &settings = {}) {
+    std::string start_console(const pw_console_config &settings = {}) {
         const char *url = nullptr;
         const pw_status status = core().call(pw_start_console, &settings, &url);
         if (status == PW_SYSTEM || status == PW_OUT_OF_RANGE) throw Error(status, describe(PW_LAST_PROBLEM));

@@ -8,7 +8,7 @@ import { count, letters, scale } from "./format.js";
 /**
  * @typedef {{kind: string, deadline: string, late: number, priority: string, paused: boolean,
  *   repeats: boolean, key: string | null, owner: string | null, target: string | null,
- *   tie: string | null, owner_path: string[], held: boolean, time_scale: number, pauses_tie: boolean,
+ *   tie: string | null, owner_path: string[], held: boolean, effective_time_scale: number, pauses_tie: boolean,
  *   holds_tie: boolean, waiting: boolean}} Timer
  */
 
@@ -24,7 +24,7 @@ const COLUMNS = [
   ["Late", (timer) => (timer.late > 0 ? count(timer.late) : "")],
   ["Owner", (timer) => timer.owner ?? ""],
   ["Part", (timer) => timer.owner_path.join(" / "), "text"],
-  ["Time scale", (timer) => (timer.time_scale === 1 ? "" : scale(timer.time_scale))],
+  ["Time scale", (timer) => (timer.effective_time_scale === 1 ? "" : scale(timer.effective_time_scale))],
   ["Target", (timer) => timer.target ?? ""],
   ["Tie", (timer) => timer.tie ?? ""],
   ["Key", (timer) => timer.key ?? ""],

@@ -27,7 +27,7 @@ fn a_request_that_panics_is_logged_with_its_place_and_within_the_limit() {
     let (sender, lines) = mpsc::channel();
     let subscriber = tracing_subscriber::registry().with(Panics(sender));
     tracing::subscriber::set_global_default(subscriber).unwrap();
-    pulsewheel::quiet_panics();
+    pulsewheel::silence_caught_panics();
     let folder = tempfile::tempdir().unwrap();
     let address = format!("sqlite:{}", folder.path().join("game.db").display());
     let (store, mailbox) = (Store::open(&address).unwrap(), Mailbox::new());

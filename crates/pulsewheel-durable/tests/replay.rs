@@ -67,7 +67,7 @@ fn record(folder: &Path) -> PulseLoop<World> {
     let sender = context.mailbox().sender();
     world.worker = Some(Worker::spawn(store, Queue::default(), sender, |it| it).unwrap());
     let file = File::create(folder.join("tape")).unwrap();
-    context.record(|_, _| Ok(Recorder::new(file)));
+    context.start_recording(|_, _| Ok(Recorder::new(file)));
     let began = Instant::now();
     while server.world().held.len() < 2 {
         assert!(began.elapsed() < Duration::from_secs(60));
@@ -80,7 +80,7 @@ fn record(folder: &Path) -> PulseLoop<World> {
 
 fn play(tape: impl Read + Send + 'static) -> World {
     let mut replay = Replay::new(tape).unwrap();
-    let mut server = set_up(replay.config(PulseConfig::default()));
+    let mut server = set_up(replay.configure(PulseConfig::default()));
     replay.run(&mut server).unwrap();
     server.into_world()
 }

@@ -63,12 +63,12 @@ impl Limits {
     /// [`allocation`](Self::allocation), [`total_memory`](Self::total_memory) and
     /// [`strikes`](Self::strikes).
     pub fn for_rate(rate: Rate) -> Limits {
-        Limits::default().rate(rate)
+        Limits::default().recommended_for(rate)
     }
 
     /// [`for_rate`](Self::for_rate), for limits that were read from a file. Those that are set stay
     /// as they are. A file has no key for it, since it must be the rate of whatever runs the ticks.
-    pub fn rate(mut self, rate: Rate) -> Limits {
+    pub fn recommended_for(mut self, rate: Rate) -> Limits {
         self.rate = Some(rate);
         self
     }

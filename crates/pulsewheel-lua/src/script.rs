@@ -90,12 +90,12 @@ impl Script {
         }
     }
 
-    pub(crate) fn stats(&self, postponed: usize) -> Option<ScriptStats> {
+    pub(crate) fn stats(&self, deferred: usize) -> Option<ScriptStats> {
         let (loaded, suspended) = (self.loaded.as_ref(), self.suspension.is_some());
         (loaded.is_some() || suspended).then(|| ScriptStats {
             timers: loaded.map_or(0, |version| version.timers()),
             memory: loaded.map_or(0, |version| version.sandbox.lua.used_memory()),
-            postponed,
+            deferred,
             suspended,
             ..self.stats.clone()
         })

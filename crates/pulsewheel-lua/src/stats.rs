@@ -22,7 +22,7 @@ pub struct ScriptStats {
     /// Pending timers, sleepers included.
     pub timers: usize,
     /// Those of them that are due, and wait for it to have [time](crate::Limits::tick_time).
-    pub postponed: usize,
+    pub deferred: usize,
     /// Bytes in its Lua state, garbage included.
     pub memory: usize,
     /// Whether it is [suspended](crate::Error::Suspended).
@@ -42,8 +42,8 @@ impl fmt::Display for ScriptStats {
             self.memory.div_ceil(1024),
             self.errors
         )?;
-        if self.postponed > 0 {
-            write!(f, "; {} timers wait for time", self.postponed)?;
+        if self.deferred > 0 {
+            write!(f, "; {} timers wait for time", self.deferred)?;
         }
         if self.suspended {
             f.write_str("; SUSPENDED")?;

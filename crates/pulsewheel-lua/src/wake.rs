@@ -34,7 +34,7 @@ struct Pending {
     task: Task,
     timer: EventId,
     /// It has been handed out, and waits in the engine for its script to have time.
-    is_postponed: bool,
+    is_deferred: bool,
 }
 
 pub(crate) enum Task {
@@ -96,7 +96,7 @@ impl Wake {
         *self.0.pending.lock() = Some(Pending {
             task,
             timer,
-            is_postponed: false,
+            is_deferred: false,
         });
     }
 
@@ -111,7 +111,7 @@ impl Wake {
     pub(crate) fn take(&self) -> Option<Task> {
         let mut guard = self.0.pending.lock();
         let pending = guard.as_mut()?;
-        pending.is_postponed = false;
+        pending.is_deferred = false;
         let Task::Repeat(function, latest) = &mut pending.task else {
             self.0.version.timers.fetch_sub(1, Relaxed);
             return guard.take().map(|pending| pending.task);
@@ -125,12 +125,12 @@ impl Wake {
     }
 
     /// Says whether it now needs a place in the queue. A repeat has at most one.
-    pub(crate) fn postpone(&self) -> bool {
+    pub(crate) fn defer(&self) -> bool {
         let mut pending = self.0.pending.lock();
-        (pending.as_mut()).is_some_and(|it| !std::mem::replace(&mut it.is_postponed, true))
+        (pending.as_mut()).is_some_and(|it| !std::mem::replace(&mut it.is_deferred, true))
     }
 
-    /// Hands one that was postponed back to the scheduler, and says whether that took it. A repeat
+    /// Hands one that was deferred back to the scheduler, and says whether that took it. A repeat
     /// is there still.
     pub(crate) fn put_back(&self, arm: impl FnOnce() -> Option<EventId>) -> bool {
         if let Some(pending) = &mut *self.0.pending.lock() {
@@ -138,7 +138,7 @@ impl Wake {
                 let Some(timer) = arm() else { return false };
                 pending.timer = timer;
             }
-            pending.is_postponed = false;
+            pending.is_deferred = false;
         }
         true
     }
@@ -151,11 +151,11 @@ impl Wake {
 
     /// Says whether it was still pending.
     pub(crate) fn cancel<E: Event>(&self, scheduler: &mut Scheduler<E>) -> bool {
-        let (timer, is_postponed) = match &*self.0.pending.lock() {
-            Some(pending) => (self.timer_in(scheduler, pending), pending.is_postponed),
+        let (timer, is_deferred) = match &*self.0.pending.lock() {
+            Some(pending) => (self.timer_in(scheduler, pending), pending.is_deferred),
             None => return false,
         };
-        let was_pending = timer.is_some_and(|id| scheduler.cancel(id).is_ok()) || is_postponed;
+        let was_pending = timer.is_some_and(|id| scheduler.cancel(id).is_ok()) || is_deferred;
         if was_pending {
             self.end();
         }

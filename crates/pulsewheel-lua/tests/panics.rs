@@ -1,6 +1,6 @@
-//! `quiet_panics` concerns the whole process, so this test has one to itself.
+//! `silence_caught_panics` concerns the whole process, so this test has one to itself.
 
-use pulsewheel::{Scheduler, quiet_panics};
+use pulsewheel::{Scheduler, silence_caught_panics};
 use pulsewheel_lua::{Limits, Scripts, Wake};
 
 #[test]
@@ -9,7 +9,7 @@ fn with_a_quiet_hook_the_error_has_the_place_in_rust_too() {
     fn boom(_: &mut Scheduler<Wake>, (): ()) -> Result<(), String> {
         panic!("a bug")
     }
-    quiet_panics();
+    silence_caught_panics();
     let limits = Limits::default().time(std::time::Duration::from_secs(3_600));
     let (mut world, scripts) = (Scheduler::new(), Scripts::new(limits).unwrap());
     scripts.register("boom", boom).unwrap();

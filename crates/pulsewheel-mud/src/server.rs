@@ -31,7 +31,7 @@ pub(crate) fn run(args: &Args) -> Result<()> {
         .with_ansi(false)
         .try_init();
     // The hook would write to that terminal from the game thread.
-    pulsewheel::quiet_panics();
+    pulsewheel::silence_caught_panics();
 
     let mut config: Config = match &args.config {
         Some(path) => TomlFile::read(path)?.parse()?,
@@ -96,7 +96,7 @@ pub(crate) fn assemble(
 ) -> Result<PulseLoop<World>> {
     let calendar = Calendar::new(config.calendar.clone(), config.pulse.pulse_rate(), Tick(0))
         .context("in the config's [calendar]")?;
-    let limits = config.scripts.rate(config.pulse.pulse_rate());
+    let limits = config.scripts.recommended_for(config.pulse.pulse_rate());
     let scripts =
         Scripts::with_clock(limits, clock.clone()).context("in the config's [scripts]")?;
     scripting::offer_functions(&scripts)?;

@@ -93,7 +93,7 @@ fn record(path: &str) -> Result {
     let mut server = set_up(PulseConfig::default(), seed, false)?;
     let (_, context) = server.parts();
     let file = File::create(path)?;
-    context.record(move |_, _| Ok(Recorder::new(file).starting_from(&seed)));
+    context.start_recording(move |_, _| Ok(Recorder::new(file).starting_from(&seed)));
 
     let (sender, control) = (context.mailbox().sender(), context.control());
     thread::spawn(move || {
@@ -112,8 +112,8 @@ fn record(path: &str) -> Result {
 
 fn replay(path: &str, is_fixed: bool) -> Result {
     let mut replay = Replay::new(File::open(path)?)?;
-    let config = replay.config(PulseConfig::default());
-    let mut server = set_up(config, replay.start()?, is_fixed)?;
+    let config = replay.configure(PulseConfig::default());
+    let mut server = set_up(config, replay.starting_state()?, is_fixed)?;
     let mut pulses = Vec::new();
     while let Some(played) = replay.pulse(&mut server)? {
         pulses.push(played);

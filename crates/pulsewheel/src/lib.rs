@@ -64,7 +64,7 @@ pub mod __saving {
     pub use crate::snapshot::{Envelope, OpenExport};
 }
 
-pub use panics::quiet_panics;
+pub use panics::silence_caught_panics;
 pub use scheduler::{
     Callback, Cancelled, Config, ConfigError, Corruption, Cut, Durability, Error, Event, EventId,
     Every, Fired, Host, Owner, PassReport, Refused, RollbackError, Savepoint, Scheduler, Stop,

@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::Cursor;
 use std::sync::LazyLock;
 
-use pulsewheel::mailbox::{Address, NamedTimer, OwnerName};
+use pulsewheel::mailbox::{Address, TimerRequest, OwnerPath};
 use pulsewheel::prelude::*;
 use pulsewheel::pulse::sweeps::Sweep;
 use pulsewheel::tape::{Recorder, Replay};
@@ -40,16 +40,16 @@ static TAPE: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let mut game = game(PulseConfig::default().scheduler(Config::default().tag(1)));
     game.pulse();
     let recorder = Recorder::new(File::create(file.path()).unwrap());
-    game.parts().1.record(|_, _| Ok(recorder));
-    let (sender, mob) = (game.context().mailbox().sender(), OwnerName::key(1));
-    let timer = NamedTimer::from(Timer::after(Ticks(1)).key(3)).owner(mob);
+    game.parts().1.start_recording(|_, _| Ok(recorder));
+    let (sender, mob) = (game.context().mailbox().sender(), OwnerPath::key(1));
+    let timer = TimerRequest::from(Timer::after(Ticks(1)).key(3)).owner(mob);
     let every = Every::rate(Ticks(2)).jitter(Ticks(1)).beats(9);
     sender
         .repeat(timer.pausing(mob.child(2)), every, 4)
         .unwrap();
     sender.set_time_scale(mob, TimeScale::percent(130)).unwrap();
-    sender.set_every(Address::Named(mob, 3), every).unwrap();
-    sender.delay_by(Address::Named(mob, 3), Ticks(1)).unwrap();
+    sender.set_every(Address::Path(mob, 3), every).unwrap();
+    sender.delay_by(Address::Path(mob, 3), Ticks(1)).unwrap();
     sender.elapse(mob, Ticks(2)).unwrap();
     (0..5).for_each(|_| game.pulse());
     drop(game);
@@ -78,7 +78,7 @@ libfuzzer_sys::fuzz_target!(|changes: &[u8]| {
     reseal(&mut tape);
     if let Ok(mut replay) = Replay::new(Cursor::new(tape)) {
         let config = PulseConfig::default().scheduler(Config::default().start_at(Tick(1)));
-        let mut game = game(replay.config(config));
+        let mut game = game(replay.configure(config));
         let outcome = replay.run(&mut game);
         assert!(outcome.is_ok() || !changes.is_empty(), "{outcome:?}");
         game.world().check_invariants().unwrap();

@@ -7,7 +7,7 @@ use bevy_ecs::entity::MapEntities;
 use bevy_ecs::prelude::*;
 use bevy_pulsewheel::prelude::*;
 use bevy_pulsewheel::pulsewheel::Config;
-use bevy_pulsewheel::{CancelledByDespawn, TimeScale, TimerSpeed};
+use bevy_pulsewheel::{CancelledByDespawn, EntityTimeScale, TimeScale};
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy, Virtual};
 
 /// It is logged, and then the entity in it is despawned.
@@ -107,6 +107,6 @@ impl Game {
     }
 }
 
-pub(crate) fn speed(percent: u32) -> TimerSpeed {
-    TimerSpeed(TimeScale::percent(percent))
+pub(crate) fn speed(percent: u32) -> EntityTimeScale {
+    EntityTimeScale(TimeScale::percent(percent))
 }

@@ -2,7 +2,7 @@
 
 use bevy_ecs::entity_disabling::Disabled;
 use bevy_ecs::prelude::*;
-use bevy_pulsewheel::TimerSpeed;
+use bevy_pulsewheel::EntityTimeScale;
 use bevy_pulsewheel::prelude::*;
 use bevy_pulsewheel::pulsewheel::Error;
 
@@ -18,7 +18,7 @@ fn speed_reaches_timers_old_and_new_until_it_is_removed() {
     game.after(mage, Ticks(4), "new");
     game.after(mage, Ticks(30), "long");
     assert_eq!(game.frame(10), "new@12 old@15");
-    game.entity(mage).remove::<TimerSpeed>();
+    game.entity(mage).remove::<EntityTimeScale>();
     assert_eq!(game.frame(20), "long@30");
 }
 
@@ -42,9 +42,9 @@ fn a_stun_is_one_timer_whoever_owns_it() {
         let stun = owner.map_or(stun, |it: usize| stun.owner(entities[it]));
         game.timers().trigger_after(stun, note("ends")).unwrap();
         game.timers().resume_entity(orc);
-        assert!(game.timers().is_paused(orc));
+        assert!(game.timers().entity_is_paused(orc));
         assert_eq!(game.frame(20), "ends@5 swing@8", "{owner:?}");
-        assert!(!game.timers().is_paused(orc));
+        assert!(!game.timers().entity_is_paused(orc));
     }
 }
 
@@ -70,7 +70,7 @@ fn a_cast_holds_its_casters_other_timers_and_runs_in_its_time() {
     game.after(mage, Ticks(2), "swing");
     game.after(mage, Delay::ticks(10).holding(mage), "cast");
     game.frame(2);
-    assert!(game.timers().is_held(mage));
+    assert!(game.timers().entity_is_held(mage));
     game.timers().pause_entity(mage);
     game.frame(10);
     game.timers().resume_entity(mage);
@@ -83,7 +83,7 @@ fn an_owner_named_beside_entity_commands_counts_for_a_stun_too() {
     let [orc, wand] = [game.spawn(), game.spawn()];
     game.after(orc, Delay::ticks(9).pausing(orc).owner(wand), "");
     game.entity(wand).despawn();
-    assert!(!game.timers().is_paused(orc));
+    assert!(!game.timers().entity_is_paused(orc));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use std::time::Duration;
 use bevy_app::{FixedUpdate, Update};
 use bevy_ecs::prelude::*;
 use bevy_pulsewheel::prelude::*;
-use bevy_pulsewheel::{CancelledByDespawn, Due, Firing};
+use bevy_pulsewheel::{CancelledByDespawn, Firing, TimerFired};
 
 use crate::game::{Game, Log, Note, note};
 
@@ -78,7 +78,7 @@ fn a_despawn_reports_each_timer_that_it_cancels_and_a_cancel_reports_none() {
     game.entity(orc).despawn();
     let expected = [(cast, mage, orc), (swing, orc, orc), (stun, orc, orc)];
     assert_eq!(game.0.world().resource::<Lost>().0, expected);
-    assert!(!game.timers().is_held(mage));
+    assert!(!game.timers().entity_is_held(mage));
 
     game.commands(|it| it.trigger_after(Delay::ticks(1).owner(mage).target(orc), note("vain")));
     assert_eq!(game.frame(9), "lost:cast lost:swing lost:stun lost:vain");
@@ -88,7 +88,7 @@ fn a_despawn_reports_each_timer_that_it_cancels_and_a_cancel_reports_none() {
 
 #[test]
 fn a_batch_has_a_steps_events_in_order_in_place_of_their_triggers() {
-    let read = |mut due: MessageReader<Due<Note>>, mut log: ResMut<Log>| {
+    let read = |mut due: MessageReader<TimerFired<Note>>, mut log: ResMut<Log>| {
         let batch = due
             .read()
             .map(|it| format!("{}:{}", it.event.0, it.firing.last));
@@ -96,7 +96,7 @@ fn a_batch_has_a_steps_events_in_order_in_place_of_their_triggers() {
     };
     for per_step in [true, false] {
         let mut game = Game::new();
-        game.0.add_message::<Due<Note>>();
+        game.0.add_message::<TimerFired<Note>>();
         match per_step {
             true => game
                 .0

@@ -9,7 +9,7 @@ use bevy_ecs::prelude::*;
 use bevy_ecs::schedule::ScheduleLabel;
 use bevy_pulsewheel::prelude::*;
 use bevy_pulsewheel::pulsewheel::{Config, RollbackError};
-use bevy_pulsewheel::{CancelledByDespawn, TimerRollbackError, TimerSavepoint, TimerSpeed};
+use bevy_pulsewheel::{CancelledByDespawn, EntityTimeScale, TimerRollbackError, TimerSavepoint};
 use fastrand::Rng;
 
 use crate::game::{Game, Log, Note, note, plugin, speed};
@@ -211,7 +211,7 @@ fn play(world: &mut World) {
                 despawn_alone(world, one);
                 fighters[place] = world.spawn_empty().id();
             }
-            _ => _ = world.entity_mut(one).remove::<(ChildOf, TimerSpeed)>(),
+            _ => _ = world.entity_mut(one).remove::<(ChildOf, EntityTimeScale)>(),
         }
         world.flush();
     });
@@ -263,7 +263,7 @@ fn random_game(seed: u64) -> Game {
 }
 
 /// A fighter's speed, whether it is disabled, and its parent.
-type Components = (Option<TimerSpeed>, bool, Option<Entity>);
+type Components = (Option<EntityTimeScale>, bool, Option<Entity>);
 
 struct Saved(TimerSavepoint, State, [Components; 8]);
 
@@ -298,7 +298,7 @@ fn restore(world: &mut World, Saved(timers, state, components): &Saved, timers_f
     }));
     for (old, &(speed, is_disabled, parent)) in state.fighters.iter().zip(components).rev() {
         let mut fighter = world.entity_mut(map[old]);
-        fighter.remove::<(TimerSpeed, Disabled, ChildOf)>();
+        fighter.remove::<(EntityTimeScale, Disabled, ChildOf)>();
         speed.inspect(|&it| _ = fighter.insert(it));
         parent.inspect(|it| _ = fighter.insert(ChildOf(map[it])));
         is_disabled.then(|| fighter.insert(Disabled));

@@ -53,11 +53,11 @@ fn timers_go_on_in_another_world_with_their_entities_mapped() {
         it.entity(mage)
             .spawn_routine(Ticks(1), "left out", async |_| {});
     });
-    let bytes = old.timers().save(mage).unwrap();
+    let bytes = old.timers().export_entity(mage).unwrap();
 
     let (mut new, [new_orc, new_mage]) = game(0);
     (new.timers()
-        .load(new_mage, &bytes, |it| (it == orc).then_some(new_orc)))
+        .import_entity(new_mage, &bytes, |it| (it == orc).then_some(new_orc)))
     .unwrap();
     assert_eq!(new.timers().health().pending, 4);
     assert!(new.timers().find(new_mage, 7).is_some());
@@ -69,17 +69,19 @@ fn timers_go_on_in_another_world_with_their_entities_mapped() {
 fn the_sample_of_version_1_loads() {
     let (mut game, [mage, orc]) = game(5);
     let sample = include_bytes!("v1.timers");
-    game.timers().load(mage, sample, |_| Some(orc)).unwrap();
+    game.timers()
+        .import_entity(mage, sample, |_| Some(orc))
+        .unwrap();
     assert_eq!(game.frame(20), REST_OF_FIGHT);
 }
 
 #[test]
 fn timers_whose_target_is_not_here_are_cancelled() {
     let (mut old, [mage, _]) = fight();
-    let bytes = old.timers().save(mage).unwrap();
+    let bytes = old.timers().export_entity(mage).unwrap();
     // The old target's id is a bystander's here.
     let (mut new, [mage, _]) = game(0);
-    new.timers().load(mage, &bytes, |_| None).unwrap();
+    new.timers().import_entity(mage, &bytes, |_| None).unwrap();
     assert_eq!(new.frame(3), "lost:fireball lost:echo stun@2");
 }
 
@@ -96,9 +98,9 @@ fn they_keep_their_real_length_at_another_rate() {
             [saved, loaded].map(|it| game(0).0.stepping(Time::from_seconds(it)));
         let [mage, _] = [old.spawn(), new.spawn()];
         old.after(mage, Delay::time(Duration::from_secs(600)).key(1), "curse");
-        let bytes = old.timers().save(mage).unwrap();
+        let bytes = old.timers().export_entity(mage).unwrap();
         let mut timers = new.timers();
-        timers.load(mage, &bytes, |_| None).unwrap();
+        timers.import_entity(mage, &bytes, |_| None).unwrap();
         assert_eq!(
             timers.remaining(timers.find(mage, 1).unwrap()),
             Some(Ticks(ticks))
@@ -110,7 +112,7 @@ fn they_keep_their_real_length_at_another_rate() {
 fn a_loaded_timer_replaces_the_holder_of_its_key() {
     for is_cast in [false, true] {
         let (mut old, [mage, _]) = fight();
-        let bytes = old.timers().save(mage).unwrap();
+        let bytes = old.timers().export_entity(mage).unwrap();
         let (mut new, [mage, orc]) = game(0);
         let holder = Delay::ticks(1).key(7);
         new.after(
@@ -122,7 +124,9 @@ fn a_loaded_timer_replaces_the_holder_of_its_key() {
             },
             "holder",
         );
-        new.timers().load(mage, &bytes, |_| Some(orc)).unwrap();
+        new.timers()
+            .import_entity(mage, &bytes, |_| Some(orc))
+            .unwrap();
         assert_eq!(new.frame(20), REST_OF_FIGHT);
     }
 }
@@ -136,12 +140,12 @@ fn pauses_are_saved_but_speed_and_being_disabled_are_the_components() {
         old.entity(mage).insert(speed(200));
         (!disabled_here).then(|| old.entity(mage).insert(Disabled).id());
         old.frame(1);
-        let bytes = old.timers().save(mage).unwrap();
+        let bytes = old.timers().export_entity(mage).unwrap();
 
         let (mut new, [mage, _]) = game(0);
         disabled_here.then(|| new.entity(mage).insert(Disabled).id());
         new.after(mage, Ticks(99), "");
-        new.timers().load(mage, &bytes, |_| None).unwrap();
+        new.timers().import_entity(mage, &bytes, |_| None).unwrap();
         new.frame(1);
         new.entity(mage).remove::<Disabled>();
         assert_eq!(new.frame(9), "");
@@ -153,8 +157,8 @@ fn pauses_are_saved_but_speed_and_being_disabled_are_the_components() {
 #[test]
 fn an_entity_with_no_timers_saves_and_loads() {
     let (mut game, [mage, orc]) = game(0);
-    let bytes = game.timers().save(mage).unwrap();
-    assert_eq!(game.timers().load(orc, &bytes, |_| None), Ok(()));
+    let bytes = game.timers().export_entity(mage).unwrap();
+    assert_eq!(game.timers().import_entity(orc, &bytes, |_| None), Ok(()));
 }
 
 #[test]
@@ -162,10 +166,14 @@ fn a_failed_load_says_why_and_arms_nothing() {
     let (mut old, [mage, _]) = fight();
     old.0.register_saved_timer_event::<Other>("other");
     old.commands(|it| it.entity(mage).trigger_after(Ticks(1), Other(0)));
-    let bytes = old.timers().save(mage).unwrap();
+    let bytes = old.timers().export_entity(mage).unwrap();
 
     let (mut new, [mage, orc]) = game(0);
-    let mut refusal = |bytes: &[u8]| new.timers().load(mage, bytes, |_| Some(orc)).unwrap_err();
+    let mut refusal = |bytes: &[u8]| {
+        new.timers()
+            .import_entity(mage, bytes, |_| Some(orc))
+            .unwrap_err()
+    };
     let message = refusal(&bytes).to_string();
     assert!(
         message.contains("\"other\": no saved type has this name"),
@@ -178,20 +186,20 @@ fn a_failed_load_says_why_and_arms_nothing() {
             SnapshotError::Truncated { .. }
         ));
     }
-    assert!(!new.timers().is_paused(mage));
+    assert!(!new.timers().entity_is_paused(mage));
     assert_eq!(new.frame(20), "");
 }
 
 #[test]
 fn a_load_that_would_not_fit_leaves_the_holders_of_its_keys() {
     let (mut old, [mage, _]) = fight();
-    let bytes = old.timers().save(mage).unwrap();
+    let bytes = old.timers().export_entity(mage).unwrap();
     let mut new = Game::with_config(Config::unbounded().max_pending(3));
     new.0.register_saved_timer_event::<Note>("note");
     let mage = new.spawn();
     new.after(mage, Delay::ticks(1).key(7), "holder");
     assert_eq!(
-        new.timers().load(mage, &bytes, Some),
+        new.timers().import_entity(mage, &bytes, Some),
         Err(Error::Full.into())
     );
     assert_eq!(new.frame(20), "holder@1");

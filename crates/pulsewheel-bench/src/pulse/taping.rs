@@ -53,7 +53,9 @@ pub(super) fn run(scale: Scale) -> Report {
         for _ in 0..STRETCHES {
             let without = stretch(&mut game, scale);
             let tape = File::create(file.path()).expect("it exists");
-            game.parts().1.record(|_, _| Ok(Recorder::new(tape)));
+            game.parts()
+                .1
+                .start_recording(|_, _| Ok(Recorder::new(tape)));
             ratios.push(stretch(&mut game, scale) / without);
             assert!(game.context().is_recording());
             game.parts().1.stop_recording();

@@ -9,7 +9,7 @@ use crate::abi::{Out, c_text, pw_scheduler};
 /// The settings of the console. Zero it, and then set what you need.
 #[repr(C)]
 #[derive(Clone, Copy, Default)]
-pub struct pw_console {
+pub struct pw_console_config {
     /// Optional. Where to listen; "127.0.0.1:7878" by default. Port 0 takes any free one. On any
     /// address but loopback, reading needs the token too.
     pub address: *const c_char,
@@ -28,7 +28,7 @@ pub struct pw_console {
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pw_start_console(
     scheduler: *mut pw_scheduler,
-    settings: *const pw_console,
+    settings: *const pw_console_config,
     url: *mut *const c_char,
 ) -> pw_status {
     // SAFETY: the crate's contract.

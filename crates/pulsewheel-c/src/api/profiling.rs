@@ -27,7 +27,7 @@ pub struct pw_stats {
     /// As `pw_len`.
     pub pending: u64,
     /// Timers that are overdue, as a budget has put them off.
-    pub overdue: u64,
+    pub debt: u64,
     /// Live owners, with named children.
     pub owners: u64,
     /// For later releases.
@@ -37,7 +37,7 @@ pub struct pw_stats {
 /// What `pw_get_timing` can tell of.
 #[repr(C)]
 #[derive(Clone, Copy)]
-pub enum pw_part {
+pub enum pw_timing_subject {
     /// Whole pulses. The name is not used.
     PW_OF_PULSES = 1,
     /// A sweep or a roster.
@@ -136,7 +136,7 @@ pub unsafe extern "C" fn pw_get_stats(
             last_pulse_ns: nanos(pulses.last_work()),
             ran: health.totals.ran,
             pending: health.pending as u64,
-            overdue: health.debt.count,
+            debt: health.debt.count,
             owners: health.owners as u64,
             reserved: [0; 8],
         })
@@ -145,7 +145,7 @@ pub unsafe extern "C" fn pw_get_stats(
     unsafe { ask(scheduler, stats, look) }
 }
 
-/// The times of a `pw_part` that has this name. If it has not run, that is `PW_NOT_FOUND`.
+/// The times of a `pw_timing_subject` that has this name. If it has not run, that is `PW_NOT_FOUND`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn pw_get_timing(
     scheduler: *mut pw_scheduler,
@@ -153,8 +153,8 @@ pub unsafe extern "C" fn pw_get_timing(
     name: *const c_char,
     timing: *mut pw_timing,
 ) -> pw_status {
-    use pw_part::*;
-    let is = |known: pw_part| part == known as c_int;
+    use pw_timing_subject::*;
+    let is = |known: pw_timing_subject| part == known as c_int;
     // SAFETY: the crate's contract.
     unsafe {
         ask(scheduler, timing, |scheduler| match () {

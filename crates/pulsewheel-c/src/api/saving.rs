@@ -116,7 +116,7 @@ pub unsafe extern "C" fn pw_restore(
 /// Saves the timers of one owner and its named children, as when a player leaves. It changes nothing.
 /// A callback may call it, but its own timer is left out, unless that is a repeat that goes on.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pw_save_owner(
+pub unsafe extern "C" fn pw_export_owner(
     scheduler: *mut pw_scheduler,
     owner: pw_owner,
     saved: *mut pw_saved,
@@ -126,11 +126,11 @@ pub unsafe extern "C" fn pw_save_owner(
     unsafe { ask(scheduler, saved, save) }
 }
 
-/// Gives what `pw_save_owner` saved to an owner, which may have another number. The timers get new
+/// Gives what `pw_export_owner` saved to an owner, which may have another number. The timers get new
 /// ids, and have the time left that they had. Targets and ties are found by their numbers, so add
 /// those first. `restored` is optional.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn pw_restore_owner(
+pub unsafe extern "C" fn pw_import_owner(
     scheduler: *mut pw_scheduler,
     owner: pw_owner,
     bytes: *const c_void,

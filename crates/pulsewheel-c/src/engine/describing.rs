@@ -221,7 +221,8 @@ impl State {
         ];
         parts.extend(flags.iter().filter(|it| it.0).map(|it| it.1.into()));
         parts.extend(
-            (timer.time_scale != TimeScale::NORMAL).then(|| format!("at {}", timer.time_scale)),
+            (timer.effective_time_scale != TimeScale::NORMAL)
+                .then(|| format!("at {}", timer.effective_time_scale)),
         );
         let path = String::from_iter(timer.owner_path.iter().map(|name| format!("/{name}")));
         parts.extend(timer.owner_key.map(|key| format!("owner {key}{path}")));

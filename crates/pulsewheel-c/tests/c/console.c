@@ -76,7 +76,7 @@ static void it_shows_a_slow_sweep_captures_it_and_takes_orders(void) {
 
 static void a_console_that_cannot_start_says_why(void) {
     char taken[32];
-    pw_console wrong = {.address = "7878"};
+    pw_console_config wrong = {.address = "7878"};
     pw_scheduler *first;
     CHECK(pw_start_console(game, &wrong, NULL) == PW_OUT_OF_RANGE && says(PW_LAST_PROBLEM, "a host and a port"));
     wrong.address = "127.0.0.1:0", wrong.token = "short";

@@ -10,7 +10,7 @@ static int port;
 static char response[1 << 18];
 
 static inline void start_console(const char *address, const char *captures) {
-    pw_console console = {.address = address, .token = TOKEN, .captures = captures};
+    pw_console_config console = {.address = address, .token = TOKEN, .captures = captures};
     const char *url;
     OK(pw_start_console(game, &console, &url));
     CHECK(sscanf(url, "http://127.0.0.1:%d/", &port) == 1 && strstr(url, "#token=" TOKEN));

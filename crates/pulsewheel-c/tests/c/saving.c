@@ -99,7 +99,7 @@ static void the_samples_of_version_1_open(void) {
     boot();
     OK(pw_restore(game, kept, read_sample("tests/samples/v1.save"), NULL));
     goes_on_as_it_would_have();
-    OK(pw_restore_owner(game, owner(70), kept, read_sample("tests/samples/v1.owner"), &restored));
+    OK(pw_import_owner(game, owner(70), kept, read_sample("tests/samples/v1.owner"), &restored));
     ticks(6);
     CHECK(restored.timers == 3);
     LOGGED("poison@15 stun@16 stun. curse@18 curse. poison@19 poison. ");
@@ -111,13 +111,13 @@ static void an_owner_comes_back_under_another_number(void) {
     boot(), play();
     OK(pw_set_parent(game, owner(9), owner(7)));
     arm(owned("curse", 50, owner(9)));
-    OK(pw_save_owner(game, owner(7), &saved));
+    OK(pw_export_owner(game, owner(7), &saved));
     CHECK(saved.timers == 3 && saved.left_out == 1);
     size_t length = keep(saved);
     reboot(20), add_codec("curse"), add_codec("poison"), add_codec("stun");
     CHECK(pw_restore(game, kept, length, NULL) == PW_BAD_SAVE && says(PW_LAST_PROBLEM, "not from pw_save"));
     turned_down = "stun";
-    OK(pw_restore_owner(game, owner(70), kept, length, &restored));
+    OK(pw_import_owner(game, owner(70), kept, length, &restored));
     turned_down = "";
     CHECK(restored.timers == 1 && restored.left_out == 2 && loaded_for == 70);
     CHECK(says(PW_LAST_PROBLEM, "\"poison\": its target") && says(PW_LAST_PROBLEM, "\"stun\": its load turned"));
@@ -128,7 +128,7 @@ static void an_owner_comes_back_under_another_number(void) {
 static int64_t camps(pw_scheduler *scheduler, void *name) {
     pw_saved saved;
     CHECK(pw_save(scheduler, &saved) == PW_IN_CALLBACK && pw_restore(scheduler, kept, 1, NULL) == PW_IN_CALLBACK);
-    OK(pw_save_owner(scheduler, current().owner, &saved));
+    OK(pw_export_owner(scheduler, current().owner, &saved));
     CHECK(saved.timers == 1 && saved.left_out == 1 && says(PW_LAST_PROBLEM, "\"camp\": its callback is running"));
     CHECK(info_of(current().id).payload == name);
     return 0;
@@ -155,7 +155,7 @@ static void a_long_payload_and_no_payload_both_come_back(void) {
     arm(curse), arm(empty), arm(namesake);
     add_codec("curse"), OK(pw_add_codec(game, &bare));
     CHECK(pw_add_codec(game, &bare) == PW_DUPLICATE);
-    OK(pw_save_owner(game, owner(1), &saved)), OK(pw_restore_owner(game, owner(2), saved.bytes, saved.length, NULL));
+    OK(pw_export_owner(game, owner(1), &saved)), OK(pw_import_owner(game, owner(2), saved.bytes, saved.length, NULL));
     CHECK(saved.left_out == 1);
     OK(pw_find_kind(game, owner(2), "curse", &found));
     CHECK(!strcmp(info_of(found).payload, name));

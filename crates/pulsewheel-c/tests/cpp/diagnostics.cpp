@@ -77,7 +77,7 @@ static void ticks_are_owed_after_a_stall() {
 
 static void the_console_starts_or_says_why_not() {
     Scheduler first = new_game(), second = new_game();
-    pw_console settings{};
+    pw_console_config settings{};
     settings.address = "127.0.0.1:0";
     const std::string url = first.start_console(settings), scheme = "http://";
     CHECK(url.rfind(scheme + "127.0.0.1:", 0) == 0);

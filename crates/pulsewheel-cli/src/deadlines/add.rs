@@ -174,7 +174,7 @@ fn print_times(repeat: &Repeat, due: Timestamp, zone: &str) -> Result<()> {
     let zone = TimeZone::get(name).or_else(|_| TimeZoneDatabase::bundled().get(name))?;
     let mut lines = format!("next times in {}:\n", zone.iana_name().unwrap_or(name));
     for time in iter::once(due)
-        .chain(repeat.times_after(due))
+        .chain(repeat.occurrences_after(due))
         .take(TIMES_SHOWN)
     {
         let local = time.to_zoned_datetime(zone.clone());

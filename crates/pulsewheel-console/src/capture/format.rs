@@ -8,7 +8,7 @@ use super::Contents;
 use crate::board::Pulse;
 
 const FORMAT: &str = "pulsewheel capture";
-const VERSION: u64 = 1;
+const VERSION: u32 = 1;
 pub(super) const LARGEST: usize = 8 << 20;
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
@@ -24,15 +24,17 @@ pub enum CaptureError {
     TooLarge,
     /// It is some other kind of file.
     #[error("it is not a pulsewheel capture")]
-    NotACapture,
+    WrongFormat,
     /// A later release wrote it.
     #[error(
-        "it is a capture of version {version}, from a newer release; this one reads up to version {VERSION}"
+        "it is a capture of version {found}, from a newer release; this one reads up to version {supported}"
     )]
     #[non_exhaustive]
     Newer {
         /// The version of its format.
-        version: u64,
+        found: u32,
+        /// The latest version that this release reads.
+        supported: u32,
     },
     /// It is cut short or altered. The text says how and where.
     #[error("the capture is damaged: {0}")]
@@ -42,7 +44,7 @@ pub enum CaptureError {
 #[derive(Serialize)]
 struct Stored<'a> {
     format: &'static str,
-    version: u64,
+    version: u32,
     #[serde(flatten)]
     contents: &'a Contents,
 }
@@ -50,7 +52,7 @@ struct Stored<'a> {
 #[derive(Deserialize)]
 struct Heading {
     format: String,
-    version: u64,
+    version: u32,
 }
 
 /// Leaves out pulses until it fits, those farthest from the moment first.
@@ -103,13 +105,16 @@ pub(super) fn read(bytes: &[u8]) -> Result<Contents, CaptureError> {
             .any(|it| it == FORMAT.as_bytes())
     };
     match serde_json::from_slice::<Heading>(bytes) {
-        Ok(heading) if heading.format != FORMAT => return Err(CaptureError::NotACapture),
-        Ok(Heading { version, .. }) if version > VERSION => {
-            return Err(CaptureError::Newer { version });
+        Ok(heading) if heading.format != FORMAT => return Err(CaptureError::WrongFormat),
+        Ok(Heading { version: found, .. }) if found > VERSION => {
+            return Err(CaptureError::Newer {
+                found,
+                supported: VERSION,
+            });
         }
         Ok(_) => {}
         Err(error) if names_the_format() => return Err(damaged(error)),
-        Err(_) => return Err(CaptureError::NotACapture),
+        Err(_) => return Err(CaptureError::WrongFormat),
     }
     let contents: Contents = serde_json::from_slice(bytes).map_err(damaged)?;
     let rise = |pulses: &[Pulse]| pulses.is_sorted_by(|a, b| a.summary.number < b.summary.number);

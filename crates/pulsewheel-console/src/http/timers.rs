@@ -86,7 +86,7 @@ fn row(timer: &PendingTimer) -> Value {
         "owner_path": Vec::from_iter(timer.owner_path.iter().map(u64::to_string)),
         "held": timer.held,
         "waiting": timer.waiting,
-        "time_scale": f64::from(timer.time_scale.to_thousandths()) / 1e3,
+        "effective_time_scale": f64::from(timer.effective_time_scale.to_thousandths()) / 1e3,
         "pauses_tie": timer.pauses_tie,
         "holds_tie": timer.holds_tie,
     })

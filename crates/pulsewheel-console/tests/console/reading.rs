@@ -156,7 +156,8 @@ fn a_search_by_owner_covers_its_tree_and_says_how_each_timers_time_runs() {
     game.add_boss();
     let rows = |owner: u64| {
         let page = game.json(&format!("/page/timers?owner={owner}"));
-        let fields = "kind owner owner_path time_scale paused held pauses_tie holds_tie".split(' ');
+        let fields = "kind owner owner_path effective_time_scale paused held pauses_tie holds_tie"
+            .split(' ');
         let row = |timer: &Value| Value::from_iter(fields.clone().map(|it| timer[it].clone()));
         let mut rows = Vec::from_iter(page["timers"].as_array().unwrap().iter().map(row));
         rows.sort_by_key(Value::to_string);

@@ -113,7 +113,7 @@ impl Repeat {
     }
 
     /// Its times after `after`, in order, until the year 9999 ends. An interval counts from `after`.
-    pub fn times_after(&self, after: Timestamp) -> impl Iterator<Item = Timestamp> + use<> {
+    pub fn occurrences_after(&self, after: Timestamp) -> impl Iterator<Item = Timestamp> + use<> {
         let repeat = self.clone();
         // Rounded down, so that a time in the very next microsecond is not passed over.
         let mut latest = after.as_nanosecond().div_euclid(1_000) as Micros;

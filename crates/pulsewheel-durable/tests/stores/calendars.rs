@@ -24,7 +24,7 @@ fn cron(expression: &str, zone: &str) -> Repeat {
 #[track_caller]
 fn assert_times(repeat: &Repeat, after: &str, expected: &[&str]) {
     assert_eq!(
-        Vec::from_iter(repeat.times_after(time(after)).take(expected.len())),
+        Vec::from_iter(repeat.occurrences_after(time(after)).take(expected.len())),
         Vec::from_iter(expected.iter().copied().map(time)),
         "{repeat}"
     );
@@ -124,12 +124,17 @@ fn coming_times_are_exact_to_both_ends_of_time() {
     ] {
         assert_times(&each_second, after, &[next]);
     }
-    let first = each_second.times_after(Timestamp::MIN).next();
+    let first = each_second.occurrences_after(Timestamp::MIN).next();
     assert_eq!(first, Some(Timestamp::MIN + seconds(1)));
     let near_the_end = Timestamp::MAX - seconds(3);
-    assert_eq!(each_second.times_after(near_the_end).count(), 3);
+    assert_eq!(each_second.occurrences_after(near_the_end).count(), 3);
     let leap_days = cron("0 0 29 2 *", "America/New_York");
-    assert_eq!(leap_days.times_after(time("9990-01-01T00:00Z")).count(), 2);
+    assert_eq!(
+        leap_days
+            .occurrences_after(time("9990-01-01T00:00Z"))
+            .count(),
+        2
+    );
 
     let last_moment = Repeat::daily(civil::Time::MAX, "UTC").unwrap();
     assert_times(&last_moment, "2030-01-01T00:00Z", &["2030-01-02T00:00Z"]);
@@ -200,7 +205,7 @@ fn any_jumble_is_refused_or_has_a_next_time() {
         }
         match Repeat::cron(&fields.join(" "), "UTC") {
             Ok(repeat) => {
-                let next = repeat.times_after(Timestamp::UNIX_EPOCH).next();
+                let next = repeat.occurrences_after(Timestamp::UNIX_EPOCH).next();
                 assert!(next.is_some(), "{repeat}");
                 accepted += 1;
             }
@@ -237,7 +242,7 @@ fn each_form_keeps_its_stored_text_and_is_read_back(mut rig: Rig) {
         (Repeat::cron("@Daily", zone), "cron @daily in Europe/Berlin"),
     ] {
         let repeat = repeat.unwrap().after_downtime(Downtime::Each);
-        let expected = Vec::from_iter(repeat.times_after(rig.now()).take(3));
+        let expected = Vec::from_iter(repeat.occurrences_after(rig.now()).take(3));
         rig.put(Deadline::repeating("job", repeat));
         let stored = rig.get("job").unwrap().repeat;
         assert_eq!(stored, Some(format!("{rule}; after downtime: each")));

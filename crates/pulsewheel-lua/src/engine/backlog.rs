@@ -32,7 +32,7 @@ impl<H: Host<Event: From<Wake> + Clone>> Engine<H> {
             && self.admit(version, tick, Work::Timer).is_ok()
         {
             return self.run_timer(host, wake);
-        } else if wake.postpone() {
+        } else if wake.defer() {
             self.backlog.borrow_mut().push(version, wake.clone());
         }
         Ok(())

@@ -168,8 +168,8 @@ impl<H> Engine<H> {
 
     /// Ends its timers.
     pub(super) fn retire<E: Event>(&self, scheduler: &mut Scheduler<E>, version: &Arc<Version>) {
-        let postponed = self.backlog.borrow_mut().take(version);
-        drop(postponed);
+        let deferred = self.backlog.borrow_mut().take(version);
+        drop(deferred);
         version.retire(scheduler);
     }
 }

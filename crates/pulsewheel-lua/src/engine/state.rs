@@ -81,10 +81,10 @@ impl<H> Engine<H> {
 
     pub(crate) fn stats(&self) -> Vec<ScriptStats> {
         let (shelf, backlog) = (self.shelf.borrow(), self.backlog.borrow());
-        let postponed = |script: &Script| script.loaded.as_ref().map_or(0, |it| backlog.len_of(it));
+        let deferred = |script: &Script| script.loaded.as_ref().map_or(0, |it| backlog.len_of(it));
         shelf
             .iter()
-            .filter_map(|script| script.stats(postponed(script)))
+            .filter_map(|script| script.stats(deferred(script)))
             .collect()
     }
 

@@ -81,9 +81,9 @@ fn play(seed: u64) {
             };
             assert!(is_right, "seed {seed}: {line}");
         }
-        // A timer that was postponed is counted until its turn shows that its owner has gone.
+        // A timer that was deferred is counted until its turn shows that its owner has gone.
         if let [stats] = &scripts.stats()[..] {
-            let counted = live.len()..=live.len() + stats.postponed;
+            let counted = live.len()..=live.len() + stats.deferred;
             assert!(counted.contains(&stats.timers), "seed {seed}: {stats}");
         }
     }

@@ -338,7 +338,7 @@ fn a_script_that_multiplies_is_suspended_and_its_backlog_shows_meanwhile() {
     world.ticks(6);
     // Nineteen have run on each of the last two ticks, and each has made two more.
     let stats = &world.scripts.stats()[0];
-    assert_eq!(stats.postponed, stats.timers - 38);
+    assert_eq!(stats.deferred, stats.timers - 38);
     world.ticks(20);
     assert_eq!(
         (suspended(&world), world.scheduler.len()),

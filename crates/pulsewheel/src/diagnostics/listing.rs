@@ -113,7 +113,7 @@ pub struct PendingTimer {
     pub held: bool,
     /// The product of its owner's time scale and those above, rounded down.
     #[cfg_attr(feature = "serde", serde(default))]
-    pub time_scale: TimeScale,
+    pub effective_time_scale: TimeScale,
     /// Whether it is [pausing](crate::Timer::pausing) its tie.
     #[cfg_attr(feature = "serde", serde(default))]
     pub pauses_tie: bool,
@@ -238,7 +238,7 @@ impl<E: Event> Scheduler<E> {
             tie_key: key_of(links.tie),
             owner_path: links.owner.map_or_else(Vec::new, |it| self.path_of(it)),
             held: links.owner.is_some_and(|owner| self.owner_is_held(owner)),
-            time_scale: countdown.fine.speed.scale(),
+            effective_time_scale: countdown.fine.speed.scale(),
             pauses_tie: links.restraint == Some(Restraint::Pause),
             holds_tie: links.restraint == Some(Restraint::Hold),
             waiting: timer.is_waiting,

@@ -231,8 +231,8 @@ impl Display for PendingTimer {
         for (_, flag) in flags.iter().filter(|(is_set, _)| *is_set) {
             write!(f, ", {flag}")?;
         }
-        if self.time_scale != TimeScale::NORMAL {
-            write!(f, ", at {}", self.time_scale)?;
+        if self.effective_time_scale != TimeScale::NORMAL {
+            write!(f, ", at {}", self.effective_time_scale)?;
         }
         if let Some(key) = self.owner_key {
             write!(f, ", owner {key}")?;

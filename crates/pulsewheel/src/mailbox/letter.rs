@@ -9,7 +9,7 @@ use super::owners::Change;
 use super::receipt::Reply;
 use super::request::{Arming, Move, Request};
 use super::taping::{Clerk, Duty};
-use super::{Address, NamedTimer, OwnerName};
+use super::{Address, OwnerPath, TimerRequest};
 use crate::panics::catch;
 use crate::scheduler::{Links, Restraint, When};
 use crate::{Event, EventId, Every, Owner, Scheduler, Tick, Ticks, TimeScale, Timer};
@@ -143,20 +143,20 @@ impl Letter {
     }
 }
 
-impl From<&OwnerName> for SavedName {
-    fn from(name: &OwnerName) -> SavedName {
+impl From<&OwnerPath> for SavedName {
+    fn from(name: &OwnerPath) -> SavedName {
         SavedName(name.start, name.names().collect())
     }
 }
 
-impl From<SavedName> for OwnerName {
-    fn from(SavedName(start, path): SavedName) -> OwnerName {
-        (path.into_iter()).fold(OwnerName::from_start(start), OwnerName::child)
+impl From<SavedName> for OwnerPath {
+    fn from(SavedName(start, path): SavedName) -> OwnerPath {
+        (path.into_iter()).fold(OwnerPath::from_start(start), OwnerPath::child)
     }
 }
 
-impl From<&NamedTimer> for SavedTimer {
-    fn from(NamedTimer { timer, names }: &NamedTimer) -> SavedTimer {
+impl From<&TimerRequest> for SavedTimer {
+    fn from(TimerRequest { timer, names }: &TimerRequest) -> SavedTimer {
         let names = names.as_deref().map(|Names { owner, target, tie }| {
             let tie = tie
                 .as_ref()
@@ -169,15 +169,15 @@ impl From<&NamedTimer> for SavedTimer {
 }
 
 impl SavedTimer {
-    fn into_named(self) -> NamedTimer {
+    fn into_named(self) -> TimerRequest {
         let SavedTimer(when, mut links, urgent, names) = self;
         links.restraint = links.restraint.filter(|_| links.tie.is_some());
         let names = names.map(|(owner, target, tie)| Names {
-            owner: owner.map(OwnerName::from),
-            target: target.map(OwnerName::from),
+            owner: owner.map(OwnerPath::from),
+            target: target.map(OwnerPath::from),
             tie: tie.map(|(tie, restraint)| (tie.into(), restraint)),
         });
-        NamedTimer {
+        TimerRequest {
             timer: Timer {
                 when,
                 links,
@@ -194,7 +194,7 @@ impl From<&Address> for SavedAddress {
             Address::Id(id) => SavedAddress::Id(id),
             Address::Key(key) => SavedAddress::Key(key),
             Address::Owned(owner, key) => SavedAddress::Owned(owner, key),
-            Address::Named(ref owner, key) => SavedAddress::Named(owner.into(), key),
+            Address::Path(ref owner, key) => SavedAddress::Named(owner.into(), key),
         }
     }
 }
@@ -205,7 +205,7 @@ impl From<SavedAddress> for Address {
             SavedAddress::Id(id) => Address::Id(id),
             SavedAddress::Key(key) => Address::Key(key),
             SavedAddress::Owned(owner, key) => Address::Owned(owner, key),
-            SavedAddress::Named(owner, key) => Address::Named(owner.into(), key),
+            SavedAddress::Named(owner, key) => Address::Path(owner.into(), key),
         }
     }
 }

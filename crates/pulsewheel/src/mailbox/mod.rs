@@ -39,7 +39,7 @@ use std::sync::Arc;
 
 pub use error::{Reason, Returned};
 pub use limits::Limits;
-pub use names::{NamedTimer, OwnerName};
+pub use names::{OwnerPath, TimerRequest};
 pub use receipt::{Receipt, ReceiptFuture};
 pub use report::{Report, Totals};
 pub use request::Address;

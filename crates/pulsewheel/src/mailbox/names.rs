@@ -13,7 +13,7 @@ use crate::{Event, Owner, Scheduler, Timer};
 /// owner then, the request comes back with [`Reason::NoSuchOwner`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 #[must_use]
-pub struct OwnerName {
+pub struct OwnerPath {
     pub(super) start: Start,
     /// It may count more names than a tree can have, which are not kept.
     depth: u8,
@@ -27,14 +27,14 @@ pub(super) enum Start {
     Owner(Owner),
 }
 
-impl OwnerName {
+impl OwnerPath {
     /// The owner that was [added](Scheduler::add_owner) with this key.
-    pub fn key(key: u64) -> OwnerName {
-        OwnerName::from_start(Start::Key(key))
+    pub fn key(key: u64) -> OwnerPath {
+        OwnerPath::from_start(Start::Key(key))
     }
 
     /// Its [named child](Scheduler::add_child).
-    pub fn child(mut self, name: u64) -> OwnerName {
+    pub fn child(mut self, name: u64) -> OwnerPath {
         if let Some(next) = self.path.get_mut(usize::from(self.depth)) {
             *next = name;
         }
@@ -48,8 +48,8 @@ impl OwnerName {
         self.path.into_iter().chain([0]).take(self.depth.into())
     }
 
-    pub(super) fn from_start(start: Start) -> OwnerName {
-        OwnerName {
+    pub(super) fn from_start(start: Start) -> OwnerPath {
+        OwnerPath {
             start,
             depth: 0,
             path: [0; _],
@@ -68,31 +68,31 @@ impl OwnerName {
     }
 }
 
-impl From<Owner> for OwnerName {
-    fn from(owner: Owner) -> OwnerName {
-        OwnerName::from_start(Start::Owner(owner))
+impl From<Owner> for OwnerPath {
+    fn from(owner: Owner) -> OwnerPath {
+        OwnerPath::from_start(Start::Owner(owner))
     }
 }
 
-impl fmt::Debug for OwnerName {
+impl fmt::Debug for OwnerPath {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?}", self.start)?;
         (self.path.iter().take(self.depth.into())).try_for_each(|name| write!(f, ".child({name})"))
     }
 }
 
-/// A [`Timer`] whose owner, target or tie is an [`OwnerName`]. Whatever converts to a `Timer`
+/// A [`Timer`] whose owner, target or tie is an [`OwnerPath`]. Whatever converts to a `Timer`
 /// converts to one.
 ///
 /// ```
-/// use pulsewheel::mailbox::{Mailbox, NamedTimer, OwnerName};
+/// use pulsewheel::mailbox::{Mailbox, TimerRequest, OwnerPath};
 /// use pulsewheel::{Scheduler, Ticks};
 ///
 /// let mut scheduler = Scheduler::new();
 /// let mut mailbox = Mailbox::new();
 /// let orc = scheduler.add_owner(17);
 ///
-/// let timer = NamedTimer::from(Ticks(0)).owner(OwnerName::key(17));
+/// let timer = TimerRequest::from(Ticks(0)).owner(OwnerPath::key(17));
 /// mailbox.sender().schedule(timer, "path found")?;
 /// mailbox.apply(&mut scheduler);
 /// assert_eq!(scheduler.owned(orc).count(), 1);
@@ -100,7 +100,7 @@ impl fmt::Debug for OwnerName {
 /// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[must_use]
-pub struct NamedTimer {
+pub struct TimerRequest {
     pub(super) timer: Timer,
     /// Boxed, so that a request which names nobody stays small.
     pub(super) names: Option<Box<Names>>,
@@ -108,38 +108,38 @@ pub struct NamedTimer {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Names {
-    pub(super) owner: Option<OwnerName>,
-    pub(super) target: Option<OwnerName>,
-    pub(super) tie: Option<(OwnerName, Option<Restraint>)>,
+    pub(super) owner: Option<OwnerPath>,
+    pub(super) target: Option<OwnerPath>,
+    pub(super) tie: Option<(OwnerPath, Option<Restraint>)>,
 }
 
-impl NamedTimer {
+impl TimerRequest {
     /// As [`Timer::owner`].
-    pub fn owner(self, owner: impl Into<OwnerName>) -> NamedTimer {
+    pub fn owner(self, owner: impl Into<OwnerPath>) -> TimerRequest {
         self.naming(|names| names.owner = Some(owner.into()))
     }
 
     /// As [`Timer::target`].
-    pub fn target(self, target: impl Into<OwnerName>) -> NamedTimer {
+    pub fn target(self, target: impl Into<OwnerPath>) -> TimerRequest {
         self.naming(|names| names.target = Some(target.into()))
     }
 
     /// As [`Timer::tie`].
-    pub fn tie(self, tie: impl Into<OwnerName>) -> NamedTimer {
+    pub fn tie(self, tie: impl Into<OwnerPath>) -> TimerRequest {
         self.naming(|names| names.tie = Some((tie.into(), None)))
     }
 
     /// As [`Timer::pausing`].
-    pub fn pausing(self, paused: impl Into<OwnerName>) -> NamedTimer {
+    pub fn pausing(self, paused: impl Into<OwnerPath>) -> TimerRequest {
         self.naming(|names| names.tie = Some((paused.into(), Some(Restraint::Pause))))
     }
 
     /// As [`Timer::holding`].
-    pub fn holding(self, held: impl Into<OwnerName>) -> NamedTimer {
+    pub fn holding(self, held: impl Into<OwnerPath>) -> TimerRequest {
         self.naming(|names| names.tie = Some((held.into(), Some(Restraint::Hold))))
     }
 
-    fn naming(mut self, change: impl FnOnce(&mut Names)) -> NamedTimer {
+    fn naming(mut self, change: impl FnOnce(&mut Names)) -> TimerRequest {
         change(self.names.get_or_insert_default());
         self
     }
@@ -162,9 +162,9 @@ impl NamedTimer {
     }
 }
 
-impl<T: Into<Timer>> From<T> for NamedTimer {
-    fn from(timer: T) -> NamedTimer {
-        NamedTimer {
+impl<T: Into<Timer>> From<T> for TimerRequest {
+    fn from(timer: T) -> TimerRequest {
+        TimerRequest {
             timer: timer.into(),
             names: None,
         }

@@ -1,7 +1,7 @@
 //! Requests that concern an owner, and not one timer.
 
 use super::request::Request;
-use super::{OwnerName, Reason, Receipt, Returned, Sender};
+use super::{OwnerPath, Reason, Receipt, Returned, Sender};
 use crate::{Event, Scheduler, Ticks, TimeScale};
 
 pub(super) enum Change {
@@ -12,13 +12,13 @@ pub(super) enum Change {
     Scale(TimeScale),
     Delay(Ticks),
     Elapse(Ticks),
-    Parent(Option<Box<OwnerName>>),
+    Parent(Option<Box<OwnerPath>>),
 }
 
 impl Change {
     pub(super) fn apply<E: Event>(
         self,
-        owner: &OwnerName,
+        owner: &OwnerPath,
         scheduler: &mut Scheduler<E>,
     ) -> Result<(), Reason> {
         let owner = owner.find(scheduler)?;
@@ -40,29 +40,29 @@ impl Change {
 
 impl<E: Event> Sender<E> {
     /// Asks for [`Scheduler::pause_owner`].
-    pub fn pause_owner(&self, owner: impl Into<OwnerName>) -> Result<Receipt<()>, Returned> {
+    pub fn pause_owner(&self, owner: impl Into<OwnerPath>) -> Result<Receipt<()>, Returned> {
         self.change(owner.into(), Change::Pause)
     }
 
     /// Asks for [`Scheduler::resume_owner`].
-    pub fn resume_owner(&self, owner: impl Into<OwnerName>) -> Result<Receipt<()>, Returned> {
+    pub fn resume_owner(&self, owner: impl Into<OwnerPath>) -> Result<Receipt<()>, Returned> {
         self.change(owner.into(), Change::Resume)
     }
 
     /// Asks for [`Scheduler::hold_owner`].
-    pub fn hold_owner(&self, owner: impl Into<OwnerName>) -> Result<Receipt<()>, Returned> {
+    pub fn hold_owner(&self, owner: impl Into<OwnerPath>) -> Result<Receipt<()>, Returned> {
         self.change(owner.into(), Change::Hold)
     }
 
     /// Asks for [`Scheduler::release_owner`].
-    pub fn release_owner(&self, owner: impl Into<OwnerName>) -> Result<Receipt<()>, Returned> {
+    pub fn release_owner(&self, owner: impl Into<OwnerPath>) -> Result<Receipt<()>, Returned> {
         self.change(owner.into(), Change::Release)
     }
 
     /// Asks for [`Scheduler::set_time_scale`].
     pub fn set_time_scale(
         &self,
-        owner: impl Into<OwnerName>,
+        owner: impl Into<OwnerPath>,
         scale: TimeScale,
     ) -> Result<Receipt<()>, Returned> {
         self.change(owner.into(), Change::Scale(scale))
@@ -71,7 +71,7 @@ impl<E: Event> Sender<E> {
     /// Asks for [`Scheduler::delay_owner`].
     pub fn delay_owner(
         &self,
-        owner: impl Into<OwnerName>,
+        owner: impl Into<OwnerPath>,
         ticks: Ticks,
     ) -> Result<Receipt<()>, Returned> {
         self.change(owner.into(), Change::Delay(ticks))
@@ -80,7 +80,7 @@ impl<E: Event> Sender<E> {
     /// Asks for [`Scheduler::elapse`].
     pub fn elapse(
         &self,
-        owner: impl Into<OwnerName>,
+        owner: impl Into<OwnerPath>,
         ticks: Ticks,
     ) -> Result<Receipt<()>, Returned> {
         self.change(owner.into(), Change::Elapse(ticks))
@@ -89,13 +89,13 @@ impl<E: Event> Sender<E> {
     /// Asks for [`Scheduler::set_parent`].
     pub fn set_parent(
         &self,
-        owner: impl Into<OwnerName>,
-        parent: Option<OwnerName>,
+        owner: impl Into<OwnerPath>,
+        parent: Option<OwnerPath>,
     ) -> Result<Receipt<()>, Returned> {
         self.change(owner.into(), Change::Parent(parent.map(Box::new)))
     }
 
-    fn change(&self, owner: OwnerName, change: Change) -> Result<Receipt<()>, Returned> {
+    fn change(&self, owner: OwnerPath, change: Change) -> Result<Receipt<()>, Returned> {
         self.send(
             (),
             |()| "change of an owner",

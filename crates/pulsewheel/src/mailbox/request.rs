@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::ledger::{Fate, Ledger};
 use super::owners::Change;
 use super::receipt::Reply;
-use super::{NamedTimer, OwnerName, Reason, Returned};
+use super::{OwnerPath, Reason, Returned, TimerRequest};
 use crate::deck::TapeId;
 use crate::{Event, EventId, Every, Owner, Refused, Scheduler, Tick, Ticks, Timer};
 
@@ -23,7 +23,7 @@ pub enum Address {
     /// This owner's timer with this key.
     Owned(Owner, u64),
     /// The same, for an owner that is known by name.
-    Named(OwnerName, u64),
+    Path(OwnerPath, u64),
 }
 
 impl From<EventId> for Address {
@@ -38,7 +38,7 @@ impl Address {
             Address::Id(id) => Some(id),
             Address::Key(key) => scheduler.find(None, key),
             Address::Owned(owner, key) => scheduler.find(Some(owner), key),
-            Address::Named(owner, key) => scheduler.find(Some(owner.find(scheduler)?), key),
+            Address::Path(owner, key) => scheduler.find(Some(owner.find(scheduler)?), key),
         }
         .ok_or(Reason::NoSuchKey)
     }
@@ -58,14 +58,14 @@ pub(super) type Queued<E> = (Request<E>, TapeId);
 
 pub(super) enum Request<E> {
     Arm {
-        timer: NamedTimer,
+        timer: TimerRequest,
         how: Arming<E>,
         event: E,
         reply: Reply<EventId, E>,
     },
     Cancel(Address, Reply<E, ()>),
     Move(Address, Move, Reply<(), ()>),
-    Change(OwnerName, Change, Reply<(), ()>),
+    Change(OwnerPath, Change, Reply<(), ()>),
 }
 
 #[derive(Clone, Copy)]

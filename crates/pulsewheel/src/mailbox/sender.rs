@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::ledger::Ledger;
 use super::receipt::{self, Kind, Reply};
 use super::request::{Arming, Move, Queued, Request};
-use super::{Address, NamedTimer, Reason, Receipt, Returned, Totals};
+use super::{Address, Reason, Receipt, Returned, TimerRequest, Totals};
 use crate::deck::NO_TAPE;
 use crate::{Event, EventId, Every, Scheduler, Tick, Ticks};
 
@@ -25,7 +25,7 @@ impl<E: Event> Sender<E> {
     /// Asks for [`Scheduler::schedule`]. The receipt gives the timer's id.
     pub fn schedule(
         &self,
-        timer: impl Into<NamedTimer>,
+        timer: impl Into<TimerRequest>,
         event: E,
     ) -> Result<Receipt<EventId, E>, Returned<E>> {
         self.arm(timer.into(), Arming::Schedule, event)
@@ -34,7 +34,7 @@ impl<E: Event> Sender<E> {
     /// Asks for [`Scheduler::set`]. The receipt gives the timer's id.
     pub fn set(
         &self,
-        timer: impl Into<NamedTimer>,
+        timer: impl Into<TimerRequest>,
         event: E,
     ) -> Result<Receipt<EventId, E>, Returned<E>> {
         self.arm(timer.into(), Arming::Set, event)
@@ -43,7 +43,7 @@ impl<E: Event> Sender<E> {
     /// Asks for [`Scheduler::repeat`]. The receipt gives the timer's id.
     pub fn repeat(
         &self,
-        timer: impl Into<NamedTimer>,
+        timer: impl Into<TimerRequest>,
         every: Every,
         event: E,
     ) -> Result<Receipt<EventId, E>, Returned<E>>
@@ -114,7 +114,7 @@ impl<E: Event> Sender<E> {
 
     fn arm(
         &self,
-        timer: NamedTimer,
+        timer: TimerRequest,
         how: Arming<E>,
         event: E,
     ) -> Result<Receipt<EventId, E>, Returned<E>> {

@@ -23,12 +23,12 @@ use super::message_of;
 /// place and message are printed to stderr a little later, without the earlier hook.
 ///
 /// ```
-/// pulsewheel::quiet_panics();
+/// pulsewheel::silence_caught_panics();
 /// ```
 ///
 /// # Panics
 /// If the first call is made by a thread that is panicking, as [`std::panic::set_hook`] does.
-pub fn quiet_panics() {
+pub fn silence_caught_panics() {
     static INSTALL: Once = Once::new();
     if cfg!(panic = "unwind") {
         INSTALL.call_once_force(|_| {

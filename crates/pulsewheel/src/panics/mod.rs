@@ -1,6 +1,6 @@
 //! Catching the host's panics, so that one bad task does not end the server.
 //!
-//! Whoever calls [`catch`] must report what it returns: after [`quiet_panics`] nothing else does.
+//! Whoever calls [`catch`] must report what it returns: after [`silence_caught_panics`] nothing else does.
 
 mod hook;
 mod log;
@@ -10,7 +10,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::{fmt, mem};
 
-pub use hook::quiet_panics;
+pub use hook::silence_caught_panics;
 pub(crate) use log::log_panic;
 pub use log::{PanicLog, Source};
 
@@ -20,7 +20,7 @@ const NO_MESSAGE: &str = "(no message)";
 #[derive(Debug)]
 pub struct Panic {
     pub(crate) message: String,
-    /// File, line and column. Only a hook is told them, so they need [`quiet_panics`].
+    /// File, line and column. Only a hook is told them, so they need [`silence_caught_panics`].
     pub(crate) at: Option<String>,
 }
 

@@ -29,7 +29,7 @@ use crate::{Cadence, Clock, ConfigError, Corruption, Host, Rate, Tick, Ticks};
 /// | remove it | [`remove`](Self::remove), [`jobs_mut`](Self::jobs_mut), [`in_group`](Self::in_group), [`remove_group`](Self::remove_group), [`replace_group`](Self::replace_group) |
 /// | act between pulses | [`request_reload`](Self::request_reload), [`request_snapshot`](Self::request_snapshot) |
 /// | reach other threads | [`mailbox`](Self::mailbox), [`control`](Self::control), [`remote`](Self::remote) |
-/// | record a tape | `record` and `stop_recording`, with the `serde` feature |
+/// | record a tape | `start_recording` and `stop_recording`, with the `serde` feature |
 /// | see where time goes | [`profiler`](Self::profiler), [`pacer`](Self::pacer), [`measure`](Self::measure) |
 pub struct Context<H: Host> {
     pub(super) clock: Arc<dyn Clock>,

@@ -29,7 +29,7 @@ pub(super) type Handler<H> =
 /// 5. Idle work has the time that is left.
 ///
 /// A panic in any of these is logged and counted, and the pulse goes on. Rust's hook prints it too,
-/// unless you call [`quiet_panics`](crate::quiet_panics).
+/// unless you call [`silence_caught_panics`](crate::silence_caught_panics).
 pub struct PulseLoop<H: Host> {
     pub(super) world: H,
     pub(super) context: Context<H>,

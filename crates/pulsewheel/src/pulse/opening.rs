@@ -106,7 +106,7 @@ impl Opening {
         same("the rate", rate(self), rate(tape))?;
         same("the tick", self.tick.0, tape.tick.0)?;
         if self.settings.tag != tape.settings.tag {
-            return Err("the scheduler gives other ids than on the tape; make the loop with `Replay::config`, and keep the scheduler that it hands the world, or restore the recorded one".into());
+            return Err("the scheduler gives other ids than on the tape; make the loop with `Replay::configure`, and keep the scheduler that it hands the world, or restore the recorded one".into());
         }
         let are_counted = |it: &Opening| it.timers.pending == 0 || !it.kinds.is_empty();
         let kinds = self.kinds.keys().chain(tape.kinds.keys());

@@ -36,9 +36,9 @@ pub enum Error {
         /// What is wrong with it.
         what: String,
     },
-    /// What it [starts from](super::Replay::start) does not read as the type that was asked for.
+    /// What it [starts from](super::Replay::starting_state) does not read as the type that was asked for.
     #[error("what the tape starts from does not fit that type: {0}")]
-    Start(String),
+    Decode(String),
     /// The game did something else than on the tape, so its world is no longer the recorded one.
     #[error("the replay diverged on tick {tick}: {what}")]
     #[non_exhaustive]

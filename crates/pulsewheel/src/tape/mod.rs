@@ -31,12 +31,12 @@
 //! # let path = folder.path().join("night.tape");
 //! let mut live = set_up(PulseConfig::default())?;
 //! let file = File::create(&path)?;
-//! live.parts().1.record(|_, _| Ok(Recorder::new(file)));
+//! live.parts().1.start_recording(|_, _| Ok(Recorder::new(file)));
 //! (0..3).for_each(|_| live.pulse());
 //! live.parts().1.stop_recording();
 //!
 //! let mut replay = Replay::new(File::open(&path)?)?;
-//! let mut again = set_up(replay.config(PulseConfig::default()))?;
+//! let mut again = set_up(replay.configure(PulseConfig::default()))?;
 //! replay.run(&mut again)?;
 //! assert_eq!(again.world().logins, live.world().logins);
 //! # Ok::<(), Box<dyn std::error::Error>>(())

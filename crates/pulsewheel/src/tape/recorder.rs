@@ -15,7 +15,7 @@ use crate::pulse::profiler::Category;
 use crate::pulse::{Context, Opening, Order, PulseLoop, Session};
 use crate::{Event, Host};
 
-/// Where a tape is to be written, and how. See [`Context::record`].
+/// Where a tape is to be written, and how. See [`Context::start_recording`].
 ///
 /// A thread of its own writes after each pulse, so the file needs no buffer. A recording that fails
 /// logs an error and ends; the game goes on, and the tape can be played up to there.
@@ -92,7 +92,7 @@ impl<H: Host + 'static> Context<H> {
     /// work are over. So it is the place to open the file, and to save the world.
     ///
     /// An error of `begin` is logged, and nothing is recorded. A replay never calls it.
-    pub fn record(
+    pub fn start_recording(
         &mut self,
         begin: impl FnOnce(&mut H, &mut Context<H>) -> Result<Recorder<H::Event>, Box<dyn Error>>
         + Send

@@ -16,8 +16,8 @@ use crate::{Event, Host, Tick};
 
 /// A tape that is being played.
 ///
-/// Set a loop up as the recorded one was, with this [`config`](Self::config) and from this
-/// [`start`](Self::start). Then [`run`](Self::run) it, or play one [`pulse`](Self::pulse) at a time.
+/// Set a loop up as the recorded one was, with [`configure`](Self::configure) and from its
+/// [`starting_state`](Self::starting_state). Then [`run`](Self::run) it, or play one [`pulse`](Self::pulse) at a time.
 /// It never sleeps, and the loop's clock and budgets decide nothing.
 pub struct Replay<E> {
     frames: Frames,
@@ -39,7 +39,7 @@ pub enum Ending {
     /// The recording failed for this reason, and the game went on without it.
     Failed(String),
     /// It has no end: its process died, its writer failed, or it is still being recorded.
-    CutShort,
+    Truncated,
 }
 
 impl fmt::Display for Ending {
@@ -47,7 +47,7 @@ impl fmt::Display for Ending {
         match self {
             Ending::Stopped => f.write_str("the game ended the tape"),
             Ending::Failed(reason) => write!(f, "the recording failed: {reason}"),
-            Ending::CutShort => f.write_str("the tape is cut short"),
+            Ending::Truncated => f.write_str("the tape is cut short"),
         }
     }
 }
@@ -94,13 +94,13 @@ impl<E: Event + Clone + 'static> Replay<E> {
     }
 
     /// What was given to [`Recorder::starting_from`](super::Recorder::starting_from).
-    pub fn start<T: DeserializeOwned>(&self) -> Result<T, Error> {
-        unpack(&self.start).map_err(|why| Error::Start(printable(&why)))
+    pub fn starting_state<T: DeserializeOwned>(&self) -> Result<T, Error> {
+        unpack(&self.start).map_err(|why| Error::Decode(printable(&why)))
     }
 
     /// The game's own config, changed so that the loop's scheduler gives the recorded ids, and its jobs
     /// are on or off as they were.
-    pub fn config(&self, mut config: PulseConfig) -> PulseConfig {
+    pub fn configure(&self, mut config: PulseConfig) -> PulseConfig {
         config.replaying = Some(self.opening.settings.clone());
         config
     }
@@ -156,7 +156,7 @@ impl<E: Event + Clone + 'static> Replay<E> {
             Some(Frame::Opening(..)) => return Err(self.frames.damaged("it has a second opening")),
             Some(Frame::End(Some(reason))) => Ending::Failed(printable(&reason)),
             Some(Frame::End(None)) => Ending::Stopped,
-            None => Ending::CutShort,
+            None => Ending::Truncated,
         };
         (self.deck, self.outcome) = (None, Some(Ok(ending)));
         Ok(None)

@@ -1,7 +1,7 @@
 //! Owners that a sender knows only by key and name.
 
 use pulsewheel::TimeScale;
-use pulsewheel::mailbox::{NamedTimer, OwnerName};
+use pulsewheel::mailbox::{OwnerPath, TimerRequest};
 
 use crate::*;
 
@@ -13,14 +13,14 @@ fn a_thread_arms_moves_and_replaces_timers_by_their_owners_keys() {
     let [mage, orc, wand] = [1, 2, 3].map(|key| scheduler.add_owner(key));
     let actions = scheduler.add_child(mage, ACTIONS).unwrap();
     let worker = thread::spawn(move || {
-        let actions = OwnerName::key(1).child(ACTIONS);
-        let cast = NamedTimer::from(Timer::after(Ticks(5)).key(9))
+        let actions = OwnerPath::key(1).child(ACTIONS);
+        let cast = TimerRequest::from(Timer::after(Ticks(5)).key(9))
             .owner(actions)
-            .target(OwnerName::key(2))
+            .target(OwnerPath::key(2))
             .tie(wand);
         sender.schedule(cast.clone(), "frostbolt").unwrap();
         let id = sender.set(cast, "fireball").unwrap();
-        (sender.delay_by(Address::Named(actions, 9), Ticks(2))).unwrap();
+        (sender.delay_by(Address::Path(actions, 9), Ticks(2))).unwrap();
         id
     });
     let id = worker.join().unwrap();
@@ -40,10 +40,10 @@ fn a_thread_arms_moves_and_replaces_timers_by_their_owners_keys() {
 fn a_repeat_is_refreshed_by_its_owners_key() {
     let (mut scheduler, mut mailbox, sender) = open(16, 16);
     scheduler.add_owner(1);
-    let (victim, bites) = (OwnerName::key(1), Every::rate(Ticks(3)));
-    let first = NamedTimer::from(Timer::after(Ticks(3)).key(9)).owner(victim);
+    let (victim, bites) = (OwnerPath::key(1), Every::rate(Ticks(3)));
+    let first = TimerRequest::from(Timer::after(Ticks(3)).key(9)).owner(victim);
     let poison = sender.repeat(first, bites.beats(2), "poison").unwrap();
-    (sender.set_every(Address::Named(victim, 9), bites.beats(5))).unwrap();
+    (sender.set_every(Address::Path(victim, 9), bites.beats(5))).unwrap();
     mailbox.apply(&mut scheduler);
     let info = scheduler.info(poison.wait().unwrap()).unwrap();
     assert_eq!(info.every, Some(bites.beats(5)));
@@ -55,9 +55,9 @@ fn a_named_timer_can_pause_or_hold() {
     let [_, orc] = [1, 2].map(|key| scheduler.add_owner(key));
     let swing = Timer::after(Ticks(9)).owner(orc);
     let swing = scheduler.schedule(swing, "swing").unwrap();
-    let by_mage = |delay| NamedTimer::from(Ticks(delay)).owner(OwnerName::key(1));
-    (sender.schedule(by_mage(0).pausing(OwnerName::key(2)), "stun")).unwrap();
-    (sender.schedule(by_mage(1).holding(OwnerName::key(2)), "silence")).unwrap();
+    let by_mage = |delay| TimerRequest::from(Ticks(delay)).owner(OwnerPath::key(1));
+    (sender.schedule(by_mage(0).pausing(OwnerPath::key(2)), "stun")).unwrap();
+    (sender.schedule(by_mage(1).holding(OwnerPath::key(2)), "silence")).unwrap();
     mailbox.apply(&mut scheduler);
     for expected in [(true, true), (false, true), (false, false)] {
         let info = scheduler.info(swing).unwrap();
@@ -72,7 +72,7 @@ fn each_change_of_an_owner_does_what_the_schedulers_call_does() {
     let [dungeon, orc] = [1, 2].map(|key| scheduler.add_owner(key));
     let swing = Timer::after(Ticks(20)).owner(orc);
     let swing = scheduler.schedule(swing, "swing").unwrap();
-    let name = OwnerName::key(1);
+    let name = OwnerPath::key(1);
     let mut after = |request: Result<Receipt<()>, _>| {
         mailbox.apply(&mut scheduler);
         request.unwrap().wait().unwrap();
@@ -100,15 +100,15 @@ fn each_change_of_an_owner_does_what_the_schedulers_call_does() {
 #[test]
 fn a_name_that_leads_nowhere_hands_the_event_back_and_makes_no_owner() {
     let (mut scheduler, mut mailbox, sender) = open(16, 16);
-    let (mut deepest, mut name) = (scheduler.add_owner(1), OwnerName::key(1));
+    let (mut deepest, mut name) = (scheduler.add_owner(1), OwnerPath::key(1));
     while let Ok(child) = scheduler.add_child(deepest, 0) {
         (deepest, name) = (child, name.child(0));
     }
-    let owned_by = |name| sender.schedule(NamedTimer::from(Ticks(1)).owner(name), "step");
+    let owned_by = |name| sender.schedule(TimerRequest::from(Ticks(1)).owner(name), "step");
     let found = owned_by(name).unwrap();
-    let lost = [OwnerName::key(2), OwnerName::key(1).child(7), name.child(0)];
+    let lost = [OwnerPath::key(2), OwnerPath::key(1).child(7), name.child(0)];
     let lost = lost.map(|name| owned_by(name).unwrap());
-    let cycle = sender.set_parent(OwnerName::key(1), Some(name)).unwrap();
+    let cycle = sender.set_parent(OwnerPath::key(1), Some(name)).unwrap();
     mailbox.apply(&mut scheduler);
 
     let info = scheduler.info(found.wait().unwrap()).unwrap();
@@ -126,7 +126,7 @@ fn a_name_that_leads_nowhere_hands_the_event_back_and_makes_no_owner() {
 #[test]
 fn a_change_that_is_queued_when_the_mailbox_goes_is_answered() {
     let (_, mailbox, sender) = open::<()>(16, 16);
-    let receipt = sender.pause_owner(OwnerName::key(1)).unwrap();
+    let receipt = sender.pause_owner(OwnerPath::key(1)).unwrap();
     drop(mailbox);
     assert_eq!(receipt.wait().unwrap_err().reason, Reason::Closed);
 }

@@ -7,7 +7,7 @@ use std::{env, thread};
 use pulsewheel::jobs::Jobs;
 use pulsewheel::pulse::Task;
 use pulsewheel::pulse::sweeps::Sweep;
-use pulsewheel::{Cadence, quiet_panics};
+use pulsewheel::{Cadence, silence_caught_panics};
 
 use crate::*;
 
@@ -19,8 +19,8 @@ fn in_child(play: impl FnOnce()) -> (bool, String) {
         panic::set_hook(Box::new(|info| {
             eprintln!("host hook: {}", info.payload_as_str().unwrap());
         }));
-        quiet_panics();
-        quiet_panics();
+        silence_caught_panics();
+        silence_caught_panics();
         play();
         std::process::exit(0);
     }

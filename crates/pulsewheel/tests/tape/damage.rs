@@ -69,7 +69,7 @@ fn play(bytes: &[u8]) -> (Result<Ending, Error>, usize, Vec<String>) {
         Ok(replay) => replay,
         Err(error) => return (Err(error), 0, Vec::new()),
     };
-    let mut server = server_with(replay.config(PulseConfig::default()));
+    let mut server = server_with(replay.configure(PulseConfig::default()));
     sampled_game(&Signal::new())(&mut server);
     let outcome = replay
         .run(&mut server)
@@ -96,7 +96,7 @@ fn a_tape_cut_at_any_byte_plays_up_to_its_last_whole_pulse() {
         let (outcome, pulses, played) = play(&bytes[..length]);
         match outcome {
             Err(Error::Empty) => assert!(length < 400),
-            outcome => assert_eq!(outcome.unwrap(), Ending::CutShort),
+            outcome => assert_eq!(outcome.unwrap(), Ending::Truncated),
         }
         assert!(
             (most..=most + 1).contains(&pulses) && log.starts_with(&played),
@@ -119,7 +119,7 @@ fn zeros_after_a_loss_of_power_are_an_end_and_not_damage() {
     let expected = play(&bytes[..half]).1;
     bytes[half..length].fill(0);
     let (outcome, pulses, _) = play(&bytes);
-    assert!(outcome.unwrap() == Ending::CutShort && (expected..=expected + 1).contains(&pulses));
+    assert!(outcome.unwrap() == Ending::Truncated && (expected..=expected + 1).contains(&pulses));
 }
 
 #[test]

@@ -37,7 +37,7 @@ fn a_task_that_arms_other_timers_is_named_with_its_tick() {
 fn an_error_is_given_again_and_plays_no_more() {
     let (tape, _) = record(arming(1), pulses(6));
     let mut replay = tape.replay();
-    let mut server = server_with(replay.config(PulseConfig::default()));
+    let mut server = server_with(replay.configure(PulseConfig::default()));
     arming(2)(&mut server);
     for _ in 0..2 {
         let error = replay.run(&mut server).unwrap_err();
@@ -188,10 +188,13 @@ fn a_loop_that_starts_otherwise_is_refused_before_it_runs() {
         assert_eq!(server.context().profiler().totals().pulses, 0);
         message
     };
-    let config = || tape.replay().config(PulseConfig::default());
+    let config = || tape.replay().configure(PulseConfig::default());
     let arm = |it: &mut Server| _ = it.parts().0.scheduler.schedule(Ticks(1), Action::Hit(0));
     for (message, expected) in [
-        (refusal(PulseConfig::default(), |_| {}), "`Replay::config`"),
+        (
+            refusal(PulseConfig::default(), |_| {}),
+            "`Replay::configure`",
+        ),
         (refusal(config().seed(9), |_| {}), "another seed"),
         (
             refusal(config(), arm),

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 
-use pulsewheel::mailbox::{Address, NamedTimer, OwnerName, Reason, Sender};
+use pulsewheel::mailbox::{Address, OwnerPath, Reason, Sender, TimerRequest};
 use pulsewheel::{Callback, TimeScale};
 
 use super::*;
@@ -19,14 +19,14 @@ pub(super) fn with_mobs(server: &mut Server) {
 
 /// Each sort of request once, a pulse apart.
 pub(super) fn send_everything(server: &mut Server) {
-    let [one, two, three] = [1, 2, 3].map(OwnerName::key);
+    let [one, two, three] = [1, 2, 3].map(OwnerPath::key);
     let scheduler = &server.world().scheduler;
     let limb = (scheduler.find_child(scheduler.find_owner(3).unwrap(), 7)).unwrap();
     let (id, beat) = (
         scheduler.find(Some(limb), 1).unwrap(),
-        Address::Named(one.child(7), 1),
+        Address::Path(one.child(7), 1),
     );
-    let named = |ticks| NamedTimer::from(Ticks(ticks)).owner(one).target(two);
+    let named = |ticks| TimerRequest::from(Ticks(ticks)).owner(one).target(two);
     let too_deep = (0..20).fold(one, |name, _| name.child(7));
     type Request<'a> = &'a dyn Fn(&Sender<Action>) -> bool;
     let requests: [Request<'_>; 22] = [
@@ -120,7 +120,7 @@ fn threads_that_race_the_loop_are_replayed_and_those_of_the_replay_are_turned_aw
     let (tape, log) = record(|_| {}, |server| with_threads(server, until_busy));
 
     let mut replay = tape.replay();
-    let mut server = server_with(replay.config(PulseConfig::default()));
+    let mut server = server_with(replay.configure(PulseConfig::default()));
     let mut outcome = None;
     with_threads(&mut server, &mut |server| {
         outcome = Some(replay.run(server))
@@ -180,7 +180,7 @@ fn a_stand_in_takes_the_place_of_a_closure() {
     drop(live);
 
     let mut replay = Replay::standing_in(Cursor::new(tape.bytes()), bell).unwrap();
-    let mut again = set_up(replay.config(PulseConfig::default()));
+    let mut again = set_up(replay.configure(PulseConfig::default()));
     replay.run(&mut again).unwrap();
     assert_eq!(again.world().1, ["noon"]);
 }

@@ -99,7 +99,7 @@ impl Tape {
     /// Sets a loop up for it, and plays it as far as it goes.
     fn play(&self, set_up: impl FnOnce(&mut Server)) -> (Result<(), Error>, Server) {
         let mut replay = self.replay();
-        let mut server = server_with(replay.config(PulseConfig::default()));
+        let mut server = server_with(replay.configure(PulseConfig::default()));
         set_up(&mut server);
         (replay.run(&mut server), server)
     }
@@ -122,7 +122,7 @@ fn open(bytes: Vec<u8>) -> Result<Replay<Action>, Error> {
 }
 
 fn start<H: Host + 'static>(server: &mut PulseLoop<H>, recorder: Recorder<H::Event>) {
-    server.parts().1.record(|_, _| Ok(recorder));
+    server.parts().1.start_recording(|_, _| Ok(recorder));
 }
 
 /// Sets a loop up, and records what `drive` does with it. Returns its log too.
@@ -153,7 +153,7 @@ fn each_pulse(
 fn reason_for_ending(tape: &Tape, set_up: impl Fn(&mut Server)) -> (String, Vec<String>) {
     for _ in 0..6_000 {
         if let Ok(mut replay) = open(tape.bytes()) {
-            let mut server = server_with(replay.config(PulseConfig::default()));
+            let mut server = server_with(replay.configure(PulseConfig::default()));
             set_up(&mut server);
             replay.run(&mut server).unwrap();
             if let Some(Ending::Failed(reason)) = replay.ending() {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
-use pulsewheel::mailbox::{Address, Limits, NamedTimer, OwnerName, Sender};
+use pulsewheel::mailbox::{Address, Limits, OwnerPath, Sender, TimerRequest};
 use pulsewheel::maintenance::Marker;
 use pulsewheel::prelude::*;
 use pulsewheel::pulse::sweeps::Sweep;
@@ -86,11 +86,11 @@ fn meddle(
     id: Option<EventId>,
 ) {
     for _ in 0..dice.u8(1..12) {
-        let (mob, ticks) = (OwnerName::key(dice.u64(..=MOBS)), Ticks(dice.u64(..4)));
-        let timer = NamedTimer::from(Timer::after(ticks).key(dice.u64(..3))).owner(mob);
+        let (mob, ticks) = (OwnerPath::key(dice.u64(..=MOBS)), Ticks(dice.u64(..4)));
+        let timer = TimerRequest::from(Timer::after(ticks).key(dice.u64(..3))).owner(mob);
         let address = match id.filter(|_| dice.bool()) {
             Some(id) => id.into(),
-            None => Address::Named(mob, dice.u64(..3)),
+            None => Address::Path(mob, dice.u64(..3)),
         };
         let (deed, every) = (
             Deed::Message(dice.u64(..)),
@@ -101,7 +101,7 @@ fn meddle(
             1 => _ = to.set(timer, deed),
             2 => _ = to.repeat(timer, every.times(3), deed),
             3 => _ = to.schedule(timer.pausing(mob.child(1)), deed),
-            4 => _ = to.cancel(Address::Named(mob, dice.u64(..3))),
+            4 => _ = to.cancel(Address::Path(mob, dice.u64(..3))),
             5 => _ = to.delay_by(address, ticks),
             6 => _ = to.hasten_by(address, ticks),
             7 => _ = to.reschedule_after(address, ticks),
@@ -270,7 +270,7 @@ fn an_overloaded_game_replays_to_the_same_world_after_every_pulse() {
 
         let mut replay = tape::Replay::new(std::io::Cursor::new(tape.bytes())).unwrap();
         let budgets = PulseConfig::default().scheduler(Config::default().event_budget(3));
-        let mut again = set_up(replay.config(budgets), seed, None);
+        let mut again = set_up(replay.configure(budgets), seed, None);
         for (tick, expected) in states.iter().enumerate() {
             let played = replay.pulse(&mut again);
             let played = played.unwrap_or_else(|error| panic!("seed {seed}: {error}"));

@@ -64,7 +64,7 @@ fn record_for_ever(file: File) {
     };
     let output = Task::each_pulse("output").priority(Priority::IO_WRITE);
     context.add_task(output, tell).unwrap();
-    context.record(|_, _| Ok(Recorder::new(file)));
+    context.start_recording(|_, _| Ok(Recorder::new(file)));
     server.run();
 }
 
@@ -93,7 +93,7 @@ fn the_tape_of_a_killed_process_replays_to_the_world_that_it_had() {
     assert!(!game.wait().unwrap().success());
 
     let mut replay = Replay::new(file.reopen().unwrap()).unwrap();
-    let mut server = set_up(replay.config(PulseConfig::default()));
+    let mut server = set_up(replay.configure(PulseConfig::default()));
     let worlds = Arc::new(Mutex::new(Vec::new()));
     let seen = Arc::clone(&worlds);
     let output = Task::each_pulse("output").priority(Priority::IO_WRITE);
@@ -103,7 +103,7 @@ fn the_tape_of_a_killed_process_replays_to_the_world_that_it_had() {
     };
     server.parts().1.add_task(output, tell).unwrap();
     replay.run(&mut server).unwrap();
-    assert_eq!(replay.ending(), Some(&Ending::CutShort));
+    assert_eq!(replay.ending(), Some(&Ending::Truncated));
     let worlds = worlds.lock().unwrap();
     assert!(!worlds.is_empty() && told.starts_with(&worlds));
     assert!(server.world().scheduler.health().debt.count > 0);

@@ -134,7 +134,10 @@ fn a_new_tape_does_not_wait_for_the_last_to_be_written() {
 #[test]
 fn a_file_that_cannot_be_opened_is_logged() {
     let mut server = server_with(PulseConfig::default());
-    server.parts().1.record(|_, _| Err("no such folder".into()));
+    server
+        .parts()
+        .1
+        .start_recording(|_, _| Err("no such folder".into()));
     let lines = capture::logged(|| server.pulse());
     assert_eq!(
         lines,
@@ -149,7 +152,7 @@ fn a_replay_is_told_that_it_is_recording_and_begins_no_tape() {
         each_pulse(server, "operator", |world, context| {
             world.note(context.is_recording());
             if context.now() == Tick(1) {
-                context.record(|world, _| {
+                context.start_recording(|world, _| {
                     world.note("another tape");
                     Ok(Recorder::new(Tape::default()))
                 });
@@ -200,7 +203,7 @@ fn a_replay_tells_how_long_each_pulse_took_then_and_now() {
         }
     };
     let mut replay = record(costing(300), pulses(1)).0.replay();
-    let mut server = server_with(replay.config(PulseConfig::default()));
+    let mut server = server_with(replay.configure(PulseConfig::default()));
     costing(20)(&mut server);
     let played = replay.pulse(&mut server).unwrap().unwrap();
     assert_eq!((played.recorded, played.replayed), (ms(300), ms(20)));

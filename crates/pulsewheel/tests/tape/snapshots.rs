@@ -85,7 +85,7 @@ fn start_tape_at(server: &mut Server, tick: u64, has_routines: bool) -> (Tape, u
     let (tape, logged) = (Tape::default(), Arc::new(Mutex::new(0)));
     pulses((tick - server.context().now().0) as usize)(server);
     let (file, length) = (tape.clone(), Arc::clone(&logged));
-    server.parts().1.record(move |world, _| {
+    server.parts().1.start_recording(move |world, _| {
         let snapshot = world.scheduler.snapshot().unwrap();
         if has_routines {
             restore(world, &snapshot);
@@ -99,7 +99,7 @@ fn start_tape_at(server: &mut Server, tick: u64, has_routines: bool) -> (Tape, u
 }
 
 fn from_its_snapshot(tape: &Tape, has_routines: bool) -> impl Fn(&mut Server) {
-    let snapshot: Vec<u8> = tape.replay().start().unwrap();
+    let snapshot: Vec<u8> = tape.replay().starting_state().unwrap();
     move |server| {
         restore(server.parts().0, &snapshot);
         add_work(server);
@@ -166,7 +166,10 @@ fn a_game_that_restores_itself_on_the_tape_is_replayed() {
 #[test]
 fn a_start_of_another_type_is_an_error() {
     let replay = record(|_| {}, pulses(1)).0.replay();
-    assert!(matches!(replay.start::<String>(), Err(Error::Start(_))));
+    assert!(matches!(
+        replay.starting_state::<String>(),
+        Err(Error::Decode(_))
+    ));
 }
 
 #[test]

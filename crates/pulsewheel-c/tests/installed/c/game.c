@@ -35,7 +35,7 @@ int main(void) {
     assert(strcmp(pw_version(), PACKAGE_VERSION) == 0);
 
     event_init();
-    pw_console console = {.address = "127.0.0.1:0"};
+    pw_console_config console = {.address = "127.0.0.1:0"};
     pw_status started = pw_start_console(event_scheduler(), &console, NULL);
     assert(started == PW_OK);
 

@@ -55,7 +55,7 @@ impl Case {
     fn check(&self, rig: &mut Rig, zone: &TimeZone, after: Timestamp, until: Timestamp) -> usize {
         let expected = self.times(zone, after, until);
         let context = format!("{} from {after} to {until}", self.repeat);
-        let coming = self.repeat.times_after(after);
+        let coming = self.repeat.occurrences_after(after);
         let found = Vec::from_iter(coming.take_while(|&time| time <= until));
         assert_eq!(found, expected, "{context}");
 
