@@ -28,7 +28,7 @@ typedef bool pw_bool;
 #endif
 
 // The version of this header. `pw_version` gives that of the library.
-#define PW_VERSION "0.1.0"
+#define PW_VERSION "0.1.1"
 #define PW_VERSION_MAJOR 0
 #define PW_VERSION_MINOR 1
 #define PW_VERSION_PATCH 1
@@ -513,7 +513,7 @@ pw_status pw_new_with(uint32_t rate,
 // scheduler. Those destructors may still call it, but cannot schedule.
 pw_status pw_free(struct pw_scheduler *scheduler);
 
-// The version of the library that is running, such as "0.1.0". `PW_VERSION` is the header's.
+// The version of the library that is running, such as "0.1.1". `PW_VERSION` is the header's.
 const char *pw_version(void);
 
 // Arms a timer. `id` is optional. If it fails, the payload is still the caller's: no destructor runs.

@@ -129,7 +129,7 @@ pub unsafe extern "C" fn pw_free(scheduler: *mut pw_scheduler) -> pw_status {
     })
 }
 
-/// The version of the library that is running, such as "0.1.0". `PW_VERSION` is the header's.
+/// The version of the library that is running, such as "0.1.1". `PW_VERSION` is the header's.
 #[unsafe(no_mangle)]
 pub extern "C" fn pw_version() -> *const c_char {
     concat!(env!("CARGO_PKG_VERSION"), "\0").as_ptr().cast()
