@@ -63,7 +63,7 @@ impl Delay {
     /// pending, however it ends. The timer dies with that entity, which is its owner if it has no
     /// other. The later of this and [`holding`](Self::holding) wins.
     ///
-    /// A timer that pauses or holds its own owner runs on through every such timer on that entity.
+    /// A timer that pauses or holds its own owner is not stopped by any other timer that does so.
     /// So let the victim own a stun: two fighters who owned their stuns on each other would both
     /// stay stunned.
     pub fn pausing(mut self, entity: Entity) -> Delay {

@@ -74,7 +74,8 @@ impl ConsoleConfig {
         self
     }
 
-    /// For a bare scheduler: its ticks a second, which give a pass its deadline; 4 by default.
+    /// The tick rate of a scheduler that has no loop, from which the console knows how long a pass
+    /// may take. It is 4 by default.
     pub fn rate(mut self, rate: Rate) -> ConsoleConfig {
         self.rate = rate;
         self

@@ -61,7 +61,8 @@ impl Delivery {
         self.0.due
     }
 
-    /// How many of a repeat's times this run stands for. It is 1, but for [`Downtime::Once`](crate::Downtime::Once).
+    /// How many of a repeat's occurrences this run stands for. It is over 1 only when
+    /// [`Downtime::Once`](crate::Downtime::Once) has merged some that were missed.
     pub fn runs(&self) -> u64 {
         self.0.runs
     }

@@ -132,7 +132,7 @@ impl Limits {
         self
     }
 
-    /// Bytes that a script may take at one stroke, which is 100 instructions. No limit can
+    /// Bytes that a script may allocate within any 100 instructions. No limit can
     /// interrupt the copying of one string, so this keeps strings small. It also bounds one table,
     /// at 24 bytes a key. At least 256 KiB; zero, the default, turns it off. For a rate it is
     /// 32 MiB divided by the rate, from 4 to 8 MiB.

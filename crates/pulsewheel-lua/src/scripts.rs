@@ -137,7 +137,7 @@ where
 
     /// Runs the `<close>` values of sleepers that have been ended, as by the removal of their owner.
     /// Every call that takes the host does this too, so call it once a tick to have them run when
-    /// scripts are otherwise quiet. Those for which the tick has no room wait for the next.
+    /// scripts are otherwise quiet. Any that do not fit in this tick wait for the next.
     pub fn clean_up(&self, host: &mut H) {
         self.with_host(host, |_, _| ());
     }

@@ -21,7 +21,7 @@ pub enum pw_flag {
     PW_KEYED = 2,
     /// A repeat counts from when each run happens, and not from when it was due.
     PW_FIXED_DELAY = 4,
-    /// Repeats of one interval are dealt over its ticks.
+    /// Repeats with the same interval take turns over its ticks, so that they do not all run together.
     PW_SPREAD = 8,
     /// `times` counts beats, run or missed, so that damage over time adds up the same under lag.
     PW_BEATS = 16,

@@ -33,9 +33,9 @@ pub enum pw_setting_name {
     PW_SEED = 7,
     /// Measures each kind over this many ticks, up to 100,000, for `PW_KINDS`; 0, the default, is off.
     PW_ANALYTICS_WINDOW = 8,
-    /// With 1, time is counted as in a Diku. Ticks are numbered from 1, and whatever is done between
-    /// two is done at the end of the first, so a delay of 1 runs in the next. With 0, the default, it
-    /// is done at the start of the second.
+    /// With 1, time is counted as in a Diku. Ticks are numbered from 1, and a call between ticks
+    /// counts from the tick that has just run, so a delay of 1 runs in the coming tick. With 0, the
+    /// default, such a call counts from the coming tick.
     PW_COUNT_FROM_LAST_TICK = 9,
     /// The most ticks that `pw_pace` owes after a stall, from 1 to 10,000; 5 by default. The rest
     /// are dropped, and game time falls behind by them.

@@ -24,7 +24,7 @@ pub enum Registered {
     Duplicate,
 }
 
-/// The periodic jobs of one host. It lives beside the host, as each callback borrows all of that.
+/// The periodic jobs of one host. Keep it outside the host, since each job borrows the whole host.
 pub struct Jobs<H> {
     /// In order of registration.
     pub(super) entries: Vec<Entry<H>>,
@@ -169,7 +169,7 @@ where
         verdict
     }
 
-    /// Disabling cancels the successor. Enabling starts a new phase, after the job's
+    /// Disabling a job cancels its next run. Once enabled again, it runs after its
     /// [`first`](Job::first) wait, unless a saved run has been waiting for it. Asking for the state
     /// that the job is in does nothing.
     pub fn set_enabled(&mut self, host: &mut H, key: &str, enabled: bool) -> Result<(), JobError> {

@@ -2,7 +2,7 @@
 
 use crate::time::{Tick, Ticks};
 
-/// Shut for a number of pulses, and then open. Keep one in each entity for its wait. A daze that must
+/// An entity's wait after an action: it is shut for a number of pulses, and then open. A daze that must
 /// also stop what is under way is better as a [timer that pauses](crate::Timer::pausing).
 ///
 /// It holds only the tick on which it opens. Nothing counts it down and no timer has to fire, so it

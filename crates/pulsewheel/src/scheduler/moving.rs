@@ -72,8 +72,8 @@ impl<E: Event> Scheduler<E> {
         Ok(())
     }
 
-    /// Undoes [`pause`](Self::pause). The timer runs again unless its owner is paused. One that was
-    /// late is as late as it was, and stands in the backlog by that.
+    /// Undoes [`pause`](Self::pause). The timer runs again unless its owner is paused. A timer that
+    /// was late when it was paused keeps that lateness, which decides its place in the backlog.
     pub fn resume(&mut self, id: EventId) -> Result<(), Error> {
         let index = self.slot(id)?;
         self.timers[index].set_paused(false);

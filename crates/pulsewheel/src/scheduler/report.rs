@@ -133,8 +133,8 @@ pub enum Stop {
     Host,
 }
 
-/// Where a pass and its urgent share ended. It is all that real time adds to a scheduler's order of
-/// events, so equal calls and equal cuts replay one exactly. A loop depends on the clock in more ways,
+/// Where a pass and its urgent share ended. Real time affects the order of a scheduler's events in no
+/// other way, so the same calls and the same cuts replay it exactly. A loop depends on the clock in more ways,
 /// and is replayed from a tape: see the `tape` module, which needs the `serde` feature.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -43,7 +43,7 @@ pub struct Restored<E> {
 }
 
 impl Loader {
-    /// One that changes nothing, and forgives nothing.
+    /// A loader that restores everything as it was saved, and fails on any event that it cannot read.
     pub fn new() -> Loader {
         Loader::default()
     }

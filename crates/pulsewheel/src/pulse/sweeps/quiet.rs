@@ -26,8 +26,8 @@ pub struct QuietQueue<T> {
 }
 
 impl<T> QuietQueue<T> {
-    /// An empty queue. An item that has waited `max_wait` without a quiet pulse no longer needs one,
-    /// though it still needs a pulse to itself.
+    /// An empty queue. An item that has found no quiet pulse within `max_wait` is handed out on a busy
+    /// one, though still only one item a pulse.
     pub fn new(max_wait: Ticks) -> QuietQueue<T> {
         QuietQueue {
             max_wait,

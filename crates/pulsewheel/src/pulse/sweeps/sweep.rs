@@ -69,7 +69,7 @@ impl Sweep {
         self
     }
 
-    /// Not heavy: a pulse on which it runs can still be quiet.
+    /// Marks the sweep as cheap, so that a pulse on which it runs can still count as quiet.
     pub fn light(mut self) -> Sweep {
         self.heavy = false;
         self
