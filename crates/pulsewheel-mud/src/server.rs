@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::sync::mpsc::{self, Receiver};
+use std::{panic, thread};
 
 use anyhow::{Context as _, Result};
 use pulsewheel::calendar::Calendar;
@@ -22,7 +23,19 @@ use crate::{dispatch, heartbeat, presence};
 
 const HAMLET: &str = include_str!("../worlds/hamlet.toml");
 
-pub(crate) fn run(args: &Args) -> Result<()> {
+/// Scripts that nest and recurse can need more than the 1 MiB that Windows gives the main thread.
+const STACK: usize = 8 << 20;
+
+pub(crate) fn run_on_own_thread(args: &Args) -> Result<()> {
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().name("game".into()).stack_size(STACK);
+        let game = builder.spawn_scoped(scope, || run(args))?;
+        game.join()
+            .unwrap_or_else(|panic| panic::resume_unwind(panic))
+    })
+}
+
+fn run(args: &Args) -> Result<()> {
     let signals = Signals::catch()?;
     // Through a thread, so that a slow terminal cannot hold up a pulse.
     let (log, _flushes_on_drop) = tracing_appender::non_blocking(std::io::stderr());
