@@ -55,9 +55,9 @@ impl TomlFile {
     fn not_toml(&self, error: &toml::de::Error) -> Error {
         let offset = offset_of(error);
         let line = self.text.lines().nth(self.lines_before(offset));
+        let line = without_secret(line.unwrap_or_default().trim_ascii());
         // Pasted from a web page, a no-break space would look like a correct line.
-        let line =
-            excerpt(line.unwrap_or_default().trim_ascii()).replace('\u{a0}', "<no-break space>");
+        let line = excerpt(&line).replace('\u{a0}', "<no-break space>");
         let cause = error.message();
         self.error(offset, format!("`{line}` is not valid TOML: {cause}"))
     }
@@ -69,9 +69,12 @@ impl TomlFile {
         for (typed, mut value) in entries {
             self.fold_keys_within(value.get_mut())?;
             let key = typed.get_ref().to_lowercase().replace('-', "_");
-            if table.contains_key(key.as_str()) {
-                let (shown, key) = (excerpt(typed.get_ref()), excerpt(&key));
-                let cause = format!("`{shown}` is spelt another way above; write `{key}`");
+            if let Some((first, _)) = table.get_key_value(key.as_str()) {
+                let (shown, line) = (
+                    excerpt(typed.get_ref()),
+                    1 + self.lines_before(first.span().start),
+                );
+                let cause = format!("`{shown}` is already given on line {line}, spelt another way");
                 return Err(self.error(typed.span().start, cause));
             }
             table.insert(Spanned::new(typed.span(), key.into()), value);
@@ -101,8 +104,13 @@ impl TomlFile {
         );
         let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
         let file = TomlFile::new(name, text);
-        if is_malformed {
-            let offset = file.text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0);
+        // UTF-16 without its mark is valid UTF-8, full of zeros.
+        let wrong = if is_malformed {
+            char::REPLACEMENT_CHARACTER
+        } else {
+            '\0'
+        };
+        if let Some(offset) = file.text.find(wrong) {
             return Err(file.error(offset, "this is not UTF-8 text; save the file as UTF-8"));
         }
         Ok(file)
@@ -122,6 +130,20 @@ impl TomlFile {
         let mut root = DeTable::parse(&self.text).map_err(|error| self.not_toml(&error))?;
         self.fold_keys(root.get_mut())?;
         Ok(root)
+    }
+}
+
+/// Errors end up in logs, so a line that may hold a secret is quoted only as far as its name.
+fn without_secret(line: &str) -> String {
+    let lowercase = line.to_ascii_lowercase();
+    let end_of = |word: &str| Some(lowercase.find(word)? + word.len());
+    match ["token", "password", "secret"]
+        .into_iter()
+        .filter_map(end_of)
+        .min()
+    {
+        Some(end) => format!("{} ...", &line[..end]),
+        None => line.to_owned(),
     }
 }
 

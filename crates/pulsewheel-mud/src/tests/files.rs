@@ -70,6 +70,12 @@ fn a_bad_world_is_refused_with_its_line_and_cause() {
         assert_has(&read_world(text.as_bytes()).unwrap_err(), cause);
     }
     assert_has(&read_world(b"").unwrap_err(), "this has 0");
+    for bytes in [b"\n#\xe9", b"\n#\0"] {
+        assert_has(
+            &read_world(bytes).unwrap_err(),
+            "world.toml:2: this is not UTF-8",
+        );
+    }
 }
 
 #[test]
@@ -86,7 +92,11 @@ fn a_bad_config_is_refused_with_its_line_and_cause() {
         ),
         (
             "[pulse]\nrate = 4\nRate = 5",
-            "config:3: `Rate` is spelt another way above",
+            "config:3: `Rate` is already given on line 2",
+        ),
+        (
+            "console_token = s3cret",
+            "config:1: `console_token ...` is not valid TOML",
         ),
         (
             "[pulse]\nrate =\u{a0}4",
