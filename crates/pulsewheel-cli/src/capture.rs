@@ -31,6 +31,6 @@ pub(crate) fn workload(name: &str, bytes: &[u8]) -> Result<String> {
 #[cfg(not(feature = "full"))]
 pub(crate) fn workload(name: &str, _: &[u8]) -> Result<String> {
     Err(crate::left_out::error(&format!(
-        "reading the capture {name}"
+        "{name} looks like a capture, and reading one"
     )))
 }

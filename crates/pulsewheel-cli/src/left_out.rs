@@ -11,7 +11,10 @@ pub(crate) fn error(part: &str) -> Error {
     )
 }
 
+pub(crate) const HELP: &str = "This build has only `simulate` and `plan`, and no `--live` or captures. `cargo run --release` has the rest.";
+
 #[derive(clap::Args)]
+#[command(disable_help_flag = true)]
 pub(crate) struct Args {
     #[arg(allow_hyphen_values = true, trailing_var_arg = true, hide = true)]
     ignored: Vec<OsString>,
@@ -23,4 +26,13 @@ pub(crate) fn run(_: &Args) -> Result<()> {
 
 pub(crate) fn serve(_: Vec<OsString>) -> ExitCode {
     crate::exit_code(Err(error("this command")))
+}
+
+/// Accepted, so that the error is the one for `--live`.
+#[derive(Debug, clap::Args)]
+pub(crate) struct ConsoleFlags {
+    #[arg(long, requires = "live", hide = true)]
+    http: Option<OsString>,
+    #[arg(long, requires = "live", hide = true)]
+    captures: Option<OsString>,
 }

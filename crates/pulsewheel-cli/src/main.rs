@@ -33,6 +33,7 @@ use pulsewheel_mud::serve;
 /// Tools for games built on the pulsewheel scheduler.
 #[derive(Parser)]
 #[command(name = "pulsewheel", version)]
+#[cfg_attr(not(feature = "full"), command(after_help = left_out::HELP))]
 struct Cli {
     #[command(subcommand)]
     command: Command,

@@ -24,8 +24,12 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use pulsewheel_toml::TomlFile;
 
 use self::budget::BudgetFlags;
+#[cfg(feature = "full")]
+use self::live::ConsoleFlags;
 use self::report::Report;
 use self::workload::{MAX_PULSES, Workload};
+#[cfg(not(feature = "full"))]
+use crate::left_out::{self, ConsoleFlags};
 use crate::output::{self, ReportFile};
 
 const BUSY_MUD: &str = include_str!("../../workloads/busy-mud.toml");
@@ -49,14 +53,15 @@ pub(crate) struct Args {
     /// Play in real time, with the web console attached
     #[arg(long)]
     live: bool,
-    #[cfg(feature = "full")]
     #[command(flatten)]
-    console: live::ConsoleFlags,
+    console: ConsoleFlags,
     #[command(flatten)]
     budget: BudgetFlags,
 }
 
 pub(crate) fn run(args: &Args) -> Result<()> {
+    #[cfg(not(feature = "full"))]
+    anyhow::ensure!(!args.live, left_out::error("--live"));
     let file = match &args.file {
         Some(path) => input::read(path)?,
         None => TomlFile::new("busy-mud.toml (built in)", BUSY_MUD),
@@ -69,11 +74,9 @@ pub(crate) fn run(args: &Args) -> Result<()> {
 
     let progress = progress_bar(workload.pulses)?;
     let record = match args.live {
-        false => play::play(&workload, progress)?,
         #[cfg(feature = "full")]
         true => live::play(&mut workload, &args.console, progress)?,
-        #[cfg(not(feature = "full"))]
-        true => return Err(crate::left_out::error("--live")),
+        _ => play::play(&workload, progress)?,
     };
 
     let report = Report::new(&workload, &record);
