@@ -106,9 +106,9 @@ fn fizzle(lost: On<CancelledByDespawn<Hit>>, timers: Res<Timers>) {
     }
 }
 
-fn regenerate(mut due: MessageReader<TimerFired<Regenerate>>, mut healths: Query<&mut Health>) {
-    for due in due.read() {
-        if let Ok(mut health) = healths.get_mut(due.event.0) {
+fn regenerate(mut beats: MessageReader<TimerFired<Regenerate>>, mut healths: Query<&mut Health>) {
+    for fired in beats.read() {
+        if let Ok(mut health) = healths.get_mut(fired.event.0) {
             health.0 += 1;
         }
     }

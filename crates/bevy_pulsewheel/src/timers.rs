@@ -55,7 +55,7 @@ pub struct Timers {
     pub(crate) saved_types: Vec<crate::saving::SavedType>,
 }
 
-/// What, beside its speed, an owner takes from its entity.
+/// What, beside its time scale, an owner takes from its entity.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Follows {
     pub(crate) disabled: bool,

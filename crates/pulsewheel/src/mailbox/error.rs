@@ -17,7 +17,7 @@ pub enum Reason {
     /// No pending timer has that owner and key: it finished, or was never armed.
     #[error("no pending timer has that key")]
     NoSuchKey,
-    /// No live owner has that [name](super::OwnerPath): it was removed, or never added.
+    /// No live owner is at that [path](super::OwnerPath): it was removed, or never added.
     #[error("no live owner has that key or name")]
     NoSuchOwner,
     /// The scheduler refused it.

@@ -34,7 +34,7 @@ type SavedEvery = (Ticks, Ticks, u32, u32);
 #[derive(Serialize, Deserialize)]
 struct SavedName(Start, Vec<u64>);
 
-/// Its owner's name, its target's, and its tie's.
+/// Its owner's path, its target's, and its tie's.
 type SavedNames = (
     Option<SavedName>,
     Option<SavedName>,

@@ -22,7 +22,7 @@ pub enum Address {
     Key(u64),
     /// This owner's timer with this key.
     Owned(Owner, u64),
-    /// The same, for an owner that is known by name.
+    /// The same, for an owner that is known by its path.
     Path(OwnerPath, u64),
 }
 

@@ -3,6 +3,7 @@
 //!
 //! The processor's counter can step back: a suspend may reset it, and those of two cores may disagree.
 //! The first reading that shows this makes up the difference, so time goes on from where it was.
+//! A thread that moves between cores which disagree therefore gains that little on each round trip.
 
 use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
