@@ -63,6 +63,16 @@ fn a_listing_says_which_part_a_timer_is_of_and_what_it_does() {
 }
 
 #[test]
+fn a_listing_gives_an_owners_path_from_the_top_down() {
+    let mut game = Game::new(Config::default());
+    let mage = game.s.add_owner(2);
+    let actions = game.s.add_child(mage, 7).unwrap();
+    let left_hand = game.s.add_child(actions, 1).unwrap();
+    game.arm(after(10).owner(left_hand), "cast", 0);
+    assert_eq!(game.list(Query::all())[0].owner_path, [7, 1]);
+}
+
+#[test]
 fn a_zone_too_large_for_one_call_is_listed_whole_in_pages() {
     let mut game = Game::new(Config::default());
     let zone = game.s.add_owner(u64::MAX);

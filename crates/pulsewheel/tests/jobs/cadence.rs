@@ -23,6 +23,18 @@ fn a_late_rate_job_keeps_its_phase_and_counts_missed_beats() {
 }
 
 #[test]
+fn a_late_job_whose_period_is_no_whole_tick_returns_to_its_beats() {
+    let every = Every::period(Duration::from_millis(2_500), Rate::new(1).unwrap());
+    let on_time = Rig::new(Job::new(KEY, every)).run_to(30).to_vec();
+    let mut rig = Rig::new(Job::new(KEY, every));
+    rig.stall_to(11);
+    let late = rig.run_to(30);
+    let (passed, to_come) = on_time.split_at(on_time.partition_point(|&tick| tick <= 11));
+    assert_eq!((late[0], &late[1..]), (11, to_come));
+    assert_eq!(rig.health().missed, passed.len() as u64 - 1);
+}
+
+#[test]
 fn a_job_chooses_its_retry_and_its_next_run() {
     let mut rig =
         Rig::new(delay().first(Ticks(2))).playing(&[RetryAfter(Ticks(3)), NextAfter(Ticks(7))]);

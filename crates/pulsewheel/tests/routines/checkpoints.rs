@@ -67,6 +67,21 @@ fn checkpoints_among_many_events_never_take_a_pass_over_its_limit() {
 }
 
 #[test]
+fn an_urgent_routine_that_has_used_its_share_gives_way_only_to_a_backlog() {
+    for (is_behind, first_steps) in [(true, 2), (false, 10)] {
+        let mut world = World::with(Config::unbounded().event_budget(10).urgent_share(20));
+        let hum = Timer::at(Tick(if is_behind { 0 } else { 1 }));
+        (world.scheduler.schedule(hum, Action::Say("hum".into()))).unwrap();
+        world.scheduler.advance();
+        let urgent = world.orcs().urgent();
+        (world.scheduler.spawn(urgent, "grind", |cx| grind(cx, 25))).unwrap();
+        world.tick();
+        let before_hum = world.log.iter().take_while(|(_, text)| text != "hum");
+        assert_eq!(before_hum.count(), first_steps, "{}", world.said());
+    }
+}
+
+#[test]
 fn it_yields_to_the_next_tick_however_slow_its_owner_is() {
     let mut world = World::with(Config::unbounded().event_budget(2));
     world

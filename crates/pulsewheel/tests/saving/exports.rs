@@ -69,6 +69,36 @@ fn a_refused_import_changes_nothing() {
 }
 
 #[test]
+fn an_import_may_use_the_last_room_for_timers() {
+    let mut here = world();
+    let mage = here.add_owner(1);
+    here.schedule(after(1).owner(mage), say("curse")).unwrap();
+    let mut there = World::with_config(Config::default().max_pending(1)).unwrap();
+    let (bytes, mage) = (here.export_owner(mage).unwrap(), there.add_owner(1));
+    there.import_owner(mage, &bytes).unwrap();
+    assert_eq!(there.len(), 1);
+}
+
+#[test]
+fn an_import_may_fill_a_tree_to_its_full_depth_and_no_further() {
+    let mut here = world();
+    let mage = here.add_owner(1);
+    let actions = here.add_child(mage, 7).unwrap();
+    here.schedule(after(1).owner(actions), say("cast")).unwrap();
+    let bytes = here.export_owner(mage).unwrap();
+
+    let mut there = world();
+    let root = there.add_owner(1);
+    let line = std::iter::successors(Some(root), |&parent| there.add_child(parent, 0).ok());
+    let [.., last_but_one, last] = Vec::from_iter(line)[..] else {
+        panic!("a tree has several levels");
+    };
+    there.import_owner(last_but_one, &bytes).unwrap();
+    let refusal = there.import_owner(last, &bytes).unwrap_err();
+    assert_eq!(refusal, SnapshotError::Refused(Error::BadParent));
+}
+
+#[test]
 fn a_backlog_keeps_its_order_even_when_moved_inside_a_pass() {
     let mut world = world();
     let player = world.add_owner(1);

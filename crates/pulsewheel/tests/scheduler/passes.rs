@@ -101,6 +101,12 @@ fn next_due_inside_a_handler_panics() {
 
 #[test]
 #[should_panic(expected = "handler")]
+fn next_due_held_inside_a_handler_panics() {
+    call_from_a_handler(|s| _ = s.next_due_held());
+}
+
+#[test]
+#[should_panic(expected = "handler")]
 fn advance_inside_a_handler_panics() {
     call_from_a_handler(|s| _ = s.advance());
 }

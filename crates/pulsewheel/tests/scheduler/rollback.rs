@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
 
 use pulsewheel::{
     Config, Durability, Error, Event, Every, RollbackError, Savepoint, Scheduler, Tick, Ticks,
@@ -48,9 +49,10 @@ fn jitter_and_spread_are_dealt_again() {
     (0..2).for_each(|event| arm(&mut s, event));
     let savepoint = s.savepoint().unwrap();
     let [first, second] = [(); 2].map(|()| {
-        s.roll_back(&savepoint).unwrap();
         (2..9).for_each(|event| arm(&mut s, event));
-        run_to(&mut s, 200)
+        let runs = run_to(&mut s, 200);
+        s.roll_back(&savepoint).unwrap();
+        runs
     });
     assert!(first.len() > 50);
     assert_eq!(first, second);
@@ -65,6 +67,20 @@ fn a_backlog_is_repaid_as_it_was() {
     let sizes = game.pass_sizes();
     game.scheduler.roll_back(&savepoint).unwrap();
     assert_eq!(game.pass_sizes(), sizes);
+}
+
+#[test]
+fn an_updated_savepoint_has_the_mean_cost_that_sizes_a_catch_up() {
+    let mut game = Loaded::new(Config::default().time_budget(Duration::from_millis(1)));
+    let mut savepoint = game.scheduler.savepoint().unwrap();
+    game.add(25, at(0), 100);
+    game.pass();
+    game.scheduler.update_savepoint(&mut savepoint).unwrap();
+    assert_eq!(game.pass_sizes(), [15]);
+    game.add(500, after(0), 0);
+    game.pass();
+    game.scheduler.roll_back(&savepoint).unwrap();
+    assert_eq!(game.pass_sizes(), [15]);
 }
 
 #[test]

@@ -46,6 +46,19 @@ fn jitter_is_in_the_owners_time_and_a_scaled_rate_never_drifts() {
 }
 
 #[test]
+fn the_first_run_of_a_scaled_repeat_may_come_as_early_as_its_delay_allows() {
+    let mut s = unbounded();
+    let mob = scaled_owner(&mut s, 50);
+    let every = Every::rate(Ticks(20)).jitter(Ticks(6)).times(1);
+    for _ in 0..1_000 {
+        s.repeat(after(3).owner(mob), every, ()).unwrap();
+    }
+    let mut ticks = ticks_to(&mut s, 30);
+    ticks.dedup();
+    assert_eq!(ticks, [0, 2, 4, 6, 8, 10, 12, 14, 16, 18]);
+}
+
+#[test]
 fn a_jittered_period_never_drifts() {
     for percent in PERCENTS {
         let runs = runs(percent, period(9_337).jitter(Ticks(3)));
