@@ -5,7 +5,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 use std::{io, thread};
 
-use signal_hook::consts::{SIGINT, SIGTERM};
+use tokio::runtime::Builder;
+#[cfg(unix)]
+use tokio::signal::unix::{SignalKind, signal};
+#[cfg(windows)]
+use tokio::signal::windows::{ctrl_break, ctrl_c};
 
 /// The longest that anything waits before it looks for a request.
 pub(crate) const GLANCE: Duration = Duration::from_millis(200);
@@ -16,9 +20,27 @@ pub(crate) struct Interrupt(Arc<AtomicBool>);
 impl Interrupt {
     pub(crate) fn catch() -> io::Result<Interrupt> {
         let interrupt = Interrupt(Arc::default());
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register(signal, Arc::clone(&interrupt.0))?;
-        }
+        let runtime = Builder::new_current_thread().enable_io().build()?;
+        let _inside = runtime.enter();
+        #[cfg(unix)]
+        let (mut first, mut second) = (
+            signal(SignalKind::interrupt())?,
+            signal(SignalKind::terminate())?,
+        );
+        #[cfg(windows)]
+        let (mut first, mut second) = (ctrl_c()?, ctrl_break()?);
+        let requested = Arc::clone(&interrupt.0);
+        // It never ends, so that a second request cannot kill the command either.
+        let listen = async move {
+            loop {
+                tokio::select! {
+                    _ = first.recv() => {}
+                    _ = second.recv() => {}
+                }
+                requested.store(true, Ordering::Relaxed);
+            }
+        };
+        thread::spawn(move || runtime.block_on(listen));
         Ok(interrupt)
     }
 
