@@ -177,6 +177,27 @@ fn shrinking_gives_back_the_room_of_a_spike_wherever_the_survivors_are() {
     }
 }
 
+#[test]
+fn shrinking_gives_back_the_room_of_trees_keys_and_scaled_repeats() {
+    let mut kept = None;
+    let heap = measure(|| {
+        let s = kept.insert(scheduler());
+        let zone = s.add_owner(u64::MAX);
+        for key in 0..100_000 {
+            let mob = s.add_owner(key);
+            s.set_parent(mob, Some(zone)).unwrap();
+            let actions = s.add_child(mob, 1).unwrap();
+            let timer = Timer::after(Ticks(9)).owner(actions).target(mob).key(1);
+            s.repeat(timer, Every::rate(Ticks(9)), key).unwrap();
+        }
+        s.set_time_scale(zone, TimeScale::percent(130)).unwrap();
+        s.remove_owner(zone).unwrap();
+        s.shrink_to_fit();
+    });
+    let (kept, peak) = (heap.bytes_current as u64, heap.bytes_max);
+    assert!(kept < peak / 100, "{kept} of {peak} bytes are kept");
+}
+
 #[cfg(feature = "serde")]
 #[test]
 fn a_restored_backlog_takes_no_more_room_than_timers_that_are_on_time() {
