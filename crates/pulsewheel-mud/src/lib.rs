@@ -49,7 +49,7 @@ use clap::Parser;
 /// }
 /// ```
 pub fn serve(arguments: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> ExitCode {
-    match server::run_on_own_thread(&args::Args::parse_from(arguments)) {
+    match server::run_with_enough_stack(&args::Args::parse_from(arguments)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             _ = writeln!(

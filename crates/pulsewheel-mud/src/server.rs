@@ -26,7 +26,10 @@ const HAMLET: &str = include_str!("../worlds/hamlet.toml");
 /// Scripts that nest and recurse can need more than the 1 MiB that Windows gives the main thread.
 const STACK: usize = 8 << 20;
 
-pub(crate) fn run_on_own_thread(args: &Args) -> Result<()> {
+pub(crate) fn run_with_enough_stack(args: &Args) -> Result<()> {
+    if !cfg!(windows) {
+        return run(args);
+    }
     thread::scope(|scope| {
         let builder = thread::Builder::new().name("game".into()).stack_size(STACK);
         let game = builder.spawn_scoped(scope, || run(args))?;
