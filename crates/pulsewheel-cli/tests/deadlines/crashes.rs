@@ -41,6 +41,8 @@ fn kills_lose_nothing(store: &Fixture, kills_of_each: usize, midway: impl FnOnce
     let mut random = fastrand::Rng::with_seed(SEED);
     let (mut confirmed, mut printed) = (BTreeSet::new(), BTreeSet::new());
     let (mut killed_adds, mut killed_takes) = (0, 0);
+    // How long a take may live, in lives of an add. It settles where about a third get to their end.
+    let mut reach = 1.5;
     for round in 0.. {
         let kills = killed_adds.min(killed_takes);
         if kills >= kills_of_each {
@@ -61,7 +63,8 @@ fn kills_lose_nothing(store: &Fixture, kills_of_each: usize, midway: impl FnOnce
         killed_adds += usize::from(was_killed);
         confirmed.extend(lines.first().map(|_| key));
 
-        let (lines, was_killed) = kill_after(store, &TAKE, life.mul_f64(random.f64() * 1.5));
+        let (lines, was_killed) = kill_after(store, &TAKE, life.mul_f64(random.f64() * reach));
+        reach *= if was_killed { 1.1 } else { 0.8 };
         killed_takes += usize::from(was_killed);
         printed.extend(lines.iter().map(|line| key_of(line)));
     }
