@@ -2,10 +2,10 @@
 
 use std::sync::mpsc;
 
-use pulsewheel_toml::TomlFile;
 use anyhow::Result;
 use pulsewheel::ManualClock;
 use pulsewheel::pulse::PulseLoop;
+use pulsewheel_toml::TomlFile;
 use tempfile::TempDir;
 
 use crate::config::Config;

@@ -31,5 +31,9 @@ mod plan {
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    _ = toml_table::parse(&pulsewheel_toml::TomlFile::new("sweeps", text), &["sweep"], plan::run);
+    _ = toml_table::parse(
+        &pulsewheel_toml::TomlFile::new("sweeps", text),
+        &["sweep"],
+        plan::run,
+    );
 });

@@ -6,7 +6,7 @@ use std::fs::File;
 use std::io::Cursor;
 use std::sync::LazyLock;
 
-use pulsewheel::mailbox::{Address, TimerRequest, OwnerPath};
+use pulsewheel::mailbox::{Address, OwnerPath, TimerRequest};
 use pulsewheel::prelude::*;
 use pulsewheel::pulse::sweeps::Sweep;
 use pulsewheel::tape::{Recorder, Replay};

@@ -57,7 +57,7 @@ impl<E: Event + 'static> Recorder<E> {
     }
 
     /// Keeps on the tape whatever the game is set up from, such as a seed, or a saved world and its
-    /// scheduler's snapshot. [`Replay::start`](super::Replay::start) gives it back.
+    /// scheduler's snapshot. [`Replay::starting_state`](super::Replay::starting_state) gives it back.
     pub fn starting_from(self, start: &impl Serialize) -> Self {
         let mut bytes = Vec::new();
         let start = pack(start, &mut bytes).map(|()| bytes);
